@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(Spikelet VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Tridiagonal, sparse and batched solvers on Kokkos")
+
+include(GNUInstallDirs)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(SpikeletDependencies)
+include(SpikeletWarnings)
+
+option(SPIKELET_BUILD_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+option(SPIKELET_BUILD_PERF "Build spikelet_perf" ${PROJECT_IS_TOP_LEVEL})
+option(SPIKELET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+set(SPIKELET_JOBS tridiagonal spmv block_jacobi sparse_lu eigen
+  CACHE STRING "The jobs whose compiled code, tests and benchmarks are built")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+add_subdirectory(src)
+include(SpikeletInstall)
+
+if(SPIKELET_BUILD_TESTS OR SPIKELET_BUILD_PERF)
+  include(SpikeletPeers)
+endif()
+if(SPIKELET_BUILD_TESTS)
+  enable_testing()
+endif()
+if(SPIKELET_BUILD_PERF)
+  add_subdirectory(perf_tests)
+endif()
+if(SPIKELET_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SPIKELET_BUILD_TESTS)
+  add_subdirectory(unit_tests)
+endif()

@@ -1,0 +1,32 @@
+// What the public calls ask of their arguments' types.
+#pragma once
+
+#include <spikelet/core/scalar.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace spikelet {
+
+template <class Exec>
+concept ExecutionSpace = Kokkos::is_execution_space_v<Exec>;
+
+template <class View>
+using ValueOf = typename View::non_const_value_type;
+
+/// A `Kokkos::View` of rank `Least` to `Most` whose memory `Exec` can reach.
+template <class View, class Exec, int Least, int Most = Least>
+concept ViewIn =
+    Kokkos::is_view_v<View> && (static_cast<int>(View::rank) >= Least) &&
+    (static_cast<int>(View::rank) <= Most) &&
+    static_cast<bool>(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
+
+/// Such a view of `T` or `const T`.
+template <class View, class T, class Exec, int Least, int Most = Least>
+concept InputView = ViewIn<View, Exec, Least, Most> && std::same_as<ValueOf<View>, T>;
+
+/// Such a view of `T`, not const.
+template <class View, class T, class Exec, int Least, int Most = Least>
+concept OutputView = ViewIn<View, Exec, Least, Most> && std::same_as<typename View::value_type, T>;
+
+}  // namespace spikelet

@@ -1,0 +1,63 @@
+// Facts about each back end.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+
+#if KOKKOS_VERSION < 40500
+#error "Spikelet needs Kokkos 4.5 or newer"
+#endif
+
+// A loop that indexes a per-lane array must unroll, or the array leaves the registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SPIKELET_UNROLL _Pragma("unroll")
+#define SPIKELET_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SPIKELET_UNROLL
+#define SPIKELET_NO_UNROLL
+#endif
+
+namespace spikelet::detail {
+
+template <class Exec>
+struct Backend {
+  static_assert(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
+                "Spikelet runs on host execution spaces, CUDA and HIP");
+  static constexpr bool is_device = false;
+  static constexpr int max_width = 64;
+  static constexpr std::size_t max_scratch_bytes = std::size_t{256} * 1024;
+};
+
+// What Kokkos leaves to a team of the 48 KB that every card has.
+inline constexpr std::size_t device_scratch_bytes = (std::size_t{40} * 1024) - 64;
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct Backend<Kokkos::Cuda> {
+  static constexpr bool is_device = true;
+  static constexpr int max_width = 32;
+  static constexpr std::size_t max_scratch_bytes = device_scratch_bytes;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_HIP
+template <>
+struct Backend<Kokkos::HIP> {
+  static constexpr bool is_device = true;
+  static constexpr int max_width = Kokkos::Impl::HIPTraits::WarpSize;
+  static constexpr std::size_t max_scratch_bytes = device_scratch_bytes;
+};
+#endif
+
+template <class Exec>
+inline constexpr bool is_device = Backend<Exec>::is_device;
+
+/// The widest lane group: a warp or wavefront on a device.
+template <class Exec>
+inline constexpr int max_width = Backend<Exec>::max_width;
+
+template <class Exec>
+inline constexpr std::size_t max_scratch_bytes = Backend<Exec>::max_scratch_bytes;
+
+}  // namespace spikelet::detail

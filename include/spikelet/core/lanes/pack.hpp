@@ -1,0 +1,203 @@
+// One problem a SIMD lane. Code written for `Pack` with the functions below also takes a plain
+// scalar, which is a pack of one, so the same source is one problem a thread on a device.
+#pragma once
+
+#include <spikelet/core/lanes/backend.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail {
+
+template <class V>
+struct PackTraits {
+  using Element = V;
+  using Mask = bool;
+  static constexpr int size = 1;
+};
+
+template <class V>
+inline constexpr int pack_size = PackTraits<V>::size;
+template <class V>
+using ElementOf = typename PackTraits<V>::Element;
+template <class V>
+using MaskOf = typename PackTraits<V>::Mask;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T select(bool condition, const T& yes, const T& no) {
+  return condition ? yes : no;
+}
+KOKKOS_FORCEINLINE_FUNCTION bool any_of(bool condition) { return condition; }
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T element(const T& value, int /*slot*/) {
+  return value;
+}
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void set_element(T& value, int /*slot*/, const T& item) {
+  value = item;
+}
+
+/// The pack that holds `item(slot)` in each slot.
+template <class V, class Item>
+KOKKOS_FORCEINLINE_FUNCTION V make_pack(const Item& item) {
+  V result{};
+  for (int slot = 0; slot < pack_size<V>; ++slot) {
+    set_element(result, slot, static_cast<ElementOf<V>>(item(slot)));
+  }
+  return result;
+}
+
+/// Reads `pack_size<V>` neighbours, which need no more than their own alignment.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V load_pack(const ElementOf<V>* address) {
+  if constexpr (pack_size<V> == 1) {
+    return *address;
+  } else {
+    V result;
+    __builtin_memcpy(static_cast<void*>(&result), address, sizeof(V));
+    return result;
+  }
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void store_pack(ElementOf<V>* address, const V& value) {
+  if constexpr (pack_size<V> == 1) {
+    *address = value;
+  } else {
+    __builtin_memcpy(address, &value, sizeof(V));
+  }
+}
+
+/// The widest pack of `T` that `Exec` has; `T` itself on a device and for complex types.
+template <class Exec, class T>
+struct NativePack {
+  using type = T;
+};
+template <class Exec, class T>
+using PackOf = typename NativePack<Exec, T>::type;
+
+// Device compilers do not take vector types in functions that are marked for both sides.
+#if !defined(__CUDACC__) && !defined(__HIPCC__)
+
+#if defined(__AVX512F__)
+inline constexpr int simd_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int simd_bytes = 32;
+#else
+inline constexpr int simd_bytes = 16;
+#endif
+
+template <std::floating_point T>
+struct PackMask {
+  using Word = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
+  using Vector [[gnu::vector_size(simd_bytes)]] = Word;
+  Vector bits;
+
+  PackMask() = default;
+  PackMask(Vector vector) : bits(vector) {}
+  PackMask(bool all) : bits(Vector{} - Word{all}) {}
+
+  friend PackMask operator&&(PackMask a, PackMask b) { return a.bits & b.bits; }
+  friend PackMask operator||(PackMask a, PackMask b) { return a.bits | b.bits; }
+  friend PackMask operator!(PackMask a) { return ~a.bits; }
+};
+
+template <std::floating_point T>
+struct Pack {
+  using Vector [[gnu::vector_size(simd_bytes)]] = T;
+  using Mask = PackMask<T>;
+  Vector items;
+
+  Pack() = default;
+  Pack(Vector vector) : items(vector) {}
+  Pack(T all) : items(all - Vector{}) {}
+
+  friend Pack operator+(Pack a, Pack b) { return a.items + b.items; }
+  friend Pack operator-(Pack a, Pack b) { return a.items - b.items; }
+  friend Pack operator*(Pack a, Pack b) { return a.items * b.items; }
+  friend Pack operator/(Pack a, Pack b) { return a.items / b.items; }
+  friend Pack operator-(Pack a) { return -a.items; }
+  Pack& operator+=(Pack other) { return *this = *this + other; }
+  Pack& operator-=(Pack other) { return *this = *this - other; }
+  Pack& operator*=(Pack other) { return *this = *this * other; }
+  Pack& operator/=(Pack other) { return *this = *this / other; }
+
+  friend Mask operator<(Pack a, Pack b) { return compared(a.items < b.items); }
+  friend Mask operator<=(Pack a, Pack b) { return compared(a.items <= b.items); }
+  friend Mask operator>(Pack a, Pack b) { return b < a; }
+  friend Mask operator>=(Pack a, Pack b) { return b <= a; }
+  friend Mask operator==(Pack a, Pack b) { return compared(a.items == b.items); }
+  friend Mask operator!=(Pack a, Pack b) { return !(a == b); }
+
+  friend Pack abs(Pack a) { return from_bits(bits_of(a) & ~bits_of(Pack(-T{0}))); }
+  friend Pack copysign(Pack size, Pack sign) {
+    return from_bits(bits_of(abs(size)) | (bits_of(sign) & bits_of(Pack(-T{0}))));
+  }
+
+  // A loop over std::sqrt stays scalar, because it may set errno.
+  friend Pack sqrt(Pack a) {
+#if defined(__AVX__)
+    if constexpr (sizeof(T) == 8) {
+      asm("vsqrtpd %0, %0" : "+v"(a.items));
+    } else {
+      asm("vsqrtps %0, %0" : "+v"(a.items));
+    }
+    return a;
+#else
+    return make_pack<Pack>([&](int slot) { return std::sqrt(a.items[slot]); });
+#endif
+  }
+
+ private:
+  using Bits = typename Mask::Vector;
+  template <class Comparison>
+  static Mask compared(Comparison result) {
+    return __builtin_bit_cast(Bits, result);
+  }
+  static Bits bits_of(Pack a) { return __builtin_bit_cast(Bits, a.items); }
+  static Pack from_bits(Bits bits) { return __builtin_bit_cast(Vector, bits); }
+};
+
+template <class T>
+struct PackTraits<Pack<T>> {
+  using Element = T;
+  using Mask = PackMask<T>;
+  static constexpr int size = simd_bytes / sizeof(T);
+};
+
+template <class Exec, std::floating_point T>
+struct NativePack<Exec, T> {
+  using type = Pack<T>;
+};
+
+template <class T>
+Pack<T> select(PackMask<T> condition, const Pack<T>& yes, const Pack<T>& no) {
+  return condition.bits < 0 ? yes.items : no.items;
+}
+
+template <class T>
+bool any_of(PackMask<T> condition) {
+  typename PackMask<T>::Word merged = 0;
+  for (int slot = 0; slot < pack_size<Pack<T>>; ++slot) merged |= condition.bits[slot];
+  return merged != 0;
+}
+
+template <class T>
+T element(const Pack<T>& pack, int slot) {
+  return pack.items[slot];
+}
+template <class T>
+bool element(const PackMask<T>& mask, int slot) {
+  return mask.bits[slot] != 0;
+}
+template <class T>
+void set_element(Pack<T>& pack, int slot, const T& item) {
+  pack.items[slot] = item;
+}
+
+#endif
+
+}  // namespace spikelet::detail

@@ -1,0 +1,106 @@
+// Warp and wavefront instructions. A host compiler sees bodies that it never calls.
+#pragma once
+
+#include <spikelet/core/lanes/backend.hpp>
+
+#include <cstdint>
+
+namespace spikelet::detail::wave {
+
+using Mask = std::uint64_t;
+
+enum class Route : std::uint8_t { index, up, down, butterfly };
+
+template <Route route, int Width>
+KOKKOS_FORCEINLINE_FUNCTION int shuffle_word([[maybe_unused]] Mask members, int word,
+                                             [[maybe_unused]] int where) {
+#if defined(__CUDA_ARCH__)
+  const auto mask = static_cast<unsigned>(members);
+  if constexpr (route == Route::index) word = __shfl_sync(mask, word, where, Width);
+  if constexpr (route == Route::up) word = __shfl_up_sync(mask, word, where, Width);
+  if constexpr (route == Route::down) word = __shfl_down_sync(mask, word, where, Width);
+  if constexpr (route == Route::butterfly) word = __shfl_xor_sync(mask, word, where, Width);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (route == Route::index) word = __shfl(word, where, Width);
+  if constexpr (route == Route::up) word = __shfl_up(word, where, Width);
+  if constexpr (route == Route::down) word = __shfl_down(word, where, Width);
+  if constexpr (route == Route::butterfly) word = __shfl_xor(word, where, Width);
+#endif
+  return word;
+}
+
+template <Route route, int Width, class T>
+KOKKOS_FORCEINLINE_FUNCTION T shuffle(Mask members, T value, int where) {
+  int words[(sizeof(T) + sizeof(int) - 1) / sizeof(int)] = {};
+  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
+  SPIKELET_UNROLL
+  for (int& word : words) word = shuffle_word<route, Width>(members, word, where);
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Mask ballot(Mask members, bool vote) {
+#if defined(__CUDA_ARCH__)
+  return __ballot_sync(static_cast<unsigned>(members), vote);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __ballot(vote) & members;
+#else
+  return vote ? members : 0;
+#endif
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool has_max_instruction = true;
+#else
+inline constexpr bool has_max_instruction = false;
+#endif
+
+KOKKOS_FORCEINLINE_FUNCTION unsigned max_of_whole_wave(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  return value;
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void sync([[maybe_unused]] Mask members) {
+#if defined(__CUDA_ARCH__)
+  __syncwarp(static_cast<unsigned>(members));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void team_barrier() {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  __syncthreads();
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION bool team_any(bool vote) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return __syncthreads_or(vote) != 0;
+#else
+  return vote;
+#endif
+}
+
+/// The position of the lowest set bit; `bits` is not zero.
+KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(Mask bits) {
+#if defined(__CUDA_ARCH__)
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
+/// Lets the compiler use scratch instructions in place of generic loads.
+KOKKOS_FORCEINLINE_FUNCTION void assume_scratch([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isShared(address));
+#endif
+}
+
+}  // namespace spikelet::detail::wave

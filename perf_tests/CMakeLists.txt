@@ -1,0 +1,25 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp)
+foreach(job ${SPIKELET_JOBS})
+  file(GLOB job_sources CONFIGURE_DEPENDS ${job}/*.cpp)
+  set_source_files_properties(${job_sources} PROPERTIES UNITY_GROUP ${job})
+  list(APPEND sources ${job_sources})
+endforeach()
+
+add_executable(spikelet_perf ${sources})
+set_target_properties(spikelet_perf PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD_MODE GROUP)
+target_link_libraries(spikelet_perf PRIVATE
+  spikelet_peers CLI11::CLI11 nlohmann_json::nlohmann_json)
+spikelet_enable_warnings(spikelet_perf)
+
+# Option parsing and JSON are slow to optimize and are never timed.
+set_source_files_properties(harness/command_line.cpp harness/json.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<STREQUAL:${SPIKELET_BACKEND},CUDA>>:-O0>)
+
+if(SPIKELET_BACKEND STREQUAL CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(spikelet_perf PRIVATE CUDA::cusparse CUDA::cublas CUDA::cusolver)
+endif()

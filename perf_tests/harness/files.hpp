@@ -1,0 +1,100 @@
+// Matrix Market files as working-precision arrays, and back.
+#pragma once
+
+#include <harness/host_data.hpp>
+#include <harness/request.hpp>
+#include <spikelet/matrix_market.hpp>
+
+#include <cmath>
+#include <filesystem>
+#include <limits>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace spikelet::perf {
+
+struct MatrixFile : matrix_market::Matrix {
+  std::string path;
+
+  explicit MatrixFile(std::string file)
+      : Matrix(matrix_market::read(file)), path(std::move(file)) {}
+
+  bool is_complex() const { return field == matrix_market::Field::complex; }
+  std::string name() const { return std::filesystem::path(path).filename().string(); }
+  std::string shape() const { return std::to_string(rows) + " x " + std::to_string(columns); }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw std::invalid_argument(path + ": " + cause);
+  }
+  void require_square() const {
+    if (rows != columns) refuse("the matrix is " + shape() + ", but must be square");
+  }
+  void require_rows(std::int64_t needed) const {
+    if (rows == needed) return;
+    refuse("it has " + std::to_string(rows) + " rows, but needs " + std::to_string(needed));
+  }
+
+  template <class T>
+  T value_of(const matrix_market::Entry& entry) const {
+    const auto part = [&](double value) {
+      if (std::isfinite(value) && std::abs(value) > detail::largest_finite<T>) {
+        refuse("entry (" + std::to_string(entry.row + 1) + ", " + std::to_string(entry.column + 1) +
+               ") is too large for single precision");
+      }
+      return static_cast<RealOf<T>>(value);
+    };
+    if constexpr (detail::is_complex<T>) {
+      return T(part(entry.value.real()), part(entry.value.imag()));
+    } else {
+      return part(entry.value.real());
+    }
+  }
+
+  template <class T>
+  HostCsr<T> csr() const {
+    if (entries.size() > std::numeric_limits<int>::max()) refuse("it has over 2^31 entries");
+    HostCsr<T> matrix{.rows = rows, .columns = columns, .offsets = std::vector<int>(rows + 1)};
+    for (const auto& entry : entries) {
+      ++matrix.offsets[entry.row + 1];
+      matrix.add(entry.column, value_of<T>(entry));
+    }
+    std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
+    return matrix;
+  }
+
+  /// Column-major.
+  template <class T>
+  std::vector<T> dense() const {
+    constexpr std::int64_t limit = std::int64_t{1} << 28;
+    if (rows * columns > limit) refuse(shape() + " is past the limit of 2^28 dense values");
+    std::vector<T> values(rows * columns);
+    for (const auto& entry : entries)
+      values[entry.row + (entry.column * rows)] = value_of<T>(entry);
+    return values;
+  }
+};
+
+/// The form that `Report::output` takes.
+template <class T>
+auto for_output(const std::vector<T>& values) {
+  using Stored = std::conditional_t<detail::is_complex<T>, std::complex<double>, double>;
+  std::vector<Stored> stored;
+  stored.reserve(values.size());
+  for (const T& value : values) stored.push_back(static_cast<Stored>(widen(value)));
+  return stored;
+}
+
+/// Calls `body(T{})` with the scalar type that the request and its files select.
+template <class Body>
+void with_scalar(const Request& request, bool is_complex, const Body& body) {
+  if (request.precision == "single") {
+    is_complex ? body(Kokkos::complex<float>{}) : body(float{});
+  } else {
+    is_complex ? body(Kokkos::complex<double>{}) : body(double{});
+  }
+}
+
+}  // namespace spikelet::perf

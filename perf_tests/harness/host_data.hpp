@@ -1,0 +1,123 @@
+// Host-side matrices and random numbers, and their way to the device. The tests use them too.
+#pragma once
+
+#include <spikelet/core/allocate.hpp>
+#include <spikelet/core/csr.hpp>
+#include <spikelet/core/lanes/backend.hpp>
+#include <spikelet/core/scalar.hpp>
+
+#include <complex>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+namespace spikelet::perf {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Memory = Exec::memory_space;
+inline constexpr bool on_gpu = detail::is_device<Exec>;
+
+template <class T>
+using DeviceVector = Kokkos::View<T*, Memory>;
+
+template <class T>
+DeviceVector<T> to_device(const std::vector<T>& items) {
+  return detail::upload(Exec(), "spikelet::perf::data", items);
+}
+
+/// The elements of a contiguous view of any rank, in memory order.
+template <class View>
+std::vector<ValueOf<View>> to_host(const View& view) {
+  if (!view.span_is_contiguous()) detail::refuse("to_host", "the view has gaps");
+  return detail::download(Exec(), view.data(), static_cast<std::int64_t>(view.size()));
+}
+
+/// The type in which residuals are worked out.
+template <class T>
+using Wide = std::conditional_t<detail::is_complex<T>, std::complex<long double>, long double>;
+
+template <class T>
+Wide<T> widen(const T& x) {
+  if constexpr (detail::is_complex<T>) {
+    return {x.real(), x.imag()};
+  } else {
+    return x;
+  }
+}
+
+/// SplitMix64, which gives the same numbers with every standard library.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t bits() {
+    std::uint64_t z = state_ += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31U);
+  }
+
+  /// From 0 to count - 1.
+  std::int64_t below(std::int64_t count) {
+    return static_cast<std::int64_t>(bits() % static_cast<std::uint64_t>(count));
+  }
+
+  /// In (0, 1).
+  double unit() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
+
+  /// Each part in (-1, 1).
+  template <class T = double>
+  T uniform() {
+    if constexpr (detail::is_complex<T>) {
+      const auto real = uniform<RealOf<T>>();
+      return T(real, uniform<RealOf<T>>());
+    } else {
+      return static_cast<T>((2 * unit()) - 1);
+    }
+  }
+
+  template <class T = double>
+  std::vector<T> vector(std::int64_t count) {
+    std::vector<T> items(static_cast<std::size_t>(count));
+    for (T& item : items) item = uniform<T>();
+    return items;
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+template <class T, class Index = int, class Offset = int>
+struct HostCsr {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::vector<Offset> offsets{0};
+  std::vector<Index> indices{};
+  std::vector<T> values{};
+
+  void add(std::int64_t column, const T& value) {
+    indices.push_back(static_cast<Index>(column));
+    values.push_back(value);
+  }
+  void end_row() {
+    offsets.push_back(static_cast<Offset>(indices.size()));
+    ++rows;
+  }
+};
+
+/// Owns the arrays behind a `CsrView`.
+template <class T, class Index = int, class Offset = int>
+struct DeviceCsr {
+  DeviceVector<Offset> offsets;
+  DeviceVector<Index> indices;
+  DeviceVector<T> values;
+  CsrView<T, Index, Offset, Memory> view;
+
+  explicit DeviceCsr(const HostCsr<T, Index, Offset>& host)
+      : offsets(to_device(host.offsets)),
+        indices(to_device(host.indices)),
+        values(to_device(host.values)),
+        view(host.columns, offsets, indices, values) {}
+};
+
+}  // namespace spikelet::perf

@@ -1,0 +1,30 @@
+// How a job plugs into spikelet_perf.
+#pragma once
+
+#include <harness/report.hpp>
+#include <harness/request.hpp>
+#include <spikelet/matrix_market.hpp>
+
+#include <map>
+#include <string>
+
+namespace spikelet::perf {
+
+/// Bad usage or input is thrown as `std::invalid_argument`, naming the file and the cause.
+struct Job {
+  void (*run)(const Request&, Report&);         ///< the subcommand
+  void (*suite)(Report&);                       ///< its rows of the suite
+  bool (*suits)(const matrix_market::Matrix&);  ///< whether `demo` should give it this matrix
+};
+
+inline std::map<std::string, Job>& jobs() {
+  static std::map<std::string, Job> registered;
+  return registered;
+}
+
+/// Each job has one of these at namespace scope, so a build may leave jobs out.
+struct JobRegistration {
+  JobRegistration(const char* subcommand, Job job) { jobs().emplace(subcommand, job); }
+};
+
+}  // namespace spikelet::perf

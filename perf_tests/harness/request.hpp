@@ -1,0 +1,45 @@
+// What the command line asks for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spikelet::perf {
+
+struct Request {
+  std::string command;
+  std::vector<std::string> matrices;  ///< none: the job generates its input
+  std::vector<std::string> right_hand_sides;
+  std::string x;
+  std::string y;
+  std::string out;
+  std::string vectors;
+  std::string json;
+
+  std::string precision = "double";
+  std::string pivoting = "partial";
+  std::string semiring = "plus-times";
+  std::string engine = "automatic";
+  bool transpose = false;
+  std::optional<int> block_size;
+  int max_block_size = 32;
+  std::optional<double> accuracy;
+
+  // Generated input. Each job has its own defaults, which run in about a second.
+  std::optional<std::int64_t> size;
+  std::optional<std::int64_t> batch;
+  int rhs_count = 1;
+  std::string layout = "contiguous";
+  std::string pattern = "stencil7";
+
+  int repeat = 20;
+  std::string only;
+  std::string filter;
+};
+
+/// Throws `std::invalid_argument` on bad usage. Gives nothing where it has printed help.
+std::optional<Request> parse_command_line(int argc, char** argv);
+
+}  // namespace spikelet::perf

@@ -1,0 +1,32 @@
+// One measurement, and its two printed forms.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace spikelet::perf {
+
+/// A time or a target of 0 means that there is none.
+struct Row {
+  std::string job{};  ///< the subcommand; `Report::add` fills it in
+  std::string workload{};
+  double ms = 0;
+  double setup_ms = 0;
+  std::string peer{};
+  double peer_ms = 0;
+  double floor_ms = 0;
+  double error = 0;
+  double error_bound = 0;  ///< an error above it fails the run
+  double must = 0;         ///< the least peer_ms / ms that the targets allow
+  double goal = 0;
+  double workspace_bytes = 0;  ///< memory beyond inputs and outputs
+
+  double ratio() const { return ms > 0 ? peer_ms / ms : 0; }
+};
+
+void print_table(std::ostream& out, const std::vector<Row>& rows);
+
+std::string to_json(const std::string& device, const std::vector<Row>& rows);
+
+}  // namespace spikelet::perf

@@ -1,0 +1,20 @@
+file(GLOB sources CONFIGURE_DEPENDS matrix_market/*.cpp)
+add_library(spikelet ${sources})
+add_library(Spikelet::spikelet ALIAS spikelet)
+set_target_properties(spikelet PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(spikelet PUBLIC cxx_std_20)
+target_include_directories(spikelet PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(spikelet PUBLIC Kokkos::kokkos)
+spikelet_enable_warnings(spikelet)
+
+if(TARGET Spikelet_AMD::AMD AND sparse_lu IN_LIST SPIKELET_JOBS)
+  file(GLOB sources CONFIGURE_DEPENDS sparse_lu/*.cpp)
+  target_sources(spikelet PRIVATE ${sources})
+  target_link_libraries(spikelet PRIVATE Spikelet_AMD::AMD)
+  if(TARGET Spikelet_METIS::METIS)
+    target_link_libraries(spikelet PRIVATE Spikelet_METIS::METIS)
+    target_compile_definitions(spikelet PRIVATE SPIKELET_HAS_METIS)
+  endif()
+endif()

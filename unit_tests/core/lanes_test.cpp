@@ -1,0 +1,253 @@
+#include <spikelet/core/lanes.hpp>
+#include <support/support.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace spikelet::test::lanes {
+
+using detail::Flow;
+using detail::PerLane;
+
+struct Observed {
+  double broadcast, gathered, up, down, exchanged, sum, max, through_scratch, odd_size;
+  std::uint64_t ballot;
+  unsigned whole_max;
+  int arg_max, visits;
+  bool any;
+};
+
+struct Triple {
+  float parts[3];
+};
+
+struct UseEveryOperation {
+  const double* input;
+  Observed* output;
+
+  template <class Group>
+  KOKKOS_FUNCTION void operator()(const Group& lanes, detail::GroupTask task) const {
+    constexpr int width = Group::width;
+    const auto value = lanes.map([&](int lane) { return input[(task.index * width) + lane]; });
+    const double broadcast = lanes.broadcast(value, static_cast<int>(task.index % width));
+    const auto gathered = lanes.gather(value, lanes.map([](int lane) { return lane * 3 % width; }));
+    const auto up = lanes.shift_up(value, 1);
+    const auto down = lanes.shift_down(value, 3);
+    const auto exchanged = lanes.exchange(value, width / 2);
+    const auto triples = lanes.map([&](int lane) { return Triple{{0, 0, float(value[lane])}}; });
+    const Triple last = lanes.broadcast(triples, width - 1);
+    const double sum = lanes.sum(value);
+    const double max = lanes.max(value);
+    const unsigned whole_max = lanes.max(lanes.map([&](int l) { return unsigned(value[l]); }));
+    const int arg_max = lanes.arg_max(value);
+    const auto large = lanes.map([&](int lane) { return value[lane] > 12; });
+    const auto ballot = lanes.ballot(large);
+    const bool any = lanes.any(large);
+    auto* scratch = task.scratch.template take<double>(width);
+    lanes.each([&](int lane) { scratch[lane] = value[lane]; });
+    lanes.sync();
+    if (!task.active) return;
+    lanes.each([&](int lane) {
+      Observed& own = output[(task.index * width) + lane];
+      own = {broadcast,
+             gathered[lane],
+             up[lane],
+             down[lane],
+             exchanged[lane],
+             sum,
+             max,
+             scratch[width - 1 - lane],
+             last.parts[2],
+             ballot,
+             whole_max,
+             arg_max,
+             own.visits + 1,
+             any};
+    });
+  }
+};
+
+// Group i doubles a sum i % 5 times, so neighbours in a warp take different trip counts.
+template <Flow flow>
+struct LoopUnevenly {
+  int* output;
+
+  template <class Group>
+  KOKKOS_FUNCTION void operator()(const Group& lanes, detail::GroupTask task) const {
+    int total = 0;
+    for (int trip = 0; lanes.any_in_step(trip < task.index % 5); ++trip) {
+      const int sum = lanes.sum(lanes.map([&](int lane) { return lane + trip; }));
+      if (trip < task.index % 5) total += sum;
+    }
+    if (task.active) lanes.once([&] { output[task.index] = total; });
+  }
+};
+
+struct RotateAcrossGroups {
+  int* output;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    using Group = typename Team::Group;
+    int* scratch = team.scratch().template take<int>(Team::threads);
+    detail::PerGroup<Team, PerLane<Group, int>> kept;
+    team.each_group([&](const Group& lanes) {
+      kept[lanes] = lanes.map([&](int lane) { return (lanes.rank() * Group::width) + lane; });
+    });
+    bool saw_last = false;
+    team.spread(int{Team::threads}, [&](int i) {
+      scratch[i] = i + static_cast<int>(team.index());
+      saw_last = saw_last || i == Team::threads - 1;
+    });
+    const bool anyone_saw_last = team.barrier_any(saw_last);
+    team.each_group([&](const Group& lanes) {
+      lanes.each([&](int lane) {
+        const int thread = kept[lanes][lane];
+        output[(team.index() * Team::threads) + thread] =
+            anyone_saw_last ? scratch[Team::threads - 1 - thread] : -1;
+      });
+    });
+  }
+};
+
+constexpr int threads = 128;
+constexpr int group_count = 131;
+
+void compare_group(const double* value, const Observed* seen, int width, int group) {
+  const double* largest = std::max_element(value, value + width);
+  std::uint64_t ballot = 0;
+  for (int lane = 0; lane < width; ++lane) ballot |= std::uint64_t{value[lane] > 12} << lane;
+  for (int lane = 0; lane < width; ++lane) {
+    CAPTURE(group, lane);
+    const Observed& own = seen[lane];
+    REQUIRE(own.visits == 1);
+    REQUIRE(own.broadcast == value[group % width]);
+    REQUIRE(own.gathered == value[lane * 3 % width]);
+    REQUIRE(own.up == value[std::max(lane - 1, 0)]);
+    REQUIRE(own.down == value[lane + 3 < width ? lane + 3 : lane]);
+    REQUIRE(own.exchanged == value[lane ^ (width / 2)]);
+    REQUIRE(own.odd_size == value[width - 1]);
+    REQUIRE(own.sum == std::accumulate(value, value + width, 0.0));
+    REQUIRE(own.max == *largest);
+    REQUIRE(own.whole_max == *largest);
+    REQUIRE(own.arg_max == largest - value);
+    REQUIRE(own.ballot == ballot);
+    REQUIRE(own.any == (ballot != 0));
+    REQUIRE(own.through_scratch == value[width - 1 - lane]);
+  }
+}
+
+template <int Width, Flow flow>
+void check_width() {
+  CAPTURE(Width, flow == Flow::lockstep);
+  using Shape = detail::TeamShape<Width, threads / Width, flow>;
+  Random random(Width);
+  std::vector<double> values(group_count * Width);
+  for (double& value : values) value = static_cast<double>(random.below(16));
+  const auto input = to_device(values);
+  const auto output = to_device(std::vector<Observed>(values.size()));
+  detail::launch_groups<Shape>("operations", Exec(), group_count, Width * sizeof(double),
+                               UseEveryOperation{input.data(), output.data()});
+  const auto seen = to_host(output);
+  for (int group = 0; group < group_count; ++group) {
+    compare_group(&values[group * Width], &seen[group * Width], Width, group);
+  }
+
+  const auto numbers = to_device(std::vector<int>(3 * threads));
+  detail::launch_groups<Shape>("loops", Exec(), group_count, 0, LoopUnevenly<flow>{numbers.data()});
+  const auto totals = to_host(numbers);
+  for (int group = 0; group < group_count; ++group) {
+    const int trips = group % 5;
+    REQUIRE(totals[group] == ((trips * Width * (Width - 1)) + (Width * trips * (trips - 1))) / 2);
+  }
+
+  detail::launch_teams<Shape>("teams", Exec(), 3, threads * sizeof(int),
+                              RotateAcrossGroups{numbers.data()});
+  const auto rotated = to_host(numbers);
+  for (int i = 0; i < 3 * threads; ++i) {
+    REQUIRE(rotated[i] == threads - 1 - (i % threads) + (i / threads));
+  }
+
+  if constexpr (Width < detail::max_width<Exec>) check_width<2 * Width, flow>();
+}
+
+TEST_CASE("lane groups in lockstep, at every width") { check_width<1, Flow::lockstep>(); }
+
+TEST_CASE("independent lane groups, at every width") { check_width<1, Flow::independent>(); }
+
+struct FindLargest {
+  const double* input;
+  int* output;
+
+  template <class Group>
+  KOKKOS_FUNCTION void operator()(const Group& lanes, detail::GroupTask task) const {
+    const auto value = lanes.map([&](int lane) { return input[(task.index * 4) + lane]; });
+    const int found = lanes.arg_max(value);
+    if (task.active) lanes.each([&](int lane) { output[(task.index * 4) + lane] = found; });
+  }
+};
+
+TEST_CASE("all lanes agree on the largest where some hold NaN") {
+  const double nan = detail::not_a_number<double>;
+  const auto input = to_device(std::vector<double>{nan, 1, 2, nan, nan, nan, nan, nan});
+  const auto output = to_device(std::vector<int>(8));
+  detail::launch_groups<detail::TeamShape<4, 16>>("nan", Exec(), 2, 0,
+                                                  FindLargest{input.data(), output.data()});
+  CHECK(to_host(output) == std::vector<int>{2, 2, 2, 2, 0, 0, 0, 0});
+}
+
+TEST_CASE("a launch with scratch memory only queues work, and too much scratch is refused") {
+  const Exec exec;
+  const auto output = to_device(std::vector<int>(threads));
+  const auto launch = [&](std::size_t bytes) {
+    detail::launch_teams<detail::TeamShape<4, threads / 4>>("spikelet::test", exec, 1, bytes,
+                                                            RotateAcrossGroups{output.data()});
+  };
+  check_only_queues_work("spikelet::test", [&] { launch(detail::max_scratch_bytes<Exec>); });
+  CHECK_THROWS_AS(launch(detail::max_scratch_bytes<Exec> + 1), std::length_error);
+}
+
+struct FastMath {
+  double* values;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const auto pair = detail::load_chunk<2, detail::Reuse::once>(values + (2 * i));
+    detail::store_chunk(values + (2 * i),
+                        detail::Chunk<double, 2>{{detail::fast_reciprocal(pair.items[0]),
+                                                  detail::fast_rsqrt(pair.items[1])}});
+  }
+};
+
+TEST_CASE("fast reciprocals and roots keep their bounds") {
+  Random random(1);
+  std::vector<double> values(20000);
+  for (double& value : values)
+    value = std::ldexp(1 + random.unit(), int(random.below(2000)) - 1000);
+  const auto device = to_device(values);
+  detail::launch_range("fast_math", Exec(), 10000, FastMath{device.data()});
+  const auto results = to_host(device);
+  for (std::size_t i = 0; i < values.size(); i += 2) {
+    REQUIRE(std::abs((widen(results[i]) * values[i]) - 1) <= detail::epsilon<double>);
+    REQUIRE(std::abs((results[i + 1] * std::sqrt(widen(values[i + 1]))) - 1) <=
+            2 * detail::epsilon<double>);
+  }
+}
+
+TEMPLATE_TEST_CASE("a pack works slot by slot", "", float, double) {
+  using V = detail::PackOf<Kokkos::DefaultHostExecutionSpace, TestType>;
+  using Kokkos::copysign;
+  using Kokkos::sqrt;
+  const auto values = Random(2).vector<TestType>(detail::pack_size<V>);
+  const V x = detail::load_pack<V>(values.data());
+  const V root = copysign(sqrt(detail::magnitude(x)), x);
+  const V chosen = detail::select(x < V(0) && detail::is_finite(x), -x / V(4), x * V(2));
+  for (int slot = 0; slot < detail::pack_size<V>; ++slot) {
+    const TestType value = values[slot];
+    CHECK(detail::element(root, slot) == std::copysign(std::sqrt(std::abs(value)), value));
+    CHECK(detail::element(chosen, slot) == (value < 0 ? -value / 4 : value * 2));
+  }
+  CHECK(detail::any_of(x == V(values.back())));
+  CHECK_FALSE(detail::any_of(x > V(1) || detail::is_finite(x * V(detail::infinity<TestType>))));
+}
+
+}  // namespace spikelet::test::lanes

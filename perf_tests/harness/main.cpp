@@ -30,7 +30,7 @@ std::string device_name() {
 #endif
 }
 
-const Job& start(const std::string& name, Report& report) {
+Job start(const std::string& name, Report& report) {
   if (!jobs().contains(name)) throw std::invalid_argument("this build leaves out the job " + name);
   report.start_job(name);
   return jobs().at(name);
@@ -50,7 +50,7 @@ void run_demo(const Request& request, Report& report) {
   const auto matrix = has_file ? matrix_market::read(request.matrices[0]) : matrix_market::Matrix{};
   for (const char* name : job_order) {
     if (!jobs().contains(name)) continue;
-    const Job& job = start(name, report);
+    const Job job = start(name, report);
     Request own = request;
     if (has_file && !job.suits(matrix)) own.matrices.clear();
     job.run(own, report);

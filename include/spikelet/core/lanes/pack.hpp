@@ -90,10 +90,16 @@ inline constexpr int simd_bytes = 32;
 inline constexpr int simd_bytes = 16;
 #endif
 
+// A member alias with this attribute would be the same as `T` to g++'s overload rules.
+template <class T>
+struct SimdVector {
+  using type [[gnu::vector_size(simd_bytes)]] = T;
+};
+
 template <std::floating_point T>
 struct PackMask {
   using Word = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
-  using Vector [[gnu::vector_size(simd_bytes)]] = Word;
+  using Vector = typename SimdVector<Word>::type;
   Vector bits;
 
   PackMask() = default;
@@ -107,7 +113,7 @@ struct PackMask {
 
 template <std::floating_point T>
 struct Pack {
-  using Vector [[gnu::vector_size(simd_bytes)]] = T;
+  using Vector = typename SimdVector<T>::type;
   using Mask = PackMask<T>;
   Vector items;
 

@@ -12,4 +12,5 @@ endforeach()
 add_library(spikelet_peers INTERFACE)
 target_link_libraries(spikelet_peers INTERFACE
   Spikelet::spikelet Spikelet_LAPACKE::LAPACKE Spikelet_KLU::KLU)
+target_compile_definitions(spikelet_peers INTERFACE SPIKELET_DATA_DIR="${SPIKELET_DATA_DIR}")
 target_include_directories(spikelet_peers INTERFACE ${PROJECT_SOURCE_DIR}/perf_tests)

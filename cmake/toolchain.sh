@@ -47,7 +47,7 @@ add_missing_kokkos_archives() {
   for config in "$1"/usr/lib/*/cmake/Kokkos; do
     for part in algorithms simd; do
       archive=$config/../../libkokkos$part.a
-      [[ -e $archive ]] || printf '!<arch>\n' >"$archive"
+      [[ ! -d $config || -e $archive ]] || printf '!<arch>\n' >"$archive"
     done
   done
 }

@@ -13,6 +13,10 @@ set_target_properties(spikelet_perf PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD_MODE GROUP)
 target_link_libraries(spikelet_perf PRIVATE
   spikelet_peers CLI11::CLI11 nlohmann_json::nlohmann_json)
+spikelet_link_if_found(spikelet_perf kokkos_kernels)
+if(SPIKELET_BUILD_TESTS AND NOT SPIKELET_TEST_END_TO_END)
+  set_target_properties(spikelet_perf PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 spikelet_enable_warnings(spikelet_perf)
 
 # Option parsing and JSON are slow to optimize and are never timed.

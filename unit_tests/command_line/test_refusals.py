@@ -1,0 +1,49 @@
+from harness import CommandLineCase
+
+JOBS = ("tridiagonal", "spmv", "jacobi", "lu", "eigen")
+SQUARE = [[2, 1], [1, 2]]
+
+
+class Refusals(CommandLineCase):
+    def assert_refused(self, message, *arguments):
+        (self.folder / "kept").write_text("as it was")
+        with self.subTest(arguments):
+            self.assertRegex(self.perf(*arguments, "--out", "kept", status=2).stderr, message)
+            self.assertEqual((self.folder / "kept").read_text(), "as it was")
+
+    def test_bad_files(self):
+        (self.folder / "A").write_text("%%MatrixMarket matrix array real general\n1 1\nseven\n")
+        for job in JOBS:
+            self.assert_refused("A:3: the value 'seven' is not a number", job, "--matrix", "A")
+            self.assert_refused("absent: cannot be read", job, "--matrix", "absent")
+
+    def test_shapes_that_do_not_fit(self):
+        square, wide = self.write("A", SQUARE), self.write("wide", [[1, 2, 3]])
+        for job in ("tridiagonal", "jacobi", "lu", "eigen"):
+            self.assert_refused("wide: .*square", job, "--matrix", wide)
+        for job, flag in (("tridiagonal", "--rhs"), ("jacobi", "--rhs"), ("lu", "--rhs")):
+            self.assert_refused("wide: ", job, "--matrix", square, flag, wide)
+        self.assert_refused("wide: ", "spmv", "--matrix", square, "--x", wide)
+
+    def test_matrices_of_the_wrong_kind(self):
+        full = self.write("full", [[1, 2, 3], [4, 5, 6], [7, 8, 10]])
+        self.assert_refused("full: .*tridiagonal", "tridiagonal", "--matrix", full)
+        self.assert_refused("full: .*(symmetric|triangles)", "eigen", "--matrix", full)
+
+    def test_a_value_past_single_precision(self):
+        huge = self.write("huge", [[1e300]])
+        for job in JOBS:
+            self.assert_refused("huge: .*single", job, "--matrix", huge, "--precision", "single")
+
+    def test_bad_usage(self):
+        self.assert_refused("--pivoting", "tridiagonal", "--pivoting", "full")
+        self.assert_refused("--block-size", "jacobi", "--block-size", 2, "--max-block-size", 4)
+        self.assert_refused("accuracy", "jacobi", "--accuracy", "nan")
+        for job in JOBS:
+            self.assert_refused("--size", job, "--size", -1)
+            self.assert_refused("limit|large|at most", job, "--size", 2**36)
+
+    def test_one_bad_output_path_keeps_the_other_file(self):
+        square = self.write("A", SQUARE)
+        self.assert_refused("no/V: cannot be", "eigen", "--matrix", square, "--vectors", "no/V")
+        self.assert_refused("two results", "eigen", "--matrix", square, "--vectors", "kept")

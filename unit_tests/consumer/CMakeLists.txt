@@ -1,0 +1,11 @@
+# The ways into a user's project, each tried from a folder outside the checkout.
+foreach(way headers moved_prefix archive subdirectory no_kokkos old_kokkos)
+  add_test(NAME "consumer: ${way}" COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh
+    ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} ${Kokkos_DIR})
+  set_tests_properties("consumer: ${way}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endforeach()
+set_tests_properties("consumer: moved_prefix" "consumer: archive" PROPERTIES RESOURCE_LOCK install)
+
+# Gives the lint a compile command for the program.
+add_library(consumer_program OBJECT EXCLUDE_FROM_ALL project/main.cpp)
+target_link_libraries(consumer_program PRIVATE Spikelet::spikelet)

@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+set -euo pipefail
+way=$1 source=$2 build=$3 compiler=$4 kokkos=$5
+
+work=$(mktemp -d "${TMPDIR:-/tmp}/spikelet.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+build_and_run() {
+  cp -r "$source/unit_tests/consumer/project" project
+  cmake -S project -B out -DCMAKE_CXX_COMPILER="$compiler" -DKokkos_DIR="$kokkos" "$@"
+  cmake --build out
+  out/consumer
+}
+
+configure_fails_with() {
+  local message=$1
+  shift
+  if cmake -S "$source" -B out "$@" >log 2>&1; then exit 1; fi
+  tr -s ' \n' ' ' <log | grep "$message.*Kokkos_ROOT"
+}
+
+case $way in
+  headers)
+    cp -r "$source/include" include
+    build_and_run -DHEADERS="$work/include"
+    ;;
+  moved_prefix)
+    cmake --install "$build" --prefix "$work/first" >/dev/null
+    mv first "moved prefix"
+    build_and_run -DCMAKE_PREFIX_PATH="$work/moved prefix"
+    ;;
+  archive)
+    cpack --config "$build/CPackConfig.cmake" -B "$work/package"
+    mkdir prefix
+    tar -xf package/Spikelet-*.tar.gz -C prefix --strip-components=1
+    rm -r package
+    build_and_run -DCMAKE_PREFIX_PATH="$work/prefix"
+    ;;
+  subdirectory)
+    if [[ ! -e $source/.git ]]; then
+      echo "skipped: $source is not a git checkout"
+      exit 77
+    fi
+    git clone --quiet "file://$source" clone
+    build_and_run -DCLONE="$work/clone"
+    ctest --test-dir out -N | grep 'Total Tests: 0'
+    [[ ! -e out/spikelet/unit_tests && ! -e out/spikelet/perf_tests && ! -e out/spikelet/examples ]]
+    ;;
+  no_kokkos)
+    configure_fails_with 'found no Kokkos' -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON
+    ;;
+  old_kokkos)
+    mkdir old
+    echo 'set(PACKAGE_VERSION 3.4.1)' >old/KokkosConfigVersion.cmake
+    touch old/KokkosConfig.cmake
+    configure_fails_with 'Kokkos 3.4.1 .* is too old' -DKokkos_DIR="$work/old"
+    ;;
+esac

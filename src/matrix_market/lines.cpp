@@ -11,18 +11,23 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
-bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+// The bytes of the blank that starts `text`, or 0. Pasting from a web page gives no-break spaces.
+std::size_t blank_length(std::string_view text) {
+  if (text.starts_with("\xC2\xA0")) return 2;
+  return text.starts_with(' ') || text.starts_with('\t') || text.starts_with('\f') ? 1 : 0;
+}
+
+bool is_line_end(std::string_view text) { return text[0] == '\n' || text[0] == '\r'; }
 
 template <class Test>
 std::string_view take_until(std::string_view& text, const Test& stop) {
-  const auto taken = text.substr(0, std::find_if(text.begin(), text.end(), stop) - text.begin());
-  text.remove_prefix(taken.size());
-  return taken;
+  const std::string_view whole = text;
+  while (!text.empty() && !stop(text)) text.remove_prefix(1);
+  return whole.substr(0, whole.size() - text.size());
 }
 
 void skip_blanks(std::string_view& text) {
-  take_until(text, [](char c) { return !is_blank(c); });
+  while (const std::size_t length = blank_length(text)) text.remove_prefix(length);
 }
 
 // from_chars ignores the locale, but takes no leading +.
@@ -97,7 +102,7 @@ bool Lines::next_data_line() {
 
 std::string_view Lines::word() {
   skip_blanks(line_);
-  return take_until(line_, is_blank);
+  return take_until(line_, blank_length);
 }
 
 std::string_view Lines::required_word(std::string_view what) {

@@ -44,6 +44,7 @@ TEST_CASE("files as people save them read like clean ones") {
                "%%MatrixMarket matrix coordinate real general\r\n2 2 2\r\n1 1 1.5\r\n2 2 -200"),
            std::string("%%MatrixMarket matrix coordinate real general\r2 2 2\r1 1 1.5\r2 2 -200\r"),
            std::string("\n%%MATRIXMARKET Matrix COORDINATE Real General\n2 2 2\n1 1 1.5\n2 2 -200"),
+           real_banner + "2 2 2\n1 1\xC2\xA0+1.5\n2 2\xC2\xA0-200",
            real_banner + "% note\n\n\t2\t2\t2 \n\n +1 1\t+1.5 % why\n% more\n2 2 -2.D+02\n\n \n",
        }) {
     CAPTURE(text);

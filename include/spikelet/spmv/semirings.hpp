@@ -1,0 +1,115 @@
+// Ready semirings. Each computes in `T`, and has `combine`, `reduce` and the latter's `identity()`.
+#pragma once
+
+#include <spikelet/core/scalar.hpp>
+
+#include <limits>
+#include <type_traits>
+
+namespace spikelet {
+namespace detail::spmv_kernels {
+
+template <class T>
+inline constexpr T highest =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::max();
+template <class T>
+inline constexpr T lowest = std::numeric_limits<T>::has_infinity ? static_cast<T>(-highest<T>)
+                                                                 : std::numeric_limits<T>::lowest();
+
+template <class T>
+struct Times {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& a, const B& b) const {
+    return static_cast<T>(static_cast<T>(a) * static_cast<T>(b));
+  }
+};
+
+template <class T>
+struct Plus {
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
+    return static_cast<T>(a + b);
+  }
+};
+
+/// An integer's largest value stands for infinity: it absorbs, and sums stop at the type's ends.
+template <class T>
+struct PathLength {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& first, const B& second) const {
+    const auto a = static_cast<T>(first);
+    const auto b = static_cast<T>(second);
+    if constexpr (std::is_integral_v<T>) {
+      if (a == highest<T> || b == highest<T>) return highest<T>;
+      if (b > 0 && a > highest<T> - b) return highest<T>;
+      if (b <= 0 && a < lowest<T> - b) return lowest<T>;
+    }
+    return static_cast<T>(a + b);
+  }
+};
+
+/// A NaN on either side comes through, so the result does not depend on the order of the terms.
+template <class T, bool Least>
+struct Extreme {
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
+    const T chosen = (Least ? b < a : a < b) ? b : a;
+    if constexpr (std::is_floating_point_v<T>) {
+      return Kokkos::isnan(b) ? b : chosen;
+    } else {
+      return chosen;
+    }
+  }
+};
+
+template <class T>
+struct And {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& a, const B& b) const {
+    return T(a != A(0) && b != B(0) ? 1 : 0);
+  }
+};
+
+template <class T>
+struct Or {
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
+    return T(a != T(0) || b != T(0) ? 1 : 0);
+  }
+};
+
+}  // namespace detail::spmv_kernels
+
+/// The ordinary product.
+template <class T>
+struct PlusTimes {
+  detail::spmv_kernels::Times<T> combine{};
+  detail::spmv_kernels::Plus<T> reduce{};
+  KOKKOS_FUNCTION static constexpr T identity() { return T(0); }
+};
+
+/// Shortest paths.
+template <class T>
+  requires std::is_arithmetic_v<T>
+struct MinPlus {
+  detail::spmv_kernels::PathLength<T> combine{};
+  detail::spmv_kernels::Extreme<T, true> reduce{};
+  KOKKOS_FUNCTION static constexpr T identity() { return detail::spmv_kernels::highest<T>; }
+};
+
+/// Most reliable paths.
+template <class T>
+  requires std::is_arithmetic_v<T>
+struct MaxTimes {
+  detail::spmv_kernels::Times<T> combine{};
+  detail::spmv_kernels::Extreme<T, false> reduce{};
+  KOKKOS_FUNCTION static constexpr T identity() { return detail::spmv_kernels::lowest<T>; }
+};
+
+/// Reachability: any value but zero is true, and results are 0 or 1.
+template <class T = bool>
+struct OrAnd {
+  detail::spmv_kernels::And<T> combine{};
+  detail::spmv_kernels::Or<T> reduce{};
+  KOKKOS_FUNCTION static constexpr T identity() { return T(0); }
+};
+
+}  // namespace spikelet

@@ -1,0 +1,39 @@
+// What a caller may ask of a block-Jacobi preconditioner.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace spikelet {
+
+/// How a block's inverse is stored. The narrow formats come with a power-of-two scale for the
+/// block.
+enum class BlockFormat : std::uint8_t {
+  bits16,  ///< unit roundoff 2^-11
+  bits32,  ///< unit roundoff 2^-24; in single precision this is `full`
+  full,    ///< the working precision
+};
+
+struct BlockJacobiOptions {
+  /// Blocks are found: runs of rows with one pattern, joined up to this size. From 1 to 64.
+  int max_block_size = 32;
+
+  /// If not 0, all blocks have this size, but for a shorter last one. Up to 64.
+  int block_size = 0;
+
+  /// A block takes the narrowest format with cond * roundoff < min(accuracy, 1).
+  /// At 0, every block keeps the working precision.
+  double accuracy = 0;
+
+  /// Fixes the format of all blocks.
+  std::optional<BlockFormat> format{};
+
+  /// Fixes the format of each block.
+  std::vector<BlockFormat> formats{};
+
+  /// A singular or non-finite block acts as the identity, and set-up does not throw for it.
+  bool identity_on_failure = false;
+};
+
+}  // namespace spikelet

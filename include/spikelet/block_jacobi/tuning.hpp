@@ -1,0 +1,35 @@
+// The shapes of the block-Jacobi kernels, by back end.
+#pragma once
+
+#include <spikelet/dense/inverse_tuning.hpp>
+
+#include <type_traits>
+
+namespace spikelet::detail::jacobi {
+
+struct HostTuning {
+  using Inverse = inverse::HostTuning;
+  static constexpr int chunk_bytes = 1;       ///< plain columns, which SIMD lanes run down
+  static constexpr bool whole_blocks = true;  ///< apply gives a thread a block, not a row
+  static constexpr int apply_threads = 1;
+  static constexpr int apply_resident = 0;
+  static constexpr int apply_loads = 4;
+};
+
+template <int Wave>
+struct DeviceTuning {
+  using Inverse = inverse::DeviceTuning<Wave>;
+  static constexpr int chunk_bytes = 16;  ///< a thread's widest load
+  static constexpr bool whole_blocks = false;
+  static constexpr int apply_threads = 128;
+  static constexpr int apply_resident = 0;
+  static constexpr int apply_loads = 4;  ///< chunks in flight in each thread
+};
+
+/// Vectors that share one pass over a block, where there are several.
+inline constexpr int vectors_per_pass = 4;
+
+template <class Exec>
+using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<max_width<Exec>>, HostTuning>;
+
+}  // namespace spikelet::detail::jacobi

@@ -1,0 +1,101 @@
+// Inverses of small dense matrices: a batch at a time, or one inside the caller's kernel.
+#pragma once
+
+#include <spikelet/core/checks.hpp>
+#include <spikelet/core/concepts.hpp>
+#include <spikelet/core/status.hpp>
+#include <spikelet/dense/inverse_batch.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace spikelet {
+
+/// Inverts `matrices(k, :, :)`, of up to 64 rows, into `inverses(k, :, :)`, which may be the same
+/// view. A matrix whose `status(k)` is not ok gets NaN. Does not allocate or fence.
+template <ExecutionSpace Exec, ViewIn<Exec, 3> Matrices,
+          OutputView<ValueOf<Matrices>, Exec, 3> Inverses, OutputView<Status, Exec, 1> Statuses>
+  requires ScalarType<ValueOf<Matrices>>
+void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses& inverses,
+                     const Statuses& status) {
+  using namespace detail;
+  constexpr const char* call = "batched_inverse";
+  const auto size = static_cast<std::int64_t>(matrices.extent(1));
+  require_range(call, "the row count of matrices", size, 0, inverse::max_size);
+  require_extent(call, "matrices", "columns", matrices.extent(2), size);
+  require_extent(call, "inverses", "matrices", inverses.extent(0), matrices.extent(0));
+  require_extent(call, "inverses", "rows", inverses.extent(1), size);
+  require_extent(call, "inverses", "columns", inverses.extent(2), size);
+  require_extent(call, "status", "entries", status.extent(0), matrices.extent(0));
+  inverse::invert_batch<inverse::TuningFor<Exec>>(exec, as_input<3>(matrices),
+                                                  as_output<3>(inverses), as_output<1>(status));
+}
+
+/// The same, but fences and throws a `NumericalError` if a matrix fails.
+template <ExecutionSpace Exec, ViewIn<Exec, 3> Matrices,
+          OutputView<ValueOf<Matrices>, Exec, 3> Inverses>
+  requires ScalarType<ValueOf<Matrices>>
+void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses& inverses) {
+  const auto status = detail::allocate<Status>(exec, "spikelet::inverse::status",
+                                               static_cast<std::int64_t>(matrices.extent(0)));
+  batched_inverse(exec, matrices, inverses, status);
+  throw_on_failure(exec, status, "batched_inverse", "matrix");
+}
+
+/// A rank-2 `Kokkos::View` of a scalar type, not const.
+template <class View>
+concept WritableMatrix =
+    Kokkos::is_view_v<View> && (static_cast<int>(View::rank) == 2) && ScalarType<ValueOf<View>> &&
+    std::same_as<typename View::value_type, ValueOf<View>>;
+
+namespace detail::inverse {
+
+template <int MaxSize, class Group, class Matrix>
+KOKKOS_FORCEINLINE_FUNCTION Status invert_view(const Group& lanes, const Matrix& matrix) {
+  if (matrix.extent(0) != matrix.extent(1) || matrix.extent_int(0) > MaxSize) {
+    Kokkos::abort("spikelet::invert_in_place: the matrix must be square, of at most MaxSize rows");
+  }
+  return invert_matrix<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), matrix, matrix);
+}
+
+}  // namespace detail::inverse
+
+/// Inside a kernel: the calling thread inverts a square matrix of at most `MaxSize` rows.
+template <int MaxSize, WritableMatrix Matrix>
+  requires(MaxSize >= 1 && MaxSize <= 16)
+KOKKOS_INLINE_FUNCTION Status invert_in_place(const Matrix& matrix) {
+  using OneLane = detail::Lanes<Kokkos::DefaultHostExecutionSpace, 1, detail::Flow::independent>;
+  return detail::inverse::invert_view<MaxSize>(OneLane(), matrix);
+}
+
+/// The vector length that a `TeamPolicy` needs for `invert_in_place<MaxSize>(member, matrix)`.
+template <int MaxSize, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
+inline constexpr int inverse_vector_length =
+    std::min(static_cast<int>(std::bit_ceil(unsigned{MaxSize})), int{detail::max_width<Exec>});
+
+/// Inside a `TeamPolicy` kernel: the vector lanes of the calling thread invert a square matrix of
+/// at most `MaxSize` rows. Each thread of the team may pass its own matrix, or make no call.
+template <int MaxSize, class Member, WritableMatrix Matrix>
+  requires(MaxSize >= 1 && MaxSize <= 64 && Kokkos::is_team_handle_v<Member>)
+KOKKOS_INLINE_FUNCTION Status invert_in_place(const Member& member, const Matrix& matrix) {
+  using Exec = typename Member::execution_space;
+  constexpr int width = inverse_vector_length<MaxSize, Exec>;
+  int lane = 0;
+  if constexpr (detail::is_device<Exec>) {
+    int visits = 0;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, width), [&](int own) {
+      lane = own;
+      ++visits;
+    });
+    if (visits != 1) {
+      Kokkos::abort("spikelet::invert_in_place: the vector length must be inverse_vector_length");
+    }
+  }
+  const detail::Lanes<Exec, width, detail::Flow::independent> lanes(member.team_rank(), lane);
+  lanes.sync();
+  const Status status = detail::inverse::invert_view<MaxSize>(lanes, matrix);
+  lanes.sync();
+  return status;
+}
+
+}  // namespace spikelet

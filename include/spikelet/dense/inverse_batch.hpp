@@ -1,0 +1,178 @@
+// The kernel that inverts a batch of dense matrices of one size.
+#pragma once
+
+#include <spikelet/core/strided.hpp>
+#include <spikelet/dense/gauss_jordan.hpp>
+#include <spikelet/dense/inverse_tuning.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace spikelet::detail::inverse {
+
+template <class T>
+struct Batch {
+  T* data;
+  std::int64_t matrix_stride;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+
+  explicit Batch(const Strided<T, 3>& view)
+      : data(view.data),
+        matrix_stride(view.stride[0]),
+        row_stride(view.stride[1]),
+        column_stride(view.stride[2]) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION bool interleaved() const {
+    return matrix_stride < row_stride && matrix_stride < column_stride;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> operator[](std::int64_t matrix) const {
+    return {data + (matrix * matrix_stride), row_stride, column_stride};
+  }
+};
+
+template <class T, class Shape>
+struct InvertBatch {
+  Batch<const T> from;
+  Batch<T> to;
+  Strided<Status, 1> status;
+  int size;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool staged() const {
+    if constexpr (Shape::staging == Staging::when_interleaved) {
+      return from.interleaved() || to.interleaved();
+    } else {
+      return Shape::staging == Staging::always;
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    T* tiles = team.scratch().template take<T>(0);
+    if (staged()) {
+      transfer(team, from, tiles);
+      team.barrier();
+    }
+    team.each_group([&](const typename Team::Group& lanes) {
+      const std::int64_t matrix = (team.index() * Shape::groups) + lanes.rank();
+      const bool active = matrix < status.extent[0];
+      const Status result = invert(lanes, active ? size : 0, active ? matrix : 0,
+                                   tiles + (lanes.rank() * Shape::tile));
+      if (active) lanes.once([&] { status(matrix) = result; });
+    });
+    if (staged()) {
+      team.barrier();
+      transfer(team, to, tiles);
+    }
+  }
+
+ private:
+  template <class Group>
+  KOKKOS_FORCEINLINE_FUNCTION Status invert(const Group& lanes, int rows,
+                                            [[maybe_unused]] std::int64_t matrix, T* tile) const {
+    if constexpr (Shape::staging == Staging::always) {
+      const MatrixAt<T, int> own{tile, Shape::tile_pitch, 1};
+      return invert_matrix<T, Shape::size>(lanes, rows, own, own);
+    } else {
+      return invert_matrix<T, Shape::size>(
+          lanes, rows, staged() ? MatrixAt<const T>{tile, Shape::tile_pitch, 1} : from[matrix],
+          staged() ? MatrixAt<T>{tile, Shape::tile_pitch, 1} : to[matrix]);
+    }
+  }
+
+  /// Copies the team's matrices to the tiles if `Item` is const, and back if it is not.
+  template <class Team, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void transfer(const Team& team, const Batch<Item>& batch,
+                                            T* tiles) const {
+    if constexpr (Shape::staging != Staging::never) {
+      if (batch.interleaved()) {
+        transfer_in_order<true>(team, batch, tiles);
+      } else {
+        transfer_in_order<false>(team, batch, tiles);
+      }
+    }
+  }
+
+  struct Place {
+    int matrix, inner, outer;
+  };
+
+  template <bool Interleaved>
+  KOKKOS_FORCEINLINE_FUNCTION static Place place_of(unsigned element) {
+    constexpr unsigned n = Shape::size;
+    constexpr unsigned groups = Shape::groups;
+    const unsigned entry = Interleaved ? element / groups : element % (n * n);
+    return {static_cast<int>(Interleaved ? element % groups : element / (n * n)),
+            static_cast<int>(entry % n), static_cast<int>(entry / n)};
+  }
+
+  template <bool Interleaved, class Team, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void transfer_in_order(const Team& team, const Batch<Item>& batch,
+                                                     T* tiles) const {
+    const std::int64_t first = team.index() * Shape::groups;
+    const std::int64_t left = status.extent[0] - first;
+    const int matrices = left < Shape::groups ? static_cast<int>(left) : Shape::groups;
+    const bool by_column = batch.row_stride <= batch.column_stride;
+    const std::int64_t inner_stride = by_column ? batch.row_stride : batch.column_stride;
+    const std::int64_t outer_stride = by_column ? batch.column_stride : batch.row_stride;
+    const auto in_batch = [&](Place at) {
+      return (at.matrix * batch.matrix_stride) + (at.inner * inner_stride) +
+             (at.outer * outer_stride);
+    };
+    const auto in_tiles = [&](Place at) {
+      return (at.matrix * Shape::tile) + (at.inner * (by_column ? Shape::tile_pitch : 1)) +
+             (at.outer * (by_column ? 1 : Shape::tile_pitch));
+    };
+
+    constexpr int trips = Shape::size * Shape::size / Shape::width;
+    SPIKELET_NO_UNROLL
+    for (int trip = 0; trip < trips; trip += Shape::loads) {
+      team.each_thread([&](int thread) {
+        // All counts are powers of two, so a constant step adds to a place without a carry.
+        const Place start = place_of<Interleaved>(thread + (trip * Shape::threads));
+        Item* const items = batch.data + (first * batch.matrix_stride) + in_batch(start);
+        T* const tile = tiles + in_tiles(start);
+        const auto each_step = [&](const auto& body) {
+          SPIKELET_UNROLL
+          for (int i = 0; i < Shape::loads; ++i) {
+            const Place step = place_of<Interleaved>(i * Shape::threads);
+            body(i, step,
+                 start.matrix + step.matrix < matrices && start.inner + step.inner < size &&
+                     start.outer + step.outer < size);
+          }
+        };
+        T held[Shape::loads];
+        if constexpr (std::is_const_v<Item>) {
+          each_step(
+              [&](int i, Place at, bool inside) { held[i] = inside ? items[in_batch(at)] : T{}; });
+          each_step([&](int i, Place at, bool) { tile[in_tiles(at)] = held[i]; });
+        } else {
+          each_step([&](int i, Place at, bool) { held[i] = tile[in_tiles(at)]; });
+          each_step([&](int i, Place at, bool inside) {
+            if (inside) items[in_batch(at)] = held[i];
+          });
+        }
+      });
+    }
+  }
+};
+
+template <class Shape, class Exec, class T>
+void invert_batch_as(const Exec& exec, const Strided<const T, 3>& matrices,
+                     const Strided<T, 3>& inverses, const Strided<Status, 1>& status) {
+  const InvertBatch<T, Shape> kernel{Batch<const T>(matrices), Batch<T>(inverses), status,
+                                     static_cast<int>(matrices.extent[1])};
+  launch_teams<Shape>("spikelet::inverse::gauss_jordan", exec,
+                      divide_up(matrices.extent[0], Shape::groups),
+                      kernel.staged() ? Scratch::bytes<T>(Shape::groups * Shape::tile) : 0, kernel);
+}
+
+template <class Tuning, class Exec, class T>
+void invert_batch(const Exec& exec, const Strided<const T, 3>& matrices,
+                  const Strided<T, 3>& inverses, const Strided<Status, 1>& status) {
+  with_shape<T, Tuning>(static_cast<int>(matrices.extent[1]), [&](auto shape) {
+    invert_batch_as<decltype(shape)>(exec, matrices, inverses, status);
+  });
+}
+
+}  // namespace spikelet::detail::inverse

@@ -1,0 +1,239 @@
+// The one kernel of every level: a team reduces its tile, and either hands the pairs up, or takes
+// the ends (from above, or by closing the pairs) and finishes the tile.
+#pragma once
+
+#include <spikelet/tridiagonal/grid.hpp>
+#include <spikelet/tridiagonal/leaves.hpp>
+#include <spikelet/tridiagonal/tree.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spikelet::detail::tridiagonal {
+
+/// A level's link to the one above, indexed (segment, system). With neither, the level is the top.
+template <class T>
+struct Above {
+  Pair<T>* pairs = nullptr;
+  const Ends<T>* ends = nullptr;
+};
+
+template <class T>
+struct Outcome {
+  Status* statuses;
+  Residual<RealOf<T>>* residuals;  ///< null unless checked systems span several teams
+};
+
+/// One spare node in 16 keeps the tree's power-of-two strides off each other's banks.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int padded_node(int index) { return index + (index >> 4); }
+
+/// The tree's workers. The lowest threads do all the merges, so the other warps cost nothing.
+template <class TeamType, class NodeType>
+struct TileCrew {
+  const TeamType& team;
+  const Grid& grid;
+  NodeType* nodes;
+  int lines;
+  int cells;
+
+  KOKKOS_FORCEINLINE_FUNCTION NodeType& node(int line, int cell) const {
+    return nodes[padded_node((cell * grid.lines) + line)];
+  }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_without_barrier(int count, const Body& body) const {
+    team.spread(count * grid.lines, [&](int item) {
+      const int i = grid.by_lines.quotient(item);
+      const int line = item - (i * grid.lines);
+      if (line < lines) body(line, i);
+    });
+  }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each(int count, const Body& body) const {
+    each_without_barrier(count, body);
+    team.barrier();
+  }
+
+  /// Calls `body(own, line, cell)`, in the order in which the cells lie in memory.
+  template <class States, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_cell(States& states, const Body& body) const {
+    team.each_group([&](const typename TeamType::Group& lanes) {
+      lanes.each([&](int lane) {
+        const int thread = (lanes.rank() * TeamType::Group::width) + lane;
+        const int slow = (grid.interleaved ? grid.by_lines : grid.by_length).quotient(thread);
+        const int line = grid.interleaved ? thread - (slow * grid.lines) : slow;
+        const int cell = grid.interleaved ? slow : thread - (slow * grid.length);
+        if (line < lines && cell < cells) body(states[lanes][lane], line, cell);
+      });
+    });
+  }
+};
+
+/// Without `can_finish` the kernel only reduces, and so needs fewer registers.
+template <class Leaf, bool can_finish>
+struct TileKernel {
+  using V = typename Leaf::Value;
+  using T = ElementOf<V>;
+  static constexpr int columns = Leaf::columns;
+  using NodeType = Node<V, columns>;
+
+  Leaf leaf;
+  Grid grid;
+  Above<T> above;
+  Outcome<T> outcome;
+
+  static constexpr std::size_t scratch_bytes(int threads) {
+    return padded_node(threads) * sizeof(NodeType);
+  }
+
+  struct CellState {
+    typename Leaf::Memory memory;
+    Trouble<V> trouble;
+  };
+
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    const Tile<Leaf> tile(grid, team.index());
+    const TileCrew<TeamType, NodeType> crew{team, grid, team.scratch().template take<NodeType>(),
+                                            tile.lines, tile.cells};
+    // Finishing repeats every pivot of the way up, so only finishing reports.
+    const bool finishing = can_finish && above.pairs == nullptr;
+    const auto report = [&](int line, const Trouble<V>& trouble) {
+      if (finishing) worsen(tile, line, [&](int, int slot) { return trouble.status(slot); });
+    };
+
+    PerGroup<TeamType, PerLane<typename TeamType::Group, CellState>> states;
+    crew.each_cell(states, [&](CellState& own, int line, int cell) {
+      Trouble<V> trouble;
+      crew.node(line, cell).pair =
+          leaf.reduce(tile.spots(line), tile.first_cell() + cell, own.memory, trouble);
+      own.trouble = trouble;
+      if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
+    });
+    team.barrier();
+    const int height = merge_up<V, columns>(crew, report);
+    if (!finishing) {
+      crew.each_without_barrier(1, [&](int line, int) { hand_up(tile, line, crew.node(line, 0)); });
+      return;
+    }
+
+    crew.each(1, [&](int line, int) {
+      NodeType& root = crew.node(line, 0);
+      if (above.ends != nullptr) {
+        root.ends = take_ends(tile, line);
+        return;
+      }
+      const Pair<V, columns> pair = root.pair;
+      Trouble<V> trouble;
+      root.ends = close(pair, trouble);
+      if (trouble.any()) report(line, trouble);
+    });
+    split_down<V, columns>(crew, height);
+    crew.each_cell(states, [&](const CellState& own, int line, int cell) {
+      finish_cell(tile, line, cell, own, crew.node(line, cell));
+    });
+    if (!leaf.is_checked()) return;
+
+    team.barrier();
+    gather_residuals<V, columns>(crew, height);
+    crew.each_without_barrier(1, [&](int line, int) { judge(tile, line, crew.node(line, 0)); });
+  }
+
+ private:
+  /// Calls `body(spot, column, slot)` for each system of a line.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void each_system(const Tile<Leaf>& tile, int line,
+                                                      const Body& body) {
+    const Spots<columns> spots = tile.spots(line);
+    SPIKELET_UNROLL
+    for (int column = 0; column < columns; ++column) {
+      for (int slot = 0; slot < pack_size<V>; ++slot) body(spots.of[column], column, slot);
+    }
+  }
+
+  // The top level is the first to finish, and one team has each of its systems.
+  KOKKOS_INLINE_FUNCTION void start_statuses(const Tile<Leaf>& tile, int line) const {
+    each_system(tile, line, [&](const Spot& spot, int, int slot) {
+      const std::int64_t system = tile.system(spot, slot);
+      outcome.statuses[system] = Status::ok;
+      if (outcome.residuals != nullptr) outcome.residuals[system] = {};
+    });
+  }
+
+  template <class StatusOf>
+  KOKKOS_INLINE_FUNCTION void worsen(const Tile<Leaf>& tile, int line,
+                                     const StatusOf& status_of) const {
+    each_system(tile, line, [&](const Spot& spot, int column, int slot) {
+      const Status status = status_of(column, slot);
+      if (status == Status::ok) return;
+      worsen_atomically(outcome.statuses[tile.system(spot, slot)], status);
+    });
+  }
+
+  KOKKOS_INLINE_FUNCTION void hand_up(const Tile<Leaf>& tile, int line,
+                                      const NodeType& root) const {
+    each_system(tile, line, [&](const Spot& spot, int column, int slot) {
+      Pair<T>& pair = above.pairs[tile.place(spot, slot)];
+      for (int i = 0; i < 2; ++i) {
+        for (int end = 0; end < 4; ++end) {
+          pair.rows[i].a[end] = element(root.pair.rows[i].a[end], slot);
+        }
+        pair.rows[i].rhs[0] = element(root.pair.rows[i].rhs[column], slot);
+      }
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Ends<V, columns> take_ends(const Tile<Leaf>& tile, int line) const {
+    Ends<V, columns> ends{};
+    each_system(tile, line, [&](const Spot& spot, int column, int slot) {
+      const Ends<T>& given = above.ends[tile.place(spot, slot)];
+      SPIKELET_UNROLL
+      for (int end = 0; end < 4; ++end) set_element(ends.x[column][end], slot, given.x[0][end]);
+    });
+    return ends;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish_cell(const Tile<Leaf>& tile, int line, int cell,
+                                               const CellState& own, NodeType& node) const {
+    const Ends<V, columns> ends = node.ends;
+    Findings<V, columns> findings{};
+    leaf.finish(tile.spots(line), tile.first_cell() + cell, own.memory, ends, findings);
+    if (leaf.is_checked()) node.residual = findings.residual;
+
+    MaskOf<V> failed = own.trouble.singular || own.trouble.overflow;
+    SPIKELET_UNROLL
+    for (int column = 0; column < columns; ++column) failed = failed || findings.not_finite[column];
+    if (!any_of(failed)) return;
+    worsen(tile, line, [&](int column, int slot) {
+      return element(findings.not_finite[column], slot) ? Status::not_finite
+                                                        : own.trouble.status(slot);
+    });
+  }
+
+  // A maximum does not depend on the order of the atomics.
+  KOKKOS_INLINE_FUNCTION void judge(const Tile<Leaf>& tile, int line, const NodeType& root) const {
+    const auto residual = root.residual;
+    if (grid.segments == 1) {
+      worsen(tile, line, [&](int column, int slot) { return residual.status(column, slot); });
+      return;
+    }
+    each_system(tile, line, [&](const Spot& spot, int column, int slot) {
+      auto& total = outcome.residuals[tile.system(spot, slot)];
+      Kokkos::atomic_max(&total.size[0], element(residual.size[column], slot));
+      Kokkos::atomic_max(&total.allowed[0], element(residual.allowed[column], slot));
+    });
+  }
+};
+
+/// The verdict on systems whose residual several teams have measured.
+template <class T>
+struct JudgeKernel {
+  Outcome<T> outcome;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t system) const {
+    outcome.statuses[system] = worse(outcome.statuses[system], outcome.residuals[system].status());
+  }
+};
+
+}  // namespace spikelet::detail::tridiagonal

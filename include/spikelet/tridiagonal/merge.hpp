@@ -1,0 +1,86 @@
+// Two neighbouring pairs become one, the top pair is solved, and the ends are handed back down.
+#pragma once
+
+#include <spikelet/tridiagonal/equation.hpp>
+
+namespace spikelet::detail::tridiagonal {
+
+/// The formulas for the two unknowns that a merge has eliminated.
+template <class V, int K = 1>
+struct Joint {
+  Equation<V, 5, K> left_last;  ///< from the merged ends and the right run's first unknown
+  Equation<V, 4, K> right_first;
+};
+
+/// Eliminates the two unknowns between the runs, pivoting over all four rows.
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge(const Pair<V, K>& left, const Pair<V, K>& right,
+                                             Joint<V, K>& joint, Trouble<V>& trouble) {
+  const V zero(0);
+  Equation<V, 6, K> rows[4];
+  SPIKELET_UNROLL
+  for (int i = 0; i < 2; ++i) {
+    const auto& l = left.rows[i];
+    const auto& r = right.rows[i];
+    rows[i] = equation(l.rhs, l.a[before], l.a[first], zero, zero, l.a[after], l.a[last]);
+    rows[2 + i] = equation(r.rhs, zero, zero, r.a[last], r.a[after], r.a[first], r.a[before]);
+  }
+  // Rows with zeros in the same places meet first, which spares selects.
+  compete(rows[0], rows[1]);
+  compete(rows[2], rows[3]);
+  compete(rows[0], rows[2]);
+  const auto left_last = isolate(rows[0], trouble);
+
+  auto pivot = substitute(left_last, rows[2]);
+  auto upper = substitute(left_last, rows[1]);
+  auto lower = substitute(left_last, rows[3]);
+  compete(pivot, upper);
+  compete(pivot, lower);
+  const auto right_first = isolate(pivot, trouble);
+  joint = {left_last, right_first};
+  return {{substitute(right_first, upper), substitute(right_first, lower)}};
+}
+
+/// The ends of the two runs, from the ends of their merge.
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION void split(const Joint<V, K>& joint, const Ends<V, K>& whole,
+                                       Ends<V, K>& left, Ends<V, K>& right) {
+  SPIKELET_UNROLL
+  for (int column = 0; column < K; ++column) {
+    const V* x = whole.x[column];
+    const V right_first =
+        evaluate(joint.right_first, column, x[before], x[first], x[last], x[after]);
+    const V left_last =
+        evaluate(joint.left_last, column, x[before], x[first], x[last], x[after], right_first);
+    left.x[column][before] = x[before];
+    left.x[column][first] = x[first];
+    left.x[column][last] = right.x[column][before] = left_last;
+    left.x[column][after] = right.x[column][first] = right_first;
+    right.x[column][last] = x[last];
+    right.x[column][after] = x[after];
+  }
+}
+
+/// Solves the pair of a whole system by closing it on itself. A system that is not periodic is
+/// the case with zero corners.
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION Ends<V, K> close(const Pair<V, K>& pair, Trouble<V>& trouble) {
+  const auto& p = pair.rows[0];
+  const auto& q = pair.rows[1];
+  auto pivot = equation(p.rhs, p.a[last] + p.a[before], p.a[first] + p.a[after]);
+  auto other = equation(q.rhs, q.a[last] + q.a[before], q.a[first] + q.a[after]);
+  compete(pivot, other);
+  const auto first_formula = isolate(pivot, trouble);
+  const auto remainder = substitute(first_formula, other);
+  const V inverse = invert(remainder.a[0], trouble);
+  Ends<V, K> ends;
+  SPIKELET_UNROLL
+  for (int column = 0; column < K; ++column) {
+    V* x = ends.x[column];
+    x[before] = x[last] = remainder.rhs[column] * inverse;
+    x[after] = x[first] = evaluate(first_formula, column, x[last]);
+  }
+  return ends;
+}
+
+}  // namespace spikelet::detail::tridiagonal

@@ -1,0 +1,31 @@
+// What a caller chooses about a tridiagonal solve.
+#pragma once
+
+#include <cstdint>
+
+namespace spikelet {
+
+/// How the rows of one partition are eliminated.
+enum class Pivoting : std::uint8_t {
+  partial,   ///< row exchanges: for any regular matrix
+  diagonal,  ///< 1x1 and 2x2 pivots: breaks down where a partition's own block is singular
+  none,      ///< for diagonally dominant matrices
+};
+
+struct TridiagonalOptions {
+  Pivoting pivoting = Pivoting::partial;
+  /// Whether `lower[0]` multiplies `x[m-1]` and `upper[m-1]` multiplies `x[0]`. If not, both are
+  /// ignored.
+  bool periodic = false;
+  /// The axis of the views along which a system's rows lie. The other axes count systems.
+  int axis = 0;
+  /// Measures each backward error under partial pivoting too; the other two always do.
+  bool check_residual = false;
+};
+
+struct TridiagonalShape {
+  std::int64_t rows = 0;
+  std::int64_t systems = 1;  ///< each right-hand side counts as a system
+};
+
+}  // namespace spikelet

@@ -1,0 +1,58 @@
+// The shapes of the kernels, by back end.
+#pragma once
+
+#include <spikelet/tridiagonal/leaves.hpp>
+
+#include <type_traits>
+
+namespace spikelet::detail::tridiagonal {
+
+/// One kernel's shape. `Resident` teams share a multiprocessor when finishing, and `Reducing` when
+/// reducing; with `Reducing` 0, one kernel does both.
+template <class LeafType, int Width, int Threads, int LeastLines, int Resident = 0,
+          int Reducing = 0>
+struct Step {
+  using Leaf = LeafType;
+  using Shape = TeamShape<Width, Threads / Width, Flow::lockstep, Resident>;
+  using ReducingShape = TeamShape<Width, Threads / Width, Flow::lockstep, Reducing>;
+  static constexpr bool reduces_apart = Reducing > 0;
+  static constexpr int threads = Threads;
+  /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
+  static constexpr int least_lines = LeastLines;
+  static constexpr int streaming_lines = 16;
+  /// Where packs take segments of one system: how many to aim for, and their fewest cells.
+  static constexpr int packed_segments = 64;
+  static constexpr int shortest_segment = 8;
+};
+
+/// `Own` is for systems with a matrix each, `Long` for those that fit one team only at twice its
+/// reach, `Shared` for right-hand sides of one matrix, and `Upper` for the levels of pairs.
+template <class T, int Width>
+struct DeviceTuning {
+  static constexpr bool is_large = sizeof(T) > 8;
+  static constexpr int threads = is_large ? 128 : 256;
+  static constexpr int sector = 32 / sizeof(T);
+  // Both passes must round alike, and two kernels may fuse a complex product differently.
+  static constexpr int apart = is_complex<T> ? 0 : 1;
+
+  using Own = Step<RowLeaf<T, 1>, Width, threads, sector, 2, 2 * apart>;
+  using Long = std::conditional_t<is_complex<T>, Own,
+                                  Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
+  using Shared = Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, 2, 3 * apart>;
+  using Upper = Step<Doubled<Doubled<PairLeaf<T>>>, Width, threads, 1, 1>;
+};
+
+/// One thread runs a whole team, with one line in each slot of a pack.
+template <class T, class V>
+struct HostTuning {
+  using Own = Step<RowLeaf<V, 1>, 1, 128, 2>;
+  using Long = Own;
+  using Shared = Step<RowLeaf<V, 4>, 1, 128, 2>;
+  using Upper = Step<PairLeaf<T>, 1, 256, 1>;
+};
+
+template <class Exec, class T>
+using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>,
+                                     HostTuning<T, PackOf<Exec, T>>>;
+
+}  // namespace spikelet::detail::tridiagonal

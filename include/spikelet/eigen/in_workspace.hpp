@@ -1,0 +1,105 @@
+// Larger matrices: a team takes one after another, in its own part of the workspace.
+#pragma once
+
+#include <spikelet/eigen/pipeline.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail::eigen {
+
+struct WorkspaceLayout {
+  std::int64_t teams;
+  std::int64_t matrix_size;
+  std::int64_t vector_size;  ///< zero where the vectors are in scratch memory
+  std::size_t scratch_bytes;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t team_size() const { return matrix_size + vector_size; }
+};
+
+/// `Row` is `T` or a pack of it. Without `MaySpill` the compiler knows the vectors to be in
+/// scratch.
+template <class T, class Row, class Shape, class Blocks, bool MaySpill>
+struct WorkspaceKernel {
+  // A lone thread streams through its rows; many threads want each column contiguous.
+  static constexpr bool in_panels = Shape::threads == 1;
+  using Matrix =
+      std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>, StridedMatrix<T>>;
+  using WorkType = Work<Matrix, Blocks>;
+
+  Batch<T> batch;
+  T* workspace;
+  WorkspaceLayout layout;
+
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    Scratch scratch = team.scratch();
+    const TeamCrew<TeamType> crew{team, scratch.take<Span>()};
+    T* const own = workspace + (team.index() * layout.team_size());
+    T* const vectors = MaySpill && layout.vector_size > 0 ? own : scratch.take<T>(0);
+    for (std::int64_t index = team.index(); index < batch.sizes.count; index += layout.teams) {
+      const int n = batch.sizes[index];
+      run_task(crew, WorkType(matrix_at(own + layout.vector_size, n), n, vectors), batch, index);
+      crew.sync();
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Matrix matrix_at(T* data, int n) {
+    if constexpr (in_panels) {
+      return {data, n};
+    } else {
+      return {data, 1, n};
+    }
+  }
+
+  static constexpr std::size_t scratch_bytes(int n) {
+    return Scratch::bytes<Span>() + Scratch::bytes<T>(WorkType::size(n));
+  }
+};
+
+/// The size class of matrices up to `Largest` that `Shape`'s teams take, one team to each
+/// `ThreadsPerTeam` of the execution space's concurrency.
+template <int Largest, class Row, class Shape, class Blocks, int ThreadsPerTeam>
+struct InWorkspace {
+  static constexpr int largest = Largest;
+
+  template <class T, class Exec>
+  static std::int64_t workspace_size(const Sizes& sizes) {
+    const WorkspaceLayout layout = lay_out<T, Exec>(sizes);
+    return layout.teams * layout.team_size();
+  }
+
+  template <class T, class Exec>
+  static void launch(const char* label, const Exec& exec, const Batch<T>& batch, T* workspace) {
+    const WorkspaceLayout layout = lay_out<T, Exec>(batch.sizes);
+    launch_teams<Shape>(label, exec, layout.teams, layout.scratch_bytes,
+                        Kernel<T>{batch, workspace, layout});
+  }
+
+ private:
+  static constexpr bool may_spill = Largest == max_size;
+  template <class T>
+  using Kernel = WorkspaceKernel<T, Row, Shape, Blocks, may_spill>;
+
+  template <class T, class Exec>
+  static WorkspaceLayout lay_out(const Sizes& sizes) {
+    using WorkType = typename Kernel<T>::WorkType;
+    static_assert(may_spill || Kernel<T>::scratch_bytes(Largest) <= max_scratch_bytes<Exec>);
+    const int n = sizes.largest;
+    WorkspaceLayout layout{
+        .teams = std::min<std::int64_t>(sizes.count, divide_up(sizes.concurrency, ThreadsPerTeam)),
+        .matrix_size = std::int64_t{WorkType::padded(n)} * n,
+        .vector_size = 0,
+        .scratch_bytes = Kernel<T>::scratch_bytes(n)};
+    if (layout.scratch_bytes > max_scratch_bytes<Exec>) {
+      // Every team's vectors start on a multiple of two values.
+      layout.vector_size = WorkType::size(n) + ((WorkType::size(n) + layout.matrix_size) % 2);
+      layout.scratch_bytes = Scratch::bytes<Span>();
+    }
+    return layout;
+  }
+};
+
+}  // namespace spikelet::detail::eigen

@@ -1,0 +1,58 @@
+// What a crew does with one matrix of a batch, or with a pack of them.
+#pragma once
+
+#include <spikelet/dense/eigen/form_q.hpp>
+#include <spikelet/dense/eigen/ql.hpp>
+#include <spikelet/dense/eigen/tred1.hpp>
+#include <spikelet/eigen/store.hpp>
+
+#include <cstdint>
+
+namespace spikelet::detail::eigen {
+
+/// Works on the matrices from `first` on, one in each slot. One that is smaller than `work.n` is
+/// padded with zeros, on which every step is exactly the identity.
+template <class Crew, class Work, class T>
+KOKKOS_FORCEINLINE_FUNCTION void run_task(const Crew& crew, const Work& work, const Batch<T>& batch,
+                                          std::int64_t first) {
+  using V = typename Work::V;
+  using R = typename Work::R;
+  constexpr int slots = pack_size<V>;
+  int sizes[slots];
+  for (int slot = 0; slot < slots; ++slot) sizes[slot] = batch.sizes[first + slot];
+
+  const auto entry = [&](int row, int column) {
+    const V x = make_pack<V>([&](int slot) {
+      const bool inside = row < sizes[slot] && column < sizes[slot];
+      return inside ? batch.matrices(first + slot, row, column) : T(0);
+    });
+    return batch.conjugated ? conjugate(x) : x;
+  };
+  const auto band = [&](const Strided<const RealOf<T>, 2>& values, int i, int shortfall) {
+    return make_pack<R>([&](int slot) {
+      return i + shortfall < sizes[slot] ? values(first + slot, i) : RealOf<T>(0);
+    });
+  };
+  const bool tridiagonal = batch.task == Task::tridiagonal_ql;
+  const Scaling<R> scaling =
+      tridiagonal ? load_tridiagonal(
+                        crew, work, [&](int i) { return band(batch.diagonal, i, 0); },
+                        [&](int i) { return band(batch.off_diagonal, i, 1); })
+                  : load_matrix(crew, work, batch.upper, entry);
+
+  if (!tridiagonal) {
+    tred1(crew, work);
+    if (batch.vectors) form_q(crew, work);
+  } else if (batch.vectors) {
+    load_identity(crew, work);
+  }
+  if (batch.task != Task::tred1) {
+    ql(crew, work, batch.vectors, batch.sweep_limit);
+    find_order(crew, work, make_pack<R>([&](int slot) { return sizes[slot]; }));
+  }
+  for (int slot = 0; slot < slots && first + slot < batch.sizes.count; ++slot) {
+    store_results(crew, work, scaling, batch, first + slot, slot);
+  }
+}
+
+}  // namespace spikelet::detail::eigen

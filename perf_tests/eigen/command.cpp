@@ -1,0 +1,102 @@
+// The subcommand `eigen`.
+#include <eigen/input.hpp>
+#include <eigen/measure.hpp>
+#include <harness/job.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace spikelet::perf::eigen {
+namespace {
+
+constexpr std::int64_t default_size = 16;
+constexpr std::int64_t default_batch = on_gpu ? 16384 : 1024;
+
+// Larger inputs take seconds in the demo, or for the peer's repeated runs.
+constexpr std::int64_t largest_in_demo = 1200;
+constexpr std::int64_t largest_with_peer = 256;
+constexpr double longest_with_peer_ms = 30;
+
+/// Stacks the matrices' results. A failed one's rows are NaN, padding included.
+template <class T>
+void write_results(const Request& request, const HostBatch<T>& batch, const Measurement<T>& result,
+                   Report& report) {
+  if (request.out.empty() && request.vectors.empty()) return;
+  const std::int64_t rows =
+      std::accumulate(batch.sizes.begin(), batch.sizes.end(), std::int64_t{0});
+  const std::int64_t columns = request.vectors.empty() ? 0 : batch.n;
+  std::vector<RealOf<T>> values(rows);
+  std::vector<T> vectors(rows * columns);
+  std::int64_t row = 0;
+  for (std::int64_t b = 0; b < batch.count(); ++b) {
+    const bool ok = result.pairs.status[b] == Status::ok && result.errors[b] <= error_bound;
+    for (std::int64_t i = 0; i < batch.sizes[b]; ++i, ++row) {
+      values[row] = ok ? result.pairs.values[(b * batch.n) + i] : detail::not_a_number<T>;
+      for (std::int64_t j = 0; j < columns; ++j) {
+        vectors[(j * rows) + row] = ok ? result.pairs.vectors[(((b * batch.n) + j) * batch.n) + i]
+                                       : detail::eigen::failed_value<T>();
+      }
+    }
+  }
+  report.output(request.out, rows, 1, for_output(values));
+  report.output(request.vectors, rows, columns, for_output(vectors));
+}
+
+template <class T>
+HostBatch<T> generated_batch(const Request& request) {
+  const std::int64_t n = request.size.value_or(default_size);
+  require_within_limits("--size", 1, n);
+  // Without --batch, the work stays that of the default size.
+  const std::int64_t growth =
+      std::max(n * n * n / (default_size * default_size * default_size), std::int64_t{1});
+  const std::int64_t count = request.batch.value_or(detail::divide_up(default_batch, growth));
+  require_within_limits("--batch", count, n);
+  return random_batch<T>(count, n);
+}
+
+template <class T>
+void run_as(const Request& request, const std::vector<MatrixFile>& files, Report& report) {
+  const HostBatch<T> batch = files.empty() ? generated_batch<T>(request) : batch_of<T>(files);
+  std::string workload = generated_name(batch.count(), batch.n);
+  if (!files.empty()) {
+    workload = files[0].name() +
+               (files.size() > 1 ? " and " + std::to_string(files.size() - 1) + " more" : "") +
+               (batch.is_uniform() ? ", n = " : ", n up to ") + std::to_string(batch.n);
+  }
+  Measurement<T> result = measure(workload, batch, report);
+  report_failures(result, report, [&](std::size_t b) {
+    return "matrix " + std::to_string(b) + (files.empty() ? "" : " (" + files[b].path + ")");
+  });
+  if constexpr (std::is_same_v<T, double>) {
+    const auto solved =
+        std::count(result.pairs.status.begin(), result.pairs.status.end(), Status::ok);
+    if (!batch.entries.empty() && batch.is_uniform() && solved == batch.count() &&
+        batch.n <= largest_with_peer && result.row.ms <= longest_with_peer_ms) {
+      add_peer(result.row, batch, report);
+    }
+  }
+  write_results(request, batch, result, report);
+  report.add(result.row);
+}
+
+void run(const Request& request, Report& report) {
+  const std::vector<MatrixFile> files(request.matrices.begin(), request.matrices.end());
+  const bool is_complex = std::any_of(files.begin(), files.end(),
+                                      [](const MatrixFile& file) { return file.is_complex(); });
+  with_scalar(request, is_complex, [&]<class T>(T) { run_as<T>(request, files, report); });
+}
+
+bool suits(const matrix_market::Matrix& matrix) {
+  const bool is_complex = matrix.field == matrix_market::Field::complex;
+  return matrix.rows == matrix.columns && matrix.rows <= largest_in_demo / (is_complex ? 2 : 1) &&
+         !find_asymmetry(matrix, detail::epsilon<double>);
+}
+
+const JobRegistration registration{"eigen", {run, suite, suits}};
+
+}  // namespace
+}  // namespace spikelet::perf::eigen

@@ -1,0 +1,79 @@
+// Block-Jacobi as a Kokkos Kernels preconditioner. See docs/interop.md.
+#pragma once
+
+#include <spikelet/block_jacobi.hpp>
+#include <spikelet/core/checks.hpp>
+
+#include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_Preconditioner.hpp>
+
+#include <string>
+
+namespace spikelet {
+
+/// Shares `matrix`'s arrays, and is ready once constructed. After the values change, call
+/// `compute`.
+template <CrsMatrixLike Matrix, class KernelHandle>
+class BlockJacobiPreconditioner
+    : public KokkosSparse::Experimental::Preconditioner<Matrix, KernelHandle> {
+  using Scalar = typename Matrix::non_const_value_type;
+  using Exec = typename Matrix::execution_space;
+  using Device = Kokkos::Device<Exec, typename Matrix::memory_space>;
+
+ public:
+  BlockJacobiPreconditioner(const Exec& exec, const Matrix& matrix,
+                            const BlockJacobiOptions& options = {})
+      : BlockJacobiPreconditioner(exec, matrix, BlockJacobi<Scalar, Exec>(exec, matrix, options)) {}
+
+  /// Shares the storage of a `BlockJacobi` that was set up from `matrix`.
+  BlockJacobiPreconditioner(const Exec& exec, const Matrix& matrix,
+                            const BlockJacobi<Scalar, Exec>& jacobi)
+      : exec_(exec), matrix_(matrix), jacobi_(jacobi) {
+    detail::require_extent("BlockJacobiPreconditioner", "the matrix", "rows", matrix.numRows(),
+                           jacobi.rows());
+  }
+
+  /// y = alpha op(M) x + beta y, where `mode` is "N", "T", or "C" or "H".
+  void apply(const Kokkos::View<const Scalar*, Device>& x, const Kokkos::View<Scalar*, Device>& y,
+             const char mode[] = "N", Scalar alpha = Scalar(1),
+             Scalar beta = Scalar(0)) const override {
+    jacobi_.apply(exec_, alpha, x, beta, y, op_of(mode));
+  }
+
+  /// Inverts the blocks of the matrix's present values. Fences, and throws as set-up does.
+  void compute() override {
+    jacobi_.update(exec_, matrix_);
+    jacobi_.throw_on_failure(exec_);
+  }
+
+  void setParameters() override {}
+  void initialize() override {}
+  bool isInitialized() const override { return true; }
+  bool isComputed() const override { return true; }
+  bool hasTransposeApply() const override { return true; }
+
+  const BlockJacobi<Scalar, Exec>& jacobi() const { return jacobi_; }
+
+ private:
+  static Op op_of(const char* mode) {
+    switch (mode[0]) {
+      case 'N':
+      case 'n': return Op::plain;
+      case 'T':
+      case 't': return Op::transposed;
+      case 'C':
+      case 'c':
+      case 'H':
+      case 'h': return Op::conjugate_transposed;
+      default:
+        detail::refuse("BlockJacobiPreconditioner::apply",
+                       std::string("the mode is '") + mode + "', but must be N, T, C or H");
+    }
+  }
+
+  Exec exec_;
+  Matrix matrix_;
+  BlockJacobi<Scalar, Exec> jacobi_;
+};
+
+}  // namespace spikelet

@@ -1,0 +1,98 @@
+#include "chain.hpp"
+
+#include <spikelet/core/validate.hpp>
+#include <spikelet/interop/kokkos_kernels.hpp>
+#include <spikelet/sparse_lu.hpp>
+#include <spikelet/spmv.hpp>
+
+#include <KokkosSparse_gmres.hpp>
+
+namespace spikelet::test::kernels {
+
+template <class Offset>
+using Crs = KokkosSparse::CrsMatrix<double, int, Kokkos::Device<Exec, Memory>, void, Offset>;
+using Handle =
+    KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory>;
+using Vector = Kokkos::View<double*>;
+
+constexpr int rows = 60;
+
+template <class Offset>
+Crs<Offset> to_crs(const HostCsr<double>& host) {
+  return Crs<Offset>("A", rows, rows, host.values.size(), to_device(host.values),
+                     to_device(std::vector<Offset>(host.offsets.begin(), host.offsets.end())),
+                     to_device(host.indices));
+}
+
+TEMPLATE_TEST_CASE("a CrsMatrix goes into every sparse call", "", int, std::size_t) {
+  const Exec exec;
+  const HostCsr<double> host = chain(rows, -1, 5, 2);
+  const auto A = to_crs<TestType>(host);
+  const std::vector<double> start = Random(1).vector(rows);
+  const Vector x = to_device(start), b = to_device(times(host, start)), zero("zero", rows);
+  const auto result_of = [](const auto& call) {
+    const Vector out("out", rows);
+    call(out);
+    return to_host(out);
+  };
+  const auto gives_product = [&](const auto& call) {
+    return are_close(result_of(call), to_host(b));
+  };
+  const auto gives_solution = [&](const auto& call) { return are_close(result_of(call), start); };
+
+  CHECK(CsrView(A).values == A.values.data());
+  CHECK_NOTHROW(validate(exec, A));
+  const SpmvPlan plan(exec, A);
+  const PlusTimes<double> ring;
+  CHECK(gives_product([&](const Vector& y) { spikelet::spmv(exec, 1, A, x, 0, y); }));
+  CHECK(gives_product([&](const Vector& y) { plan.apply(exec, 1, A, x, 0, y); }));
+  CHECK(gives_product([&](const Vector& y) { plan.generalized(exec, A, x, zero, y, ring); }));
+  CHECK(gives_product([&](const Vector& y) { generalized_spmv(exec, A, x, zero, y, ring); }));
+  CHECK(gives_product(
+      [&](const Vector& y) { ordered_spmv(exec, A, x, zero, y, ring.combine, ring.reduce); }));
+
+  BlockJacobi whole(exec, A, {.block_size = rows});
+  whole.update(exec, A);
+  CHECK(gives_solution([&](const Vector& y) { whole.apply(exec, b, y); }));
+  CHECK(gives_solution([&](const Vector& y) { solve_sparse(exec, A, A.values, b, y); }));
+}
+
+TEST_CASE("the preconditioner applies block-Jacobi in each mode, and follows new values") {
+  const auto A = to_crs<int>(chain(rows, -1, 5, 2));
+  BlockJacobiPreconditioner<Crs<int>, Handle> M(Exec(), A, {.block_size = rows});
+  const std::vector<double> start = Random(2).vector(rows);
+  const Vector y = to_device(std::vector<double>(rows, detail::not_a_number<double>));
+
+  M.apply(Vector(to_device(times(chain(rows, -1, 5, 2), start))), y);
+  CHECK(are_close(to_host(y), start));
+  M.apply(Vector(to_device(times(chain(rows, 2, 5, -1), start))), y, "T", 3, -2);
+  CHECK(are_close(to_host(y), start));
+  CHECK_THROWS_WITH(M.apply(y, y, "X"), ContainsSubstring("the mode is 'X'"));
+
+  const HostCsr<double> changed = chain(rows, 1, 4, 1);
+  Kokkos::deep_copy(A.values, to_device(changed.values));
+  M.compute();
+  M.apply(Vector(to_device(times(changed, start))), y);
+  CHECK(are_close(to_host(y), start));
+  Kokkos::deep_copy(A.values, 0);
+  CHECK_THROWS_AS(M.compute(), NumericalError);
+}
+
+TEST_CASE("GMRES takes the preconditioner, and needs fewer iterations with it") {
+  constexpr double tolerance = 1e-10;
+  const HostCsr<double> host = chain(rows, -1, 5, 2);
+  auto A = to_crs<int>(host);
+  const std::vector<double> start = Random(3).vector(rows);
+  BlockJacobiPreconditioner<Crs<int>, Handle> M(Exec(), A, {.block_size = 16, .accuracy = 0.01});
+  const auto iterations = [&](KokkosSparse::Experimental::Preconditioner<Crs<int>, Handle>* with) {
+    Handle handle;
+    handle.create_gmres_handle(rows, tolerance);
+    Vector b = to_device(times(host, start)), x("x", rows);
+    KokkosSparse::Experimental::gmres(&handle, A, b, x, with);
+    CHECK(are_close(to_host(x), start, 4 * std::sqrt(rows) * tolerance));
+    return handle.get_gmres_handle()->get_num_iters();
+  };
+  CHECK(2 * iterations(&M) < iterations(nullptr));
+}
+
+}  // namespace spikelet::test::kernels

@@ -1,0 +1,130 @@
+// Batches: mixed sizes, failures, and what one matrix may do to another.
+#include <eigen/check.hpp>
+#include <eigen/families.hpp>
+
+namespace spikelet::test::eigen {
+
+TEMPLATE_TEST_CASE("eigen: sizes may differ, and nothing outside them is touched", "[eigen][small]",
+                   float, double, ComplexDouble) {
+  using T = TestType;
+  for (const int n : {4, 7, 15, 30, 45}) {
+    CAPTURE(n);
+    auto batch = random_batch<T>(19, n);
+    Random random(n);
+    for (std::int64_t b = 0; b < batch.count(); ++b) {
+      batch.sizes[b] = b == 0 ? n : b == 1 ? 0 : static_cast<int>(random.below(n + 1));
+      for (int i = batch.sizes[b]; i < n; ++i) {
+        for (int j = 0; j <= i; ++j) batch.set(b, i, j, T(detail::not_a_number<T>));
+      }
+    }
+    const DeviceBatch<T> device(batch);
+    Kokkos::deep_copy(device.vectors, T(7));
+    Kokkos::deep_copy(device.w, 7);
+    const auto solver = solver_for(batch);
+    solver.solve(Exec(), device.a, device.w, device.v, device.status);
+    const auto pairs = device.pairs();
+    check_pairs(batch, pairs);
+
+    std::int64_t spare_values = 0;
+    std::int64_t spare_entries = 0;
+    for (const int size : batch.sizes) {
+      spare_values += n - size;
+      spare_entries += (n * n) - (size * size);
+    }
+    CHECK(std::count(pairs.values.begin(), pairs.values.end(), 7) == spare_values);
+    CHECK(std::count(pairs.vectors.begin(), pairs.vectors.end(), T(7)) == spare_entries);
+  }
+}
+
+TEMPLATE_TEST_CASE("eigen: a matrix's bits do not depend on its neighbours", "[eigen]", float,
+                   double, ComplexDouble) {
+  using T = TestType;
+  for (const int n : {3, 8, 14, 27, 40}) {
+    auto batch = hard_families<T>(n);
+    for (std::int64_t b = 1; b < batch.count(); b += 4)
+      batch.sizes[b] = n - 1 - static_cast<int>(b % 3);
+    const auto together = solve(batch);
+    for (const int parity : {0, 1}) {
+      auto other = batch;
+      for (std::int64_t b = 1 - parity; b < batch.count(); b += 2) {
+        other.sizes[b] = b < 2 ? n : 1;
+        for (int i = 0; i < n; ++i) other.set(b, i, 0, T(0.25F * static_cast<float>(i)));
+      }
+      const auto apart = solve(other);
+      for (std::int64_t b = parity; b < batch.count(); b += 2) {
+        CAPTURE(n, b);
+        CHECK(same_bits(together.values, apart.values, b, n));
+        CHECK(same_bits(together.vectors, apart.vectors, b, n * n));
+      }
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("eigen: NaN, Inf and overflow are flagged, and spoil no neighbour",
+                   "[eigen][small]", float, double, ComplexFloat, ComplexDouble) {
+  using T = TestType;
+  for (const int n : {2, 8, 16, 32, 35}) {
+    const auto clean = random_batch<T>(11, n);
+    auto batch = clean;
+    batch(1, n - 1, 0) = T(detail::not_a_number<T>);
+    batch(4, 1, 1) = T(-detail::infinity<T>);
+    if constexpr (detail::is_complex<T>) batch(4, 1, 1) = T(1);
+    if constexpr (detail::is_complex<T>) batch(4, 1, 0) = T(0, detail::infinity<T>);
+    std::fill_n(&batch(7, 0, 0), n * n, T(detail::largest_finite<T>));
+    std::fill_n(&batch(10, 0, 0), n * n, T(detail::not_a_number<T>));
+    const auto expected = solve(clean);
+    const auto pairs = solve(batch);
+    for (std::int64_t b = 0; b < batch.count(); ++b) {
+      CAPTURE(n, b);
+      if (b % 3 == 1) {
+        CHECK(pairs.status[b] == Status::not_finite);
+        CHECK(all_nan(pairs.values, b, n));
+        CHECK(all_nan(pairs.vectors, b, n * n));
+      } else {
+        CHECK(pairs.status[b] == Status::ok);
+        CHECK(same_bits(pairs.values, expected.values, b, n));
+        CHECK(same_bits(pairs.vectors, expected.vectors, b, n * n));
+      }
+    }
+  }
+}
+
+TEST_CASE("eigen: a matrix that runs out of sweeps is not converged", "[eigen]") {
+  for (const int n : {12, 40}) {
+    HostBatch<double> batch = random_batch<double>(2, n);
+    for (int i = 0; i < n; ++i) {
+      for (int j = 0; j < i; ++j) batch.set(1, i, j, 0);
+    }
+    const DeviceBatch<double> device(batch);
+    const DeviceVector<double> workspace("workspace", 2 * n * n);
+    const detail::eigen::Batch<double> hurried{.sizes = {.count = 2, .extent = n, .largest = n},
+                                               .sweep_limit = 3,
+                                               .matrices = detail::as_input<3>(device.a),
+                                               .values_out = detail::as_output<2>(device.w),
+                                               .status = detail::as_output<1>(device.status)};
+    detail::eigen::Tuning<Exec, double>::choose(
+        n, [&]<class Class>(Class) { Class::launch("test", Exec(), hurried, workspace.data()); });
+    const auto pairs = device.pairs();
+    CHECK(pairs.status == std::vector{Status::not_converged, Status::ok});
+    CHECK(all_nan(pairs.values, 0, n));
+    CHECK(distance_of_values(&pairs.values[n], lapack_values(batch, 1)) < error_bound);
+  }
+}
+
+TEST_CASE("eigen: three million matrices", "[eigen]") {
+  const auto batch = random_batch<float>(3'000'001, 2);
+  const auto pairs = solve(batch);
+  std::int64_t wrong = 0;
+  for (std::int64_t b = 0; b < batch.count(); ++b) {
+    const double mean = (double{batch(b, 0, 0)} + batch(b, 1, 1)) / 2;
+    const double radius = std::hypot(batch(b, 0, 0) - mean, double{batch(b, 1, 0)});
+    const double bound = error_bound * 2 * detail::epsilon<float> * (std::abs(mean) + radius);
+    const bool right = std::abs(pairs.values[2 * b] - (mean - radius)) <= bound &&
+                       std::abs(pairs.values[(2 * b) + 1] - (mean + radius)) <= bound;
+    if (!right || pairs.status[b] != Status::ok) ++wrong;
+  }
+  CHECK(wrong == 0);
+  CHECK(eigen_error(batch, pairs, batch.count() - 1) < error_bound);
+}
+
+}  // namespace spikelet::test::eigen

@@ -1,0 +1,106 @@
+// The forms that a user's own kernel calls.
+#include <eigen/check.hpp>
+#include <eigen/families.hpp>
+
+namespace spikelet::test::eigen {
+namespace {
+
+template <class T>
+struct OnArrays {
+  DeviceBatch<T> x;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t b) const {
+    T a[3][3];
+    RealOf<T> w[3];
+    for (int k = 0; k < 9; ++k) a[k / 3][k % 3] = x.a(b, k / 3, k % 3);
+    x.status(b) = dense::symmetric_eigen(a, w, a, Triangle::upper);
+    for (int k = 0; k < 9; ++k) x.v(b, k / 3, k % 3) = a[k / 3][k % 3];
+    for (int k = 0; k < 3; ++k) x.w(b, k) = w[k];
+  }
+};
+
+template <class T>
+struct OnViews {
+  using Member = Kokkos::TeamPolicy<Exec>::member_type;
+
+  DeviceBatch<T> x;
+  DeviceVector<T> work;
+  int work_size;
+  bool vectors;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t b) const {
+    x.status(b) = call(b, &work(b * work_size));
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    void* scratch = team.team_scratch(0).get_shmem_aligned(work_size * sizeof(T), alignof(T));
+    const Status status = call(team.league_rank(), static_cast<T*>(scratch), team);
+    if (team.team_rank() != team.team_size() - 1) return;
+    Kokkos::single(Kokkos::PerThread(team), [&] { x.status(team.league_rank()) = status; });
+  }
+
+  template <class... Team>
+  KOKKOS_FUNCTION Status call(std::int64_t b, T* memory, const Team&... team) const {
+    const auto a = Kokkos::subview(x.a, b, Kokkos::ALL, Kokkos::ALL);
+    const auto v = Kokkos::subview(x.v, b, Kokkos::ALL, Kokkos::ALL);
+    const auto w = Kokkos::subview(x.w, b, Kokkos::ALL);
+    return vectors ? dense::symmetric_eigen(team..., a, w, v, memory, Triangle::upper)
+                   : dense::symmetric_eigenvalues(team..., a, w, memory, Triangle::upper);
+  }
+};
+
+/// Runs `solve` on the hard families with NaN below the diagonal, and in the whole of matrix 1.
+template <class T, class Solve>
+void check_form(int n, bool vectors, const Solve& solve) {
+  const auto batch = hard_families<T>(n);
+  auto given = batch;
+  for (std::int64_t k = 0; k < batch.count() * n * n; ++k) {
+    if (k % n > k / n % n || k / (n * n) == 1) given.entries[k] = T(detail::not_a_number<T>);
+  }
+  const DeviceBatch<T> x(given);
+  solve(x);
+  const auto pairs = x.pairs();
+  CHECK(pairs.status[1] == Status::not_finite);
+  CHECK(all_nan(pairs.values, 1, n));
+  for (std::int64_t b = 0; b < batch.count(); ++b) {
+    if (b == 1) continue;
+    CAPTURE(n, vectors, b);
+    CHECK(pairs.status[b] == Status::ok);
+    CHECK((vectors
+               ? eigen_error(batch, pairs, b)
+               : distance_of_values(&pairs.values[b * n], lapack_values(batch, b))) < error_bound);
+  }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("eigen: one thread solves a 3 x 3 in plain arrays", "[eigen][small]", float,
+                   double) {
+  check_form<TestType>(3, true, [](const DeviceBatch<TestType>& x) {
+    detail::launch_range("test", Exec(), x.status.extent(0), OnArrays<TestType>{x});
+  });
+}
+
+TEMPLATE_TEST_CASE("eigen: one thread or a team solves a matrix in Views", "[eigen][team]", double,
+                   ComplexFloat) {
+  using T = TestType;
+  for (const int n : {1, 6, 37}) {
+    const int work_size = dense::symmetric_eigen_work_size<T>(n);
+    for (const bool vectors : {true, false}) {
+      check_form<T>(n, vectors, [&](const DeviceBatch<T>& x) {
+        const DeviceVector<T> work("work", x.status.extent(0) * work_size);
+        detail::launch_range("test", Exec(), x.status.extent(0),
+                             OnViews<T>{x, work, work_size, vectors});
+      });
+      // Threads of the host that share a core wait long at each barrier.
+      const int threads = on_gpu ? 12 : n > 6 ? 1 : std::min(2, Exec().concurrency());
+      check_form<T>(n, vectors, [&](const DeviceBatch<T>& x) {
+        Kokkos::TeamPolicy<Exec> policy(x.status.extent_int(0), threads, on_gpu ? 4 : 1);
+        policy.set_scratch_size(0, Kokkos::PerTeam((work_size + 1) * sizeof(T)));
+        Kokkos::parallel_for("test", policy, OnViews<T>{x, {}, work_size, vectors});
+      });
+    }
+  }
+}
+
+}  // namespace spikelet::test::eigen

@@ -1,0 +1,198 @@
+// spikelet_perf jacobi
+#include <block_jacobi/peers.hpp>
+#include <block_jacobi/reference.hpp>
+#include <block_jacobi/suite.hpp>
+#include <block_jacobi/workloads.hpp>
+#include <harness/files.hpp>
+#include <harness/host_loop.hpp>
+#include <harness/job.hpp>
+#include <spikelet/block_jacobi.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <sstream>
+#include <string>
+
+namespace spikelet::perf::jacobi {
+namespace {
+
+template <class T>
+struct Problem {
+  std::string name;
+  HostCsr<T> matrix;
+  std::int64_t vectors = 1;
+  std::vector<T> b{};
+};
+
+template <class T>
+Problem<T> generated_problem(const Request& request) {
+  const std::int64_t size = request.size.value_or(32);
+  const std::int64_t blocks = request.batch.value_or(1024);
+  detail::require_range("jacobi", "--size", size, 0, detail::inverse::max_size);
+  const BlockedMatrix shape{static_cast<int>(size), blocks};
+  if (shape.entries() > std::numeric_limits<int>::max()) {
+    throw std::invalid_argument("--size and --batch give over 2^31 entries");
+  }
+  return {"generated", shape.on_host<T>(), 1, Random(1).vector<T>(shape.rows())};
+}
+
+template <class T>
+Problem<T> problem_in(const MatrixFile& matrix, const std::optional<MatrixFile>& rhs) {
+  if (rhs) return {matrix.name(), matrix.csr<T>(), rhs->columns, rhs->dense<T>()};
+  return {matrix.name(), matrix.csr<T>(), 1, std::vector<T>(matrix.rows, T(1))};
+}
+
+struct Verdict {
+  double error = 0;  ///< norm(x - exact) / (norm(inverse) norm(b))
+  double bound = 0;
+  Status status = Status::ok;
+};
+
+/// Compares one block's rows of x with an inverse in extended precision.
+template <class T>
+Verdict judge(const Problem<T>& problem, const std::vector<T>& x, std::int64_t first,
+              std::int64_t end, BlockFormat format) {
+  const auto block = diagonal_block(problem.matrix, first, end);
+  const auto inverse = exact_inverse(block);
+  const long double inverse_norm = inverse.norm();
+  if (!std::isfinite(inverse_norm)) return {.status = Status::singular};
+  Verdict verdict{
+      .bound = static_cast<double>(error_bound<T>(block.size, block.norm() * inverse_norm, format) +
+                                   (block.size * detail::epsilon<T>))};
+  for (std::int64_t vector = 0; vector < problem.vectors; ++vector) {
+    const std::int64_t start = first + (vector * problem.matrix.rows);
+    long double b_norm = 0;
+    long double error = 0;
+    for (int i = 0; i < block.size; ++i) {
+      if (!detail::is_finite(x[start + i])) return {.status = Status::not_finite};
+      Wide<T> difference = widen(x[start + i]);
+      for (int j = 0; j < block.size; ++j)
+        difference -= inverse(i, j) * widen(problem.b[start + j]);
+      // What underflows is no error.
+      error = std::max(error, std::abs(difference) - detail::smallest_normal<T>);
+      b_norm = std::max(b_norm, std::abs(widen(problem.b[start + i])));
+    }
+    if (error > 0) verdict.error = std::max<double>(verdict.error, error / (inverse_norm * b_norm));
+  }
+  if (verdict.error > verdict.bound) verdict.status = Status::inaccurate;
+  return verdict;
+}
+
+/// Sets the row's error from the blocks that are ok, and reports the first few of the others.
+void record(const std::vector<Verdict>& verdicts, const std::vector<std::int64_t>& offsets,
+            const std::string& source, Row& row, Report& report) {
+  constexpr int named = 10;
+  std::int64_t failed = 0;
+  for (std::size_t block = 0; block < verdicts.size(); ++block) {
+    const Verdict& verdict = verdicts[block];
+    if (verdict.status == Status::ok) {
+      row.error = std::max(row.error, verdict.error);
+      row.error_bound = std::max(row.error_bound, verdict.bound);
+    } else if (++failed <= named) {
+      std::ostringstream message;
+      message << source << ": block " << block << ", rows " << offsets[block] << " to "
+              << offsets[block + 1] - 1 << ", is " << to_string(verdict.status);
+      report.fail(message.str());
+    }
+  }
+  if (failed > named)
+    report.fail(source + ": " + std::to_string(failed - named) + " more blocks failed");
+}
+
+template <class T>
+PeerTime time_lapack_on(const Report& report, const HostCsr<T>& matrix,
+                        const std::vector<std::int64_t>& offsets) {
+  using Standard = std::conditional_t<detail::is_complex<T>, std::complex<RealOf<T>>, T>;
+  std::vector<Standard> blocks;
+  for (std::size_t k = 0; k + 1 < offsets.size(); ++k) {
+    for (const auto& entry : diagonal_block(matrix, offsets[k], offsets[k + 1]).entries) {
+      blocks.push_back(static_cast<Standard>(entry));
+    }
+  }
+  return time_lapack(report, offsets, blocks);
+}
+
+template <class T>
+void run_problem(const Request& request, const Problem<T>& problem, Report& report) {
+  using Columns =
+      Kokkos::View<T**, Kokkos::LayoutLeft, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  const Exec exec;
+  const std::int64_t rows = problem.matrix.rows;
+  const DeviceCsr<T> matrix(problem.matrix);
+  const auto b = to_device(problem.b);
+  const auto x = to_device(problem.b);
+
+  const Kokkos::Timer timer;
+  // With the identity in place of failed blocks set-up does not throw, so all can be named.
+  BlockJacobi<T> preconditioner(exec, matrix.view,
+                                {.max_block_size = request.max_block_size,
+                                 .block_size = request.block_size.value_or(0),
+                                 .accuracy = request.accuracy.value_or(0),
+                                 .identity_on_failure = true});
+  Row row{.setup_ms = 1000 * timer.seconds()};
+  const std::int64_t count = preconditioner.block_count();
+  row.workload =
+      problem.name + ", " + std::to_string(rows) + " rows, " + std::to_string(count) + " blocks";
+  row.workspace_bytes = static_cast<double>(preconditioner.bytes());
+  row.ms = report.median_ms([&] {
+    preconditioner.update(exec, matrix.view);
+    preconditioner.apply(exec, Columns(b.data(), rows, problem.vectors),
+                         Columns(x.data(), rows, problem.vectors));
+  });
+
+  const auto offsets = to_host(preconditioner.block_offsets());
+  const auto statuses = to_host(preconditioner.status());
+  const auto formats = to_host(preconditioner.formats());
+  auto result = to_host(x);
+  std::vector<Verdict> verdicts(count);
+  on_host_threads(count, [&](int, std::int64_t begin, std::int64_t end) {
+    for (std::int64_t k = begin; k < end; ++k) {
+      verdicts[k] = statuses[k] == Status::ok
+                        ? judge(problem, result, offsets[k], offsets[k + 1], formats[k])
+                        : Verdict{.status = statuses[k]};
+      for (std::int64_t v = 0; verdicts[k].status != Status::ok && v < problem.vectors; ++v) {
+        std::fill_n(&result[offsets[k] + (v * rows)], offsets[k + 1] - offsets[k],
+                    T(1) * detail::not_a_number<T>);
+      }
+    }
+  });
+  record(verdicts, offsets, request.matrices.empty() ? problem.name : request.matrices[0], row,
+         report);
+
+  const PeerTime peer = time_lapack_on(report, problem.matrix, offsets);
+  row.peer = peer.name;
+  row.peer_ms = peer.ms;
+  report.add(row);
+  report.output(request.out, rows, problem.vectors, for_output(result));
+}
+
+void run(const Request& request, Report& report) {
+  std::optional<MatrixFile> matrix;
+  std::optional<MatrixFile> rhs;
+  if (!request.matrices.empty()) {
+    matrix.emplace(request.matrices[0]).require_square();
+    if (!request.right_hand_sides.empty())
+      rhs.emplace(request.right_hand_sides[0]).require_rows(matrix->rows);
+  }
+  const bool is_complex = (matrix && matrix->is_complex()) || (rhs && rhs->is_complex());
+  with_scalar(request, is_complex, [&](auto zero) {
+    using T = decltype(zero);
+    run_problem(request, matrix ? problem_in<T>(*matrix, rhs) : generated_problem<T>(request),
+                report);
+  });
+}
+
+/// A zero on the diagonal, or a pattern's equal rows, would likely make a block singular.
+bool suits(const matrix_market::Matrix& matrix) {
+  const auto diagonal = std::count_if(
+      matrix.entries.begin(), matrix.entries.end(),
+      [](const auto& entry) { return entry.row == entry.column && entry.value != 0.0; });
+  return matrix.rows == matrix.columns && diagonal == matrix.rows &&
+         matrix.field != matrix_market::Field::pattern;
+}
+
+const JobRegistration registration{"jacobi", {run, suite, suits}};
+
+}  // namespace
+}  // namespace spikelet::perf::jacobi

@@ -1,0 +1,170 @@
+// The generated input: dense blocks inside a CSR matrix with four more entries a row.
+#pragma once
+
+#include <harness/host_data.hpp>
+#include <spikelet/core/lanes/launch.hpp>
+#include <spikelet/core/strided.hpp>
+
+#include <cstdint>
+
+namespace spikelet::perf::jacobi {
+
+/// In (-1, 1), and a function of `index` alone, so any thread can draw it.
+KOKKOS_INLINE_FUNCTION double uniform_at(std::uint64_t index) {
+  std::uint64_t z = (index + 1) * 0x9e3779b97f4a7c15U;
+  z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
+  z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
+  return ((static_cast<double>((z ^ (z >> 31U)) >> 12U) + 0.5) * 0x1p-51) - 1;
+}
+
+struct BlockedMatrix {
+  static constexpr int entries_before = 2;  ///< in a row, and as many after the block
+
+  int size;
+  std::int64_t blocks;
+
+  KOKKOS_FUNCTION std::int64_t rows() const { return blocks * size; }
+  KOKKOS_FUNCTION int row_length() const { return size + (2 * entries_before); }
+  KOKKOS_FUNCTION std::int64_t entries() const { return rows() * row_length(); }
+
+  /// The diagonal entry is twice the absolute sum of the others.
+  template <class T>
+  KOKKOS_FUNCTION void fill_row(std::int64_t row, int* offsets, int* columns, T* values) const {
+    const std::int64_t first = row * row_length();
+    const std::int64_t first_column = (row / size * size) - entries_before + (2 * rows());
+    const auto diagonal = static_cast<int>(row % size) + entries_before;
+    double sum = 0;
+    for (int i = 0; i < row_length(); ++i) {
+      const double value = uniform_at(first + i);
+      columns[first + i] = static_cast<int>((first_column + i) % rows());
+      values[first + i] = static_cast<RealOf<T>>(value);
+      if (i != diagonal) sum += Kokkos::abs(value);
+    }
+    values[first + diagonal] = static_cast<RealOf<T>>(2 * sum);
+    offsets[row + 1] = static_cast<int>(first + row_length());
+  }
+
+  template <class T>
+  HostCsr<T> on_host() const {
+    HostCsr<T> matrix{rows(), rows(), std::vector<int>(rows() + 1), std::vector<int>(entries()),
+                      std::vector<T>(entries())};
+    for (std::int64_t row = 0; row < rows(); ++row) {
+      fill_row(row, matrix.offsets.data(), matrix.indices.data(), matrix.values.data());
+    }
+    return matrix;
+  }
+};
+
+inline DeviceVector<double> device_doubles(std::int64_t count) {
+  return detail::allocate<double>(Exec(), "spikelet::perf::data", count);
+}
+
+/// The matrix and a right-hand side, made on the device.
+struct Workload : BlockedMatrix {
+  DeviceVector<int> offsets, columns;
+  DeviceVector<double> values, b;
+
+  struct Fill {
+    BlockedMatrix shape;
+    int* offsets;
+    int* columns;
+    double* values;
+    double* b;
+
+    KOKKOS_FUNCTION void operator()(std::int64_t row) const {
+      if (row == 0) offsets[0] = 0;
+      shape.fill_row(row, offsets, columns, values);
+      b[row] = uniform_at(shape.entries() + row);
+    }
+  };
+
+  explicit Workload(BlockedMatrix shape)
+      : BlockedMatrix(shape),
+        offsets(detail::allocate<int>(Exec(), "spikelet::perf::data", rows() + 1)),
+        columns(detail::allocate<int>(Exec(), "spikelet::perf::data", entries())),
+        values(device_doubles(entries())),
+        b(device_doubles(rows())) {
+    detail::launch_range("spikelet::perf::fill", Exec(), rows(),
+                         Fill{shape, offsets.data(), columns.data(), values.data(), b.data()});
+  }
+
+  CsrView<double, int, int, Memory> csr() const { return {rows(), offsets, columns, values}; }
+
+  /// The blocks where they lie in the CSR values: (block, row, column).
+  detail::Strided<const double, 3> dense_blocks() const {
+    return {values.data() + entries_before,
+            {blocks, size, size},
+            {std::int64_t{size} * row_length(), row_length(), 1}};
+  }
+};
+
+/// Column-major matrices, one after another or with the batch as the fastest index.
+struct DenseBatch {
+  using View = Kokkos::View<double***, Kokkos::LayoutStride, Memory,
+                            Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  DeviceVector<double> storage;
+  View view;
+
+  struct Copy {
+    detail::Strided<const double, 3> from;
+    detail::Strided<double, 3> to;
+
+    KOKKOS_FUNCTION void operator()(std::int64_t row) const {
+      const std::int64_t n = to.extent[1];
+      for (int j = 0; j < n; ++j) to(row / n, row % n, j) = from(row / n, row % n, j);
+    }
+  };
+
+  DenseBatch(const Workload& workload, bool interleaved)
+      : storage(device_doubles(workload.rows() * workload.size)) {
+    const std::size_t count = workload.blocks;
+    const std::size_t n = workload.size;
+    view = View(storage.data(), interleaved ? Kokkos::LayoutStride(count, 1, n, count, n, count * n)
+                                            : Kokkos::LayoutStride(count, n * n, n, 1, n, n));
+    detail::launch_range("spikelet::perf::fill", Exec(), workload.rows(),
+                         Copy{workload.dense_blocks(), detail::as_output<3>(view)});
+  }
+};
+
+/// The largest entry of D X - B over all blocks D. With no B, it is the identity.
+struct LargestResidual {
+  detail::Strided<const double, 3> blocks;
+  detail::Strided<const double, 3> x;
+  const double* b;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row, double& largest) const {
+    const std::int64_t n = blocks.extent[1];
+    const std::int64_t block = row / n;
+    const std::int64_t i = row % n;
+    for (int j = 0; j < x.extent[2]; ++j) {
+      double sum = b == nullptr ? -static_cast<double>(i == j) : -b[row];
+      for (int k = 0; k < n; ++k) sum += blocks(block, i, k) * x(block, k, j);
+      largest = Kokkos::fmax(
+          largest, Kokkos::isnan(sum) ? double{detail::infinity<double>} : Kokkos::abs(sum));
+    }
+  }
+
+  double find() const {
+    double largest = 0;
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_reduce("spikelet::perf::residual",
+                            Policy(0, blocks.extent[0] * blocks.extent[1]), *this,
+                            Kokkos::Max<double>(largest));
+    return largest;
+  }
+};
+
+inline double inverse_residual(const Workload& workload, const DenseBatch& inverses) {
+  return LargestResidual{workload.dense_blocks(), detail::as_input<3>(inverses.view), nullptr}
+      .find();
+}
+
+inline double apply_residual(const Workload& workload, const DeviceVector<double>& x) {
+  const int n = workload.size;
+  return LargestResidual{
+      workload.dense_blocks(), {x.data(), {workload.blocks, n, 1}, {n, 1, 0}}, workload.b.data()}
+      .find();
+}
+
+}  // namespace spikelet::perf::jacobi

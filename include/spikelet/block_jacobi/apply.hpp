@@ -5,6 +5,8 @@
 #include <spikelet/block_jacobi/tuning.hpp>
 #include <spikelet/core/strided.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace spikelet::detail::jacobi {
@@ -20,27 +22,48 @@ struct Product {
 
 /// Each block gets a power of two of threads. The widest come first, so none straddles two teams.
 struct ThreadMap {
-  Schedule schedule;
-  std::int64_t first_threads[Schedule::classes + 1] = {};
-  int first_class = 0;  ///< the widest that has a block
+  /// Blocks that get the same number of threads.
+  struct Run {
+    std::int64_t first_place = 0;
+    std::int64_t first_thread = 0;
+    std::int64_t end_thread = 0;
+    int log_threads = 0;
+  };
 
-  explicit ThreadMap(const Schedule& blocks) : schedule(blocks) {
+  Run runs[Schedule::classes];
+  std::int64_t threads = 0;
+  const std::int64_t* order;  ///< null for 0, 1, 2, ...
+
+  /// Where each thread takes a whole block, the matrix's order keeps the work even and local.
+  ThreadMap(const Schedule& schedule, int rows_per_thread)
+      : order(rows_per_thread < 64 ? schedule.order : nullptr) {
+    int used = 0;
     for (int c = 0; c < Schedule::classes; ++c) {
-      const std::int64_t count = blocks.starts[c + 1] - blocks.starts[c];
-      first_threads[c + 1] = first_threads[c] + (count << Schedule::log_width(c));
-      if (first_threads[c] == 0) first_class = c;
+      const std::int64_t blocks = schedule.starts[c + 1] - schedule.starts[c];
+      if (blocks == 0) continue;
+      const int log_threads = std::max(
+          0, Schedule::log_width(c) - std::countr_zero(static_cast<unsigned>(rows_per_thread)));
+      runs[used++] = {schedule.starts[c], threads, threads + (blocks << log_threads), log_threads};
+      threads += blocks << log_threads;
     }
   }
 
-  std::int64_t threads() const { return first_threads[Schedule::classes]; }
+  /// `thread` is below `threads`.
+  KOKKOS_FORCEINLINE_FUNCTION Run run_of(std::int64_t thread) const {
+    Run run = runs[0];
+    SPIKELET_NO_UNROLL
+    for (int next = 1; thread >= run.end_thread; ++next) run = runs[next];
+    return run;
+  }
 };
 
 template <class T, class Tuning, int Vectors>
 struct ApplyBlocks {
   using Sums = RowSums<T, Tuning, Vectors>;
+  using Rows = typename Sums::Rows;
   using Shape = TeamShape<1, Tuning::apply_threads, Flow::lockstep,
-                          Vectors == 1 ? Tuning::apply_resident : 0>;
-  static constexpr int inputs_per_thread = Sums::max_rows * Vectors;
+                          Vectors == 1 && !is_complex<T> ? Tuning::apply_resident : 0>;
+  static constexpr int inputs_per_thread = Tuning::apply_rows * Vectors;
 
   Inverses<T> inverses;
   ThreadMap map;
@@ -54,21 +77,22 @@ struct ApplyBlocks {
     const std::int64_t first_thread =
         (Vectors == 1 ? team.index() : team.index() / passes) * Team::threads;
     // A copy of b in scratch memory also lets x be the same view.
-    T* inputs = team.scratch().template take<T>();
+    const auto inputs_of = [&](const Group& thread, const Share& share) {
+      return team.scratch().template take<T>() +
+             ((thread.rank() - share.rows.first) * inputs_per_thread);
+    };
 
     PerGroup<Team, Share> shares;
     team.each_group([&](const Group& thread) {
+      if (first_thread + thread.rank() >= map.threads) return;
       const Share& share = shares[thread] = share_of(first_thread, thread.rank());
-      if (share.row >= share.block.size) return;
-      read_inputs(share, first_vector, inputs + (thread.rank() * inputs_per_thread));
+      read_inputs(share, first_vector, inputs_of(thread, share));
     });
     team.barrier();
     team.each_group([&](const Group& thread) {
       const Share& share = shares[thread];
-      if (share.row >= share.block.size) return;
-      const Sums sums(share.block, share.row,
-                      inputs + ((thread.rank() - share.row) * inputs_per_thread),
-                      product.op != Op::plain);
+      if (share.rows.size == 0) return;
+      const Sums sums(share.block, share.rows, inputs_of(thread, share), product.op != Op::plain);
       write_outputs(share, first_vector, sums);
     });
   }
@@ -76,30 +100,17 @@ struct ApplyBlocks {
  private:
   struct Share {
     Block block;
-    int row = 0;
+    Rows rows;
     RealOf<T> scale = 1;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION Share share_of(std::int64_t first_thread, int rank) const {
     const std::int64_t thread = first_thread + rank;
-    Share share;
-    std::int64_t place = thread;
-    if constexpr (!Tuning::whole_blocks) {
-      int size_class = map.first_class;
-      SPIKELET_NO_UNROLL
-      while (size_class < Schedule::classes - 1 && thread >= map.first_threads[size_class + 1]) {
-        ++size_class;
-      }
-      const int log_width = Schedule::log_width(size_class);
-      place =
-          map.schedule.starts[size_class] + ((thread - map.first_threads[size_class]) >> log_width);
-      share.row = rank & ((1 << log_width) - 1);
-    }
-    if (place < inverses.count) {
-      share.block = inverses.block(Tuning::whole_blocks ? place : map.schedule.block(place));
-      share.scale = inverses.scale(share.block);
-    }
-    return share;
+    const ThreadMap::Run run = map.run_of(thread);
+    const std::int64_t place = run.first_place + ((thread - run.first_thread) >> run.log_threads);
+    const Block block = inverses.block(map.order == nullptr ? place : map.order[place]);
+    const int threads = 1 << run.log_threads;
+    return {block, {block.size, rank & (threads - 1), threads}, inverses.scale(block)};
   }
 
   // The conjugate transpose is conj(transpose(M) conj(b)).
@@ -109,24 +120,24 @@ struct ApplyBlocks {
 
   KOKKOS_FORCEINLINE_FUNCTION void read_inputs(const Share& share, std::int64_t first_vector,
                                                T* inputs) const {
-    for (int i = 0; i < (Tuning::whole_blocks ? share.block.size : 1); ++i) {
-      const std::int64_t row = share.block.first_row + share.row + i;
+    for (int i = 0; i < share.rows.count(); ++i) {
+      const int row = share.rows[i];
       SPIKELET_UNROLL
       for (int v = 0; v < Vectors; ++v) {
         const bool present = v == 0 || first_vector + v < product.b.extent[1];
-        inputs[(i * Vectors) + v] =
-            present ? conjugate_if_asked(product.b(row, first_vector + v)) : T{};
+        const T value = present ? product.b(share.block.first_row + row, first_vector + v) : T{};
+        if (share.rows.has(i)) inputs[(row * Vectors) + v] = conjugate_if_asked(value);
       }
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write_outputs(const Share& share, std::int64_t first_vector,
                                                  const Sums& sums) const {
-    SPIKELET_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      if (v > 0 && first_vector + v >= product.x.extent[1]) break;
-      for (int i = 0; i < sums.rows(); ++i) {
-        T& x = product.x(share.block.first_row + share.row + i, first_vector + v);
+    for (int i = 0; i < share.rows.count(); ++i) {
+      SPIKELET_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        if (!share.rows.has(i) || (v > 0 && first_vector + v >= product.x.extent[1])) continue;
+        T& x = product.x(share.block.first_row + share.rows[i], first_vector + v);
         T result = product.alpha * conjugate_if_asked(sums(i, v) * share.scale);
         if (product.alpha == T{}) result = T{};
         if (product.beta != T{}) result += product.beta * x;
@@ -141,11 +152,10 @@ void apply_in_passes(const Exec& exec, const Inverses<T>& inverses, const Schedu
                      const Product<T>& product) {
   using Kernel = ApplyBlocks<T, Tuning, Vectors>;
   using Shape = typename Kernel::Shape;
-  const ThreadMap map(schedule);
-  const std::int64_t threads = Tuning::whole_blocks ? inverses.count : map.threads();
+  const ThreadMap map(schedule, Tuning::apply_rows);
   const std::int64_t passes = divide_up(product.x.extent[1], Vectors);
   launch_teams<Shape>("spikelet::block_jacobi::apply", exec,
-                      divide_up(threads, Shape::threads) * passes,
+                      divide_up(map.threads, Shape::threads) * passes,
                       Scratch::bytes<T>(Shape::threads * Kernel::inputs_per_thread),
                       Kernel{inverses, map, product, passes});
 }

@@ -21,111 +21,101 @@ struct Generation {
   bool has_repeats;
 };
 
-/// The dense rows of one block, in memory that a run-time column can index.
-template <class T, class Shape, class Group,
-          bool InScratch = Shape::staging == inverse::Staging::always>
+/// The dense rows of one block, in memory that a run-time column can index: here, the lanes' own.
+template <class T, class Shape, class Group, bool InScratch = Shape::staged>
 struct DenseRows {
+  using Held = inverse::Holding<Shape::size, Shape::width>;
+  struct Rows {
+    T entries[Held::max_slots * Shape::size];
+  };
+  PerLane<Group, Rows> rows;
+  int pitch;
+
+  KOKKOS_FORCEINLINE_FUNCTION void place(Scratch /*unused*/, int size) {
+    pitch = Held::columns(size);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) {
+    return rows[lane].entries + (slot * pitch);
+  }
+};
+
+template <class T, class Shape, class Group>
+struct DenseRows<T, Shape, Group, true> {
   T* tile;
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit DenseRows(Scratch scratch) : tile(scratch.take<T>()) {}
+  KOKKOS_FORCEINLINE_FUNCTION void place(Scratch scratch, int /*size*/) {
+    tile = scratch.take<T>();
+  }
   KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) const {
     return tile + ((lane + (slot * Shape::width)) * Shape::tile_pitch);
   }
 };
 
-template <class T, class Shape, class Group>
-struct DenseRows<T, Shape, Group, false> {
-  struct Row {
-    T entries[Shape::size];
-  };
-  PerLane<Group, Row> rows[Shape::size / Shape::width];
-
-  KOKKOS_FORCEINLINE_FUNCTION explicit DenseRows(Scratch /*unused*/) {}
-  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) { return rows[slot][lane].entries; }
-};
-
-template <class Matrix, class Shape, int ChunkBytes>
+/// A group takes one block for each member of `V`.
+template <class Matrix, class V, class Shape, int ChunkBytes>
 struct GenerateBlocks {
   using T = typename Matrix::value_type;
   using Real = RealOf<T>;
-  static constexpr int slots = Shape::size / Shape::width;
-  static constexpr bool in_scratch = Shape::staging == inverse::Staging::always;
+  using Held = inverse::Holding<Shape::size, Shape::width>;
+  static constexpr int members = pack_size<V>;
 
   Matrix matrix;
   Generation<T> job;
   std::int64_t first_place;
+  std::int64_t end_place;
 
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group& lanes, GroupTask task) const {
-    const std::int64_t number = job.schedule.block(first_place + task.index);
-    const bool stores = job.inverses.data != nullptr;
-    Block block = stores ? job.inverses.block(number) : job.inverses.rows_of(number);
-    if (!task.active) block.size = 0;
-
-    DenseRows<T, Shape, Group> rows(task.scratch);
-    gather(lanes, block, rows);
-    const Real norm = infinity_norm(lanes, block.size, rows);
-    inverse::GaussJordan<T, Shape::size, Group> held(
-        lanes, block.size,
-        [&](int lane, int slot, int column) { return rows(lane, slot)[column]; });
-    Status status = held.invert();
-    held.each_entry(
-        [&](int lane, int slot, int column, const T& value) { rows(lane, slot)[column] = value; });
-    const Real inverse_norm = infinity_norm(lanes, block.size, rows);
-    if (!task.active) return;
-
-    const bool failed = status != Status::ok;
-    const Real condition = failed ? Real{infinity<T>} : norm * inverse_norm;
-    if (!failed && !fits(block.format, condition, job.limit)) status = Status::inaccurate;
-    lanes.once([&] {
-      job.conditions[number] = condition;
-      job.statuses[number] = status;
-    });
-    if (!stores) return;
-
-    const bool narrow = block.format != BlockFormat::full;
-    const int exponent = narrow && !failed ? scale_exponent(inverse_norm) : 0;
-    // The 16-bit format has no NaN, so a failed narrow block keeps it in its scale.
-    const bool poisoned = failed && !job.identity_on_failure;
-    if (narrow) {
-      lanes.once([&] {
-        job.inverses.scales[number] =
-            poisoned ? Real{not_a_number<T>} : power_of_two<Real>(exponent);
-      });
+    Block blocks[members];
+    int size = 0;
+    for (int member = 0; member < members; ++member) {
+      const std::int64_t place = first_place + (task.index * members) + member;
+      if (!task.active || place >= end_place) break;
+      const std::int64_t number = job.schedule.block(place);
+      blocks[member] =
+          job.inverses.data != nullptr ? job.inverses.block(number) : job.inverses.rows_of(number);
+      size = blocks[member].size > size ? blocks[member].size : size;
     }
-    each_row(lanes, block.size, [&](int lane, int slot) {
-      const int row = held.inverse_row(lane, slot);
-      T* entries = rows(lane, slot);
-      if (failed) {
-        const Real filler = poisoned && !narrow ? Real{not_a_number<T>} : Real{0};
-        SPIKELET_NO_UNROLL
-        for (int j = 0; j < block.size; ++j) entries[j] = filler + (j == row ? Real{1} : Real{0});
-      }
-      with_codec<T>(block.format, [&](auto codec) {
-        store_row<decltype(codec)>(block, row, entries, power_of_two<Real>(-exponent));
+
+    DenseRows<T, Shape, Group> dense[members];
+    Real norms[members];
+    for (int member = 0; member < members; ++member) {
+      dense[member].place(task.scratch, size);
+      gather(lanes, blocks[member], size, dense[member]);
+      norms[member] = infinity_norm(lanes, blocks[member].size, dense[member]);
+    }
+    inverse::GaussJordan<V, Shape::size, Group> held(
+        lanes, size, [&](int lane, int slot, int column) {
+          return make_pack<V>([&](int member) { return dense[member](lane, slot)[column]; });
+        });
+    held.invert();
+    for (int member = 0; member < members; ++member) {
+      held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
+        dense[member](lane, slot)[column] = value;
       });
-    });
+      finish(lanes, blocks[member], held.status(member), norms[member], dense[member],
+             [&](int lane, int slot) { return held.inverse_row(member, lane, slot); });
+    }
   }
 
  private:
   template <class Group, class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each_row(const Group& lanes, int size, const Body& body) {
-    SPIKELET_UNROLL
-    for (int slot = 0; slot < slots; ++slot) {
-      lanes.each([&](int lane) {
-        if (lane + (slot * Shape::width) < size) body(lane, slot);
-      });
-    }
+    Held::each_row(lanes, size, [&](int lane, int slot, int row) {
+      if (row < size) body(lane, slot, row);
+    });
   }
 
+  /// The identity pads a block to the `size` of the largest in its pack.
   template <class Group, class Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void gather(const Group& lanes, const Block& block,
+  KOKKOS_FORCEINLINE_FUNCTION void gather(const Group& lanes, const Block& block, int size,
                                           Rows& rows) const {
-    each_row(lanes, block.size, [&](int lane, int slot) {
+    each_row(lanes, size, [&](int lane, int slot, int row) {
       SPIKELET_UNROLL
-      for (int column = 0; column < Shape::size; ++column) rows(lane, slot)[column] = T{};
+      for (int column = 0; column < Held::columns(size); ++column) rows(lane, slot)[column] = T{};
+      if (row >= block.size) rows(lane, slot)[row] = T(1);
     });
-    if constexpr (in_scratch) {
+    if constexpr (Shape::staged) {
       if (!job.has_repeats) {
         lanes.sync();
         lanes.each([&](int lane) { gather_share<Shape>(matrix, block, lane, rows.tile); });
@@ -133,27 +123,65 @@ struct GenerateBlocks {
         return;
       }
     }
-    each_row(lanes, block.size, [&](int lane, int slot) {
-      gather_row(matrix, block, lane + (slot * Shape::width), rows(lane, slot));
+    each_row(lanes, block.size, [&](int lane, int slot, int row) {
+      gather_row(matrix, block, row, rows(lane, slot));
     });
   }
 
   template <class Group, class Rows>
   KOKKOS_FORCEINLINE_FUNCTION static Real infinity_norm(const Group& lanes, int size, Rows& rows) {
     auto largest = lanes.map([](int) { return Real{0}; });
-    each_row(lanes, size, [&](int lane, int slot) {
+    each_row(lanes, size, [&](int lane, int slot, int) {
       const T* entries = rows(lane, slot);
       Real sum = 0;
-      if constexpr (is_complex<T>) {
+      if constexpr (is_complex<T> || !Shape::staged) {
         SPIKELET_NO_UNROLL
         for (int column = 0; column < size; ++column) sum += Kokkos::abs(entries[column]);
       } else {
         SPIKELET_UNROLL
         for (int column = 0; column < Shape::size; ++column) sum += Kokkos::abs(entries[column]);
       }
-      largest[lane] = sum > largest[lane] ? sum : Real{largest[lane]};
+      if (sum > largest[lane]) largest[lane] = sum;
     });
     return lanes.reduce(largest, [](Real a, Real b) { return a < b ? b : a; });
+  }
+
+  /// Reports a block and stores its inverse, whose row `inverse_row(lane, slot)` is in `rows`.
+  template <class Group, class Rows, class InverseRow>
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Group& lanes, const Block& block, Status status,
+                                          Real norm, Rows& rows,
+                                          const InverseRow& inverse_row) const {
+    const Real inverse_norm = infinity_norm(lanes, block.size, rows);
+    if (block.size == 0) return;
+
+    const bool failed = status != Status::ok;
+    const bool narrow = block.format != BlockFormat::full;
+    const bool poisoned = failed && !job.identity_on_failure;
+    const Real condition = failed ? Real{infinity<T>} : norm * inverse_norm;
+    const int exponent = narrow && !failed ? scale_exponent(inverse_norm) : 0;
+    lanes.once([&] {
+      job.conditions[block.number] = condition;
+      job.statuses[block.number] =
+          failed || fits(block.format, condition, job.limit) ? status : Status::inaccurate;
+      // The 16-bit format has no NaN, so a failed narrow block keeps it in its scale.
+      if (narrow)
+        job.inverses.scales[block.number] =
+            poisoned ? Real{not_a_number<T>} : power_of_two<Real>(exponent);
+    });
+    if (block.data == nullptr) return;
+
+    each_row(lanes, block.size, [&](int lane, int slot, int row) {
+      T* entries = rows(lane, slot);
+      if (failed) {
+        const Real filler = poisoned && !narrow ? Real{not_a_number<T>} : Real{0};
+        SPIKELET_NO_UNROLL
+        for (int j = 0; j < block.size; ++j) entries[j] = filler + (j == row ? Real{1} : Real{0});
+      }
+      with_codec<T>(block.format, [&](auto codec) {
+        store_row<decltype(codec)>(block, failed ? row : inverse_row(lane, slot), entries,
+                                   power_of_two<Real>(-exponent));
+      });
+    });
   }
 
   template <class Codec>
@@ -184,10 +212,11 @@ template <class Shape, int ChunkBytes, class Exec, class Matrix>
 void generate_as(const Exec& exec, const Matrix& matrix,
                  const Generation<typename Matrix::value_type>& job, std::int64_t first,
                  std::int64_t end) {
-  using Kernel = GenerateBlocks<Matrix, Shape, ChunkBytes>;
-  launch_groups<Shape>("spikelet::block_jacobi::generate", exec, end - first,
-                       Kernel::in_scratch ? Shape::tile * sizeof(typename Kernel::T) : 0,
-                       Kernel{matrix, job, first});
+  using T = typename Matrix::value_type;
+  using V = std::conditional_t<Shape::width == 1 && !Shape::staged, PackOf<Exec, T>, T>;
+  launch_groups<Shape>("spikelet::block_jacobi::generate", exec,
+                       divide_up(end - first, pack_size<V>), Shape::tile * sizeof(T),
+                       GenerateBlocks<Matrix, V, Shape, ChunkBytes>{matrix, job, first, end});
 }
 
 template <class Tuning, class Exec, class Matrix>

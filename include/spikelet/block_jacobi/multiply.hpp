@@ -6,19 +6,41 @@
 
 namespace spikelet::detail::jacobi {
 
-/// One thread's sums: all rows of a block if `Tuning::whole_blocks`, else one.
+/// The rows of a block that one thread takes: `first`, `first + step`, ...
+template <int Most>
+struct ThreadRows {
+  static constexpr bool whole_block = Most == 64;
+
+  int size = 0;  ///< of the block; 0 in a surplus thread
+  int first = 0;
+  int step = 1;
+
+  /// A constant on a device, so that sums stay in registers. Rows past the end repeat the last.
+  KOKKOS_FORCEINLINE_FUNCTION int count() const { return whole_block ? size : Most; }
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const {
+    return whole_block || first + (i * step) < size;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int operator[](int i) const {
+    if constexpr (whole_block) {
+      return i;
+    } else {
+      return has(i) ? first + (i * step) : size - 1;
+    }
+  }
+};
+
 template <class T, class Tuning, int Vectors>
 class RowSums {
  public:
-  static constexpr int max_rows = Tuning::whole_blocks ? 64 : 1;
+  using Rows = ThreadRows<Tuning::apply_rows>;
 
   /// `inputs[j * Vectors + v]` is the block's entry j of vector v.
-  KOKKOS_FORCEINLINE_FUNCTION RowSums(const Block& block, int first_row, const T* inputs,
+  KOKKOS_FORCEINLINE_FUNCTION RowSums(const Block& block, Rows rows, const T* inputs,
                                       bool transposed)
-      : size_(block.size), first_row_(first_row), inputs_(inputs) {
+      : rows_(rows), inputs_(inputs) {
     SPIKELET_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      for (int row = 0; row < rows(); ++row) sums_[v][row] = T{};
+      for (int i = 0; i < rows.count(); ++i) sums_[v][i] = T{};
     }
     with_codec<T>(block.format, [&](auto codec) {
       using Codec = decltype(codec);
@@ -31,13 +53,12 @@ class RowSums {
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int rows() const { return Tuning::whole_blocks ? size_ : 1; }
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(int row, int vector) const { return sums_[vector][row]; }
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int i, int vector) const { return sums_[vector][i]; }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void add(int row, int column, const T& entry) {
+  KOKKOS_FORCEINLINE_FUNCTION void add(int i, int column, const T& entry) {
     SPIKELET_UNROLL
-    for (int v = 0; v < Vectors; ++v) sums_[v][row] += entry * inputs_[(column * Vectors) + v];
+    for (int v = 0; v < Vectors; ++v) sums_[v][i] += entry * inputs_[(column * Vectors) + v];
   }
 
   /// Takes `Loads` panels at a time while they last, and then half as many.
@@ -45,18 +66,20 @@ class RowSums {
   KOKKOS_FORCEINLINE_FUNCTION void add_panels(const typename Codec::Stored* stored, int column) {
     using Stored = typename Codec::Stored;
     constexpr int width = Panels<Stored, Tuning::chunk_bytes>::width;
+    const int size = rows_.size;
     SPIKELET_NO_UNROLL
-    for (; column + (Loads * width) <= size_; column += Loads * width) {
-      const Stored* panels = stored + ((column * size_) + (first_row_ * width));
-      for (int row = 0; row < rows(); ++row) {
+    for (; column + (Loads * width) <= size; column += Loads * width) {
+      const Stored* panels = stored + (column * size);
+      for (int i = 0; i < rows_.count(); ++i) {
         Chunk<Stored, width> chunks[Loads];
         SPIKELET_UNROLL
-        for (int i = 0; i < Loads; ++i) {
-          chunks[i] = load_chunk<width, Reuse::read_only>(panels + (((i * size_) + row) * width));
+        for (int k = 0; k < Loads; ++k) {
+          chunks[k] =
+              load_chunk<width, Reuse::read_only>(panels + (((k * size) + rows_[i]) * width));
         }
         SPIKELET_UNROLL
-        for (int i = 0; i < Loads * width; ++i) {
-          add(row, column + i, Codec::decode(chunks[i / width].items[i % width]));
+        for (int j = 0; j < Loads * width; ++j) {
+          add(i, column + j, Codec::decode(chunks[j / width].items[j % width]));
         }
       }
     }
@@ -65,11 +88,12 @@ class RowSums {
 
   template <class Codec>
   KOKKOS_FORCEINLINE_FUNCTION void add_plain(const typename Codec::Stored* stored) {
-    add_panels<Codec, Vectors == 1 ? Tuning::apply_loads : 1>(stored, 0);
     using Layout = Panels<typename Codec::Stored, Tuning::chunk_bytes>;
-    for (int column = Layout::columns(size_); column < size_; ++column) {
-      for (int row = 0; row < rows(); ++row) {
-        add(row, column, Codec::decode(stored[(column * size_) + first_row_ + row]));
+    add_panels<Codec, Vectors == 1 ? Tuning::apply_loads : 1>(stored, 0);
+    SPIKELET_NO_UNROLL
+    for (int column = Layout::columns(rows_.size); column < rows_.size; ++column) {
+      for (int i = 0; i < rows_.count(); ++i) {
+        add(i, column, Codec::decode(stored[(column * rows_.size) + rows_[i]]));
       }
     }
   }
@@ -77,17 +101,16 @@ class RowSums {
   template <class Codec>
   KOKKOS_FORCEINLINE_FUNCTION void add_transposed(const typename Codec::Stored* stored) {
     using Layout = Panels<typename Codec::Stored, Tuning::chunk_bytes>;
-    for (int row = 0; row < rows(); ++row) {
-      const auto* column = stored + Layout::position(size_, 0, first_row_ + row);
-      const int stride = first_row_ + row < Layout::columns(size_) ? Layout::width : 1;
-      for (int i = 0; i < size_; ++i) add(row, i, Codec::decode(column[i * stride]));
+    for (int j = 0; j < rows_.size; ++j) {
+      for (int i = 0; i < rows_.count(); ++i) {
+        add(i, j, Codec::decode(stored[Layout::position(rows_.size, j, rows_[i])]));
+      }
     }
   }
 
-  int size_;
-  int first_row_;
+  Rows rows_;
   const T* inputs_;
-  T sums_[Vectors][max_rows];
+  T sums_[Vectors][Tuning::apply_rows];
 };
 
 }  // namespace spikelet::detail::jacobi

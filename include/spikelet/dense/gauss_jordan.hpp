@@ -1,220 +1,237 @@
-// Gauss-Jordan inversion of one small matrix that a lane group holds in registers.
+// Gauss-Jordan inversion of a small matrix that a lane group holds, or of one a SIMD lane.
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/core/scalar.hpp>
 #include <spikelet/core/status.hpp>
 
+#include <type_traits>
+
 namespace spikelet::detail::inverse {
 
 inline constexpr int max_size = 64;
 
-/// Inverts a matrix of up to `Size` rows. Row `lane + slot * width` lives in that lane and slot.
+/// How a group of `Width` lanes holds a matrix of up to `Size` rows: row `lane + slot * Width` is
+/// in that lane and slot. Registers need constant loop bounds, so a matrix is padded to `Size`.
+/// One lane with room for the largest matrix works in memory instead, and pads nothing.
+template <int Size, int Width>
+struct Holding {
+  static constexpr bool in_memory = Width == 1 && Size == max_size;
+  static constexpr int max_slots = divide_up(Size, Width);
+
+  KOKKOS_FORCEINLINE_FUNCTION static int columns(int size) { return in_memory ? size : Size; }
+  KOKKOS_FORCEINLINE_FUNCTION static int slots(int size) { return in_memory ? size : max_slots; }
+
+  /// Calls `body(lane, slot, row)` for each row, padding included.
+  template <class Group, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void each_row(const Group& lanes, int size, const Body& body) {
+    SPIKELET_UNROLL
+    for (int slot = 0; slot < slots(size); ++slot) {
+      lanes.each([&](int lane) { body(lane, slot, lane + (slot * Width)); });
+    }
+  }
+};
+
+/// `V` is a scalar, or a pack whose members are separate matrices of one size.
 ///
 /// Rows never move: partial pivoting is implicit. Columns rotate, one place a step, so the pivot
 /// column is always the first and the loop over steps needs no unrolling to stay in registers.
 /// Pivot rows are scaled once, at the end, which leaves one multiply-add an entry and step.
-template <class T, int Size, class Group>
+template <class V, int Size, class Group>
 class GaussJordan {
   static_assert(Size <= max_size);
   static constexpr int width = Group::width;
+  static constexpr int members = pack_size<V>;
+  using Held = Holding<Size, width>;
+  using Index = std::conditional_t<members == 1, int, V>;  // a pack's masks select only packs
 
  public:
-  static constexpr int slots = divide_up(Size, width);
-
   /// `entry(lane, slot, column)` gives the matrix. Groups in lockstep may differ in `size`.
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION GaussJordan(const Group& lanes, int size, const Entry& entry)
       : lanes_(lanes), size_(size) {
     SPIKELET_UNROLL
-    for (int column = 0; column < Size; ++column) {
+    for (int column = 0; column < Held::columns(size); ++column) {
       each_row([&](int lane, int slot, int row) {
-        columns_[column][slot][lane] =
-            row < size && column < size ? entry(lane, slot, column) : T{};
+        at(column, slot)[lane] = row < size && column < size ? entry(lane, slot, column) : V(0);
       });
     }
     each_row([&](int lane, int slot, int row) {
-      row_scales_[slot][lane] = T{};
-      inverse_rows_[slot][lane] = row < size ? no_pivot_yet : row;
-      inverse_columns_[slot][lane] = 0;
+      row_scales_[slot][lane] = V(0);
+      inverse_rows_[slot][lane] = index(row < size ? no_pivot_yet : row);
+      inverse_columns_[slot][lane] = index(0);
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Status invert() {
-    while (!lanes_.any_in_step(first_position_ + size_ >= Size)) ++first_position_;
-    Status status = Status::ok;
+  KOKKOS_FORCEINLINE_FUNCTION void invert() {
+    const int columns = Held::columns(size_);
+    while (!lanes_.any_in_step(first_position_ + size_ >= columns)) ++first_position_;
     SPIKELET_NO_UNROLL
-    for (int step = 0; step < Size - first_position_; ++step) status = worse(status, pivot(step));
-    const bool finite = scale_rows();
-    return status == Status::ok && !finite ? Status::not_finite : status;
+    for (int step = 0; step < columns - first_position_; ++step) eliminate(step);
+    scale_rows();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int member) const {
+    if (!element(finite_, member)) return Status::not_finite;
+    return element(regular_, member) ? Status::ok : Status::singular;
   }
 
   /// The row of the inverse that this lane and slot hold after `invert`.
-  KOKKOS_FORCEINLINE_FUNCTION int inverse_row(int lane, int slot) const {
-    return inverse_rows_[slot][lane];
+  KOKKOS_FORCEINLINE_FUNCTION int inverse_row(int member, int lane, int slot) const {
+    return static_cast<int>(element(inverse_rows_[slot][lane], member));
   }
 
-  /// Calls `body(lane, slot, column, value)` for each entry of the inverse.
+  /// Calls `body(lane, slot, column, value)` for each entry of a member's inverse.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_entry(const Body& body) const {
+  KOKKOS_FORCEINLINE_FUNCTION void each_entry(int member, const Body& body) const {
     SPIKELET_UNROLL
-    for (int position = 0; position < Size; ++position) {
-      const int column = lanes_.broadcast(inverse_columns_[position / width], position % width);
-      const bool used = position >= first_position_ && position < first_position_ + size_;
+    for (int position = 0; position < Held::columns(size_); ++position) {
+      const auto column = static_cast<int>(
+          element(lanes_.broadcast(inverse_columns_[position / width], position % width), member));
+      const bool used =
+          Held::in_memory || (position >= first_position_ && position < first_position_ + size_);
       each_row([&](int lane, int slot, int row) {
-        if (used && row < size_) body(lane, slot, column, columns_[position][slot][lane]);
+        if (used && row < size_)
+          body(lane, slot, column, element(at(position, slot)[lane], member));
       });
-    }
-  }
-
-  /// Calls `body(lane, slot, row)` for each row, those past the matrix's size too.
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Body& body) const {
-    SPIKELET_UNROLL
-    for (int slot = 0; slot < slots; ++slot) {
-      lanes_.each([&](int lane) { body(lane, slot, lane + (slot * width)); });
     }
   }
 
  private:
-  using Real = RealOf<T>;
-  using Column = PerLane<Group, T>[slots];
   static constexpr int no_pivot_yet = -1;
-  static constexpr unsigned row_bits = max_size - 1;
 
-  /// The leading bits of the magnitude above the row's number, so that one integer maximum finds
-  /// the pivot. NaN beats every number, and the first row wins a tie.
-  KOKKOS_FORCEINLINE_FUNCTION static unsigned pivot_key(const T& candidate, int row) {
-    const auto bits = Kokkos::bit_cast<BitsOf<Real>>(magnitude(candidate));
-    const auto leading = static_cast<unsigned>(bits >> ((8 * sizeof(Real)) - 32));
-    return (leading | 0x80000000U | row_bits) ^ static_cast<unsigned>(row);
+  KOKKOS_FORCEINLINE_FUNCTION static Index index(int i) { return static_cast<ElementOf<Index>>(i); }
+
+  KOKKOS_FORCEINLINE_FUNCTION PerLane<Group, V>& at(int column, int slot) {
+    return entries_[(column * Held::slots(size_)) + slot];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION const PerLane<Group, V>& at(int column, int slot) const {
+    return entries_[(column * Held::slots(size_)) + slot];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int find_pivot_row() const {
-    auto best = lanes_.map([](int) { return 0U; });
-    each_row([&](int lane, int slot, int row) {
-      const unsigned key = pivot_key(columns_[0][slot][lane], row);
-      const unsigned open = inverse_rows_[slot][lane] == no_pivot_yet ? key : 0U;
-      best[lane] = open > best[lane] ? open : best[lane];
-    });
-    return static_cast<int>(~lanes_.max(best) & row_bits);
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Body& body) const {
+    Held::each_row(lanes_, size_, body);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION T entry_in_row(const Column& column, int row) const {
-    if constexpr (slots == 1) {
-      return lanes_.broadcast(column[0], row);
-    } else if constexpr (slots > 4) {
-      return lanes_.broadcast(column[row / width], row % width);
+  /// The first of the largest entries in the rows that are still open; NaN beats every number.
+  KOKKOS_FORCEINLINE_FUNCTION Index find_pivot_row() const {
+    if constexpr (members == 1) {
+      // With the row's number below the magnitude's leading bits, one integer maximum finds it.
+      constexpr unsigned row_bits = max_size - 1;
+      auto best = lanes_.map([](int) { return 0U; });
+      each_row([&](int lane, int slot, int row) {
+        const auto bits = Kokkos::bit_cast<BitsOf<RealOf<V>>>(magnitude(at(0, slot)[lane]));
+        const auto leading = static_cast<unsigned>(bits >> ((8 * sizeof(bits)) - 32));
+        const unsigned key = (leading | 0x80000000U | row_bits) ^ static_cast<unsigned>(row);
+        if (inverse_rows_[slot][lane] == no_pivot_yet && key > best[lane]) best[lane] = key;
+      });
+      return static_cast<int>(~lanes_.max(best) & row_bits);
+    } else {
+      V largest(-1);
+      Index found = index(0);
+      each_row([&](int lane, int slot, int row) {
+        const V size = magnitude(at(0, slot)[lane]);
+        const auto better =
+            inverse_rows_[slot][lane] == index(no_pivot_yet) && (size > largest || !(size >= V(0)));
+        largest = select(better, size, largest);
+        found = select(better, index(row), found);
+      });
+      return found;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION V entry_in_row(int column, const int (&rows)[members]) const {
+    if constexpr (width == 1 && Held::max_slots > 4) {
+      return make_pack<V>([&](int member) { return element(at(column, rows[member])[0], member); });
     } else {
       // Selects, because an index that is not a constant would move the matrix out of registers.
       const auto held = lanes_.map([&](int lane) {
-        T value = column[0][lane];
+        V value = at(column, 0)[lane];
         SPIKELET_UNROLL
-        for (int slot = 1; slot < slots; ++slot) {
-          const T other = column[slot][lane];
-          value = row >= slot * width ? other : value;
+        for (int slot = 1; slot < Held::max_slots; ++slot) {
+          const V other = at(column, slot)[lane];
+          value = rows[0] >= slot * width ? other : value;
         }
         return value;
       });
-      return lanes_.broadcast(held, row & (width - 1));
+      return lanes_.broadcast(held, rows[0] & (width - 1));
     }
   }
 
   /// Past its own size, a group only rotates its columns, to keep step with its neighbours.
-  KOKKOS_FORCEINLINE_FUNCTION Status pivot(int step) {
-    const bool live = step < size_;
-    const int found = find_pivot_row();
-    const int pivot_row = live ? found : 0;
-    const T pivot = entry_in_row(columns_[0], pivot_row);
-    const bool usable = live && pivot != T{};
-    const T scale = reciprocal(usable ? pivot : T(1));
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(int step) {
+    const MaskOf<V> live = Held::in_memory || step < size_;
+    const Index pivot_row = select(live, find_pivot_row(), index(0));
+    int pivot_rows[members];
+    for (int member = 0; member < members; ++member) {
+      pivot_rows[member] = static_cast<int>(element(pivot_row, member));
+    }
+    const V pivot = entry_in_row(0, pivot_rows);
+    const MaskOf<V> usable = live && pivot != V(0);
+    const V scale = reciprocal(select(usable, pivot, V(1)));
+    // NaN or Inf anywhere in the input spreads down its column, and so becomes a pivot.
+    finite_ = finite_ && is_finite(pivot);
+    regular_ = regular_ && (usable || !live);
 
-    Column factors;
+    PerLane<Group, V> factors[Held::max_slots];
     each_row([&](int lane, int slot, int row) {
-      const T entry = columns_[0][slot][lane];
-      const bool chosen = live && row == pivot_row;
+      const V entry = at(0, slot)[lane];
+      const MaskOf<V> chosen = live && index(row) == pivot_row;
       // A row equal to the pivot row must cancel exactly, and pivot * scale may miss 1.
-      const T factor = usable && entry == pivot ? T(1) : entry * scale;
-      factors[slot][lane] = chosen ? T{} : -factor;
-      row_scales_[slot][lane] = chosen ? scale : T(row_scales_[slot][lane]);
-      inverse_rows_[slot][lane] = chosen ? step : +inverse_rows_[slot][lane];
-      inverse_columns_[slot][lane] =
-          row == first_position_ + step ? pivot_row : +inverse_columns_[slot][lane];
+      const V factor = select(usable && entry == pivot, V(1), entry * scale);
+      factors[slot][lane] = select(chosen, V(0), -factor);
+      replace_if(chosen, row_scales_[slot][lane], scale);
+      replace_if(chosen, inverse_rows_[slot][lane], index(step));
+      replace_if(row == first_position_ + step, inverse_columns_[slot][lane], pivot_row);
     });
+    const int columns = Held::columns(size_);
     SPIKELET_UNROLL
-    for (int column = 1; column < Size; ++column) {
-      const T above = entry_in_row(columns_[column], pivot_row);
+    for (int column = 1; column < columns; ++column) {
+      const V above = entry_in_row(column, pivot_rows);
       each_row([&](int lane, int slot, int) {
-        columns_[column - 1][slot][lane] =
-            columns_[column][slot][lane] + (factors[slot][lane] * above);
+        at(column - 1, slot)[lane] = at(column, slot)[lane] + (factors[slot][lane] * above);
       });
     }
     each_row([&](int lane, int slot, int row) {
-      const T factor = factors[slot][lane];
-      columns_[Size - 1][slot][lane] = row == pivot_row ? T(1) : factor;
+      at(columns - 1, slot)[lane] = select(index(row) == pivot_row, V(1), V(factors[slot][lane]));
     });
-
-    // NaN or Inf anywhere in the input spreads down its column, and so becomes a pivot.
-    if (!live) return Status::ok;
-    if (!is_finite(pivot)) return Status::not_finite;
-    return usable ? Status::ok : Status::singular;
   }
 
-  /// Whether the inverse is finite.
-  KOKKOS_FORCEINLINE_FUNCTION bool scale_rows() {
-    auto zeros = lanes_.map([](int) { return T{}; });
+  template <class Mask, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION static void replace_if(Mask condition, Item& target, Item value) {
+    target = select(condition, value, Item(target));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void scale_rows() {
+    auto finite = lanes_.map([](int) { return MaskOf<V>(true); });
     SPIKELET_UNROLL
-    for (int column = 0; column < Size; ++column) {
+    for (int column = 0; column < Held::columns(size_); ++column) {
       each_row([&](int lane, int slot, int) {
-        columns_[column][slot][lane] *= row_scales_[slot][lane];
-        zeros[lane] += columns_[column][slot][lane] * Real{0};
+        const V entry = at(column, slot)[lane] *= row_scales_[slot][lane];
+        const MaskOf<V> is_number = is_finite(entry);
+        finite[lane] = finite[lane] && is_number;
       });
     }
-    return !lanes_.any(lanes_.map([&](int lane) { return zeros[lane] != T{}; }));
+    if constexpr (width > 1) {
+      const bool overflow = lanes_.any(lanes_.map([&](int lane) { return !finite[lane]; }));
+      finite_ = finite_ && !(overflow && regular_);
+    } else {
+      finite_ = finite_ && (finite[0] || !regular_);
+    }
   }
 
   Group lanes_;
   int size_;
   int first_position_ = 0;  ///< where the column made by step 0 ends up
-  Column columns_[Size];
-  Column row_scales_;
-  PerLane<Group, int> inverse_rows_[slots];     ///< the step at which each row was the pivot
-  PerLane<Group, int> inverse_columns_[slots];  ///< by position: the pivot row that made it
+  MaskOf<V> finite_ = true;
+  MaskOf<V> regular_ = true;
+  PerLane<Group, V> row_scales_[Held::max_slots];
+  PerLane<Group, Index>
+      inverse_rows_[Held::max_slots];  ///< the step at which each row was the pivot
+  PerLane<Group, Index>
+      inverse_columns_[Held::max_slots];  ///< by position: the pivot row that made it
+  PerLane<Group, V> entries_[Size * Held::max_slots];
 };
-
-/// A matrix in any memory, with any strides.
-template <class T, class Stride = std::int64_t>
-struct MatrixAt {
-  T* data;
-  Stride row_stride;
-  Stride column_stride;
-
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int row, int column) const {
-    return data[(row * row_stride) + (column * column_stride)];
-  }
-};
-
-/// `from` and `to` may be the same matrix. A failed inverse is all NaN.
-template <class T, int Size, class Group, class From, class To>
-KOKKOS_FORCEINLINE_FUNCTION Status invert_matrix(const Group& lanes, int size, const From& from,
-                                                 const To& to) {
-  GaussJordan<T, Size, Group> matrix(lanes, size, [&](int lane, int slot, int column) {
-    return from(lane + (slot * Group::width), column);
-  });
-  const Status status = matrix.invert();
-  lanes.sync();
-  matrix.each_entry([&](int lane, int slot, int column, const T& value) {
-    to(matrix.inverse_row(lane, slot), column) = value;
-  });
-  if (status != Status::ok) {
-    SPIKELET_NO_UNROLL
-    for (int column = 0; column < size; ++column) {
-      matrix.each_row([&](int lane, int slot, int row) {
-        if (row < size) to(matrix.inverse_row(lane, slot), column) = T(RealOf<T>{not_a_number<T>});
-      });
-    }
-  }
-  return status;
-}
 
 }  // namespace spikelet::detail::inverse

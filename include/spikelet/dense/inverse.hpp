@@ -4,12 +4,36 @@
 #include <spikelet/core/checks.hpp>
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
-#include <spikelet/dense/inverse_batch.hpp>
+#include <spikelet/dense/inverse_packs.hpp>
+#include <spikelet/dense/inverse_tiles.hpp>
 
 #include <algorithm>
 #include <bit>
 
 namespace spikelet {
+namespace detail::inverse {
+
+template <class Tuning, class Exec, class T>
+void invert_batch(const Exec& exec, const Strided<const T, 3>& matrices,
+                  const Strided<T, 3>& inverses, const Strided<Status, 1>& status) {
+  with_shape<T, Tuning>(static_cast<int>(matrices.extent[1]), [&](auto shape) {
+    invert_batch_as(shape, exec, matrices, inverses, status);
+  });
+}
+
+template <int MaxSize, class Group, class Matrix>
+KOKKOS_FORCEINLINE_FUNCTION Status invert_view(const Group& lanes, const Matrix& matrix) {
+  if (matrix.extent(0) != matrix.extent(1) || matrix.extent_int(0) > MaxSize) {
+    Kokkos::abort("spikelet::invert_in_place: the matrix must be square, of at most MaxSize rows");
+  }
+  const auto view = as_output<2>(matrix);
+  const MatrixAt<ValueOf<Matrix>> own{view.data, view.stride[0], view.stride[1]};
+  Status status = Status::ok;
+  invert_matrices<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), &own, &own, &status);
+  return status;
+}
+
+}  // namespace detail::inverse
 
 /// Inverts `matrices(k, :, :)`, of up to 64 rows, into `inverses(k, :, :)`, which may be the same
 /// view. A matrix whose `status(k)` is not ok gets NaN. Does not allocate or fence.
@@ -47,18 +71,6 @@ template <class View>
 concept WritableMatrix =
     Kokkos::is_view_v<View> && (static_cast<int>(View::rank) == 2) && ScalarType<ValueOf<View>> &&
     std::same_as<typename View::value_type, ValueOf<View>>;
-
-namespace detail::inverse {
-
-template <int MaxSize, class Group, class Matrix>
-KOKKOS_FORCEINLINE_FUNCTION Status invert_view(const Group& lanes, const Matrix& matrix) {
-  if (matrix.extent(0) != matrix.extent(1) || matrix.extent_int(0) > MaxSize) {
-    Kokkos::abort("spikelet::invert_in_place: the matrix must be square, of at most MaxSize rows");
-  }
-  return invert_matrix<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), matrix, matrix);
-}
-
-}  // namespace detail::inverse
 
 /// Inside a kernel: the calling thread inverts a square matrix of at most `MaxSize` rows.
 template <int MaxSize, WritableMatrix Matrix>

@@ -10,54 +10,53 @@
 
 namespace spikelet::detail::inverse {
 
-/// When matrices pass through scratch memory, so that a team reads and writes whole cache lines.
-enum class Staging : std::uint8_t { never, when_interleaved, always };
-
 /// Scratch elements for one matrix. The padding spreads a warp's rows over all banks.
 constexpr int tile_elements(int size, int width) {
   return (size * (size + 1)) + (width < size ? width : 0);
 }
 
 /// A group of `Width` lanes takes a matrix of up to `Size` rows; a thread keeps `Loads` in flight.
-template <int Size, int Width, int Groups, Staging When, int Loads, int Resident = 0>
+template <int Size, int Width, int Groups, int Loads, int Resident = 0>
 struct Shape : TeamShape<Width, Groups, Flow::lockstep, Resident> {
   static constexpr int size = Size;
-  static constexpr Staging staging = When;
   static constexpr int loads = Loads;
+  /// Whether matrices pass through scratch memory, so that lanes read whole cache lines.
+  static constexpr bool staged = Size <= 32;
   static constexpr int tile_pitch = Size + 1;
-  static constexpr int tile = tile_elements(Size, Width);
+  static constexpr int tile = staged ? tile_elements(Size, Width) : 0;
 };
 
-/// The lanes of a group are the SIMD lanes, and a team spans a cache line of an interleaved batch.
+/// One shape for all sizes: a thread takes a pack of matrices.
 struct HostTuning {
+  static constexpr int line_bytes = 64;
+  static constexpr int run_lines = 9;  ///< of an interleaved batch, read at a time
+  using Packed = Shape<64, 1, 1, 1>;
+
   template <class T, int Size>
-  using ShapeFor =
-      Shape<Size, Size, 64 / sizeof(T), Size <= 32 ? Staging::when_interleaved : Staging::never, 1>;
+  using ShapeFor = Packed;
 };
 
 template <int Wave>
 struct DeviceTuning {
-  /// Shuffles bound the speed, and two rows a lane halve them, where the registers allow.
-  static constexpr int width(int size, std::size_t scalar_bytes) {
-    return size > 32 ? Wave : size / (scalar_bytes <= 8 ? 2 : 1);
-  }
+  /// Two rows a lane halve the shuffles, but past 8 rows they leave too few warps to hide latency.
+  static constexpr int width(int size) { return size <= 8 ? size / 2 : std::min(size, Wave); }
 
   static constexpr int groups(int size, std::size_t scalar_bytes) {
-    const int lanes = width(size, scalar_bytes);
-    if (size > 32) return 64 / lanes;
-    const std::size_t fit = device_scratch_bytes / (tile_elements(size, lanes) * scalar_bytes);
-    return std::min(128 / lanes, static_cast<int>(std::bit_floor(fit)));
+    if (size > 32) return 64 / Wave;
+    const std::size_t fit =
+        device_scratch_bytes / (tile_elements(size, width(size)) * scalar_bytes);
+    return std::min(128 / width(size), static_cast<int>(std::bit_floor(fit)));
   }
 
   template <class T, int Size>
-  using ShapeFor = Shape<Size, width(Size, sizeof(T)), groups(Size, sizeof(T)),
-                         Size <= 32 ? Staging::always : Staging::never, Size <= 8 ? Size : 16>;
+  using ShapeFor = Shape<Size, width(Size), groups(Size, sizeof(T)), Size == 32 ? 16 : 8,
+                         Size == 32 && sizeof(T) == 8 && Wave == 32 ? 5 : 0>;
 };
 
 template <class Exec>
 using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<max_width<Exec>>, HostTuning>;
 
-/// Calls `body` with the narrowest of the tuning's five shapes that holds `size` rows.
+/// Calls `body` with the narrowest of the tuning's shapes that holds `size` rows.
 template <class T, class Tuning, int Size = 4, class Body>
 void with_shape(int size, const Body& body) {
   if constexpr (Size < 64) {

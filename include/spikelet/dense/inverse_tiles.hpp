@@ -1,55 +1,25 @@
-// The kernel that inverts a batch of dense matrices of one size.
+// The batch kernel of a GPU: a lane group inverts a matrix, which its team moves through scratch.
 #pragma once
 
-#include <spikelet/core/strided.hpp>
-#include <spikelet/dense/gauss_jordan.hpp>
+#include <spikelet/dense/inverse_matrix.hpp>
 #include <spikelet/dense/inverse_tuning.hpp>
 
 #include <cstdint>
-#include <utility>
+#include <type_traits>
 
 namespace spikelet::detail::inverse {
 
-template <class T>
-struct Batch {
-  T* data;
-  std::int64_t matrix_stride;
-  std::int64_t row_stride;
-  std::int64_t column_stride;
-
-  explicit Batch(const Strided<T, 3>& view)
-      : data(view.data),
-        matrix_stride(view.stride[0]),
-        row_stride(view.stride[1]),
-        column_stride(view.stride[2]) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION bool interleaved() const {
-    return matrix_stride < row_stride && matrix_stride < column_stride;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> operator[](std::int64_t matrix) const {
-    return {data + (matrix * matrix_stride), row_stride, column_stride};
-  }
-};
-
 template <class T, class Shape>
-struct InvertBatch {
-  Batch<const T> from;
-  Batch<T> to;
+struct InvertTiles {
+  Strided<const T, 3> from;
+  Strided<T, 3> to;
   Strided<Status, 1> status;
   int size;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool staged() const {
-    if constexpr (Shape::staging == Staging::when_interleaved) {
-      return from.interleaved() || to.interleaved();
-    } else {
-      return Shape::staging == Staging::always;
-    }
-  }
-
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    T* tiles = team.scratch().template take<T>(0);
-    if (staged()) {
+    T* tiles = team.scratch().template take<T>();
+    if constexpr (Shape::staged) {
       transfer(team, from, tiles);
       team.barrier();
     }
@@ -60,7 +30,7 @@ struct InvertBatch {
                                    tiles + (lanes.rank() * Shape::tile));
       if (active) lanes.once([&] { status(matrix) = result; });
     });
-    if (staged()) {
+    if constexpr (Shape::staged) {
       team.barrier();
       transfer(team, to, tiles);
     }
@@ -69,27 +39,28 @@ struct InvertBatch {
  private:
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION Status invert(const Group& lanes, int rows,
-                                            [[maybe_unused]] std::int64_t matrix, T* tile) const {
-    if constexpr (Shape::staging == Staging::always) {
+                                            [[maybe_unused]] std::int64_t matrix,
+                                            [[maybe_unused]] T* tile) const {
+    Status result = Status::ok;
+    if constexpr (Shape::staged) {
       const MatrixAt<T, int> own{tile, Shape::tile_pitch, 1};
-      return invert_matrix<T, Shape::size>(lanes, rows, own, own);
+      invert_matrices<T, Shape::size>(lanes, rows, &own, &own, &result);
     } else {
-      return invert_matrix<T, Shape::size>(
-          lanes, rows, staged() ? MatrixAt<const T>{tile, Shape::tile_pitch, 1} : from[matrix],
-          staged() ? MatrixAt<T>{tile, Shape::tile_pitch, 1} : to[matrix]);
+      const auto in = matrix_of(from, matrix);
+      const auto out = matrix_of(to, matrix);
+      invert_matrices<T, Shape::size>(lanes, rows, &in, &out, &result);
     }
+    return result;
   }
 
   /// Copies the team's matrices to the tiles if `Item` is const, and back if it is not.
   template <class Team, class Item>
-  KOKKOS_FORCEINLINE_FUNCTION void transfer(const Team& team, const Batch<Item>& batch,
+  KOKKOS_FORCEINLINE_FUNCTION void transfer(const Team& team, const Strided<Item, 3>& batch,
                                             T* tiles) const {
-    if constexpr (Shape::staging != Staging::never) {
-      if (batch.interleaved()) {
-        transfer_in_order<true>(team, batch, tiles);
-      } else {
-        transfer_in_order<false>(team, batch, tiles);
-      }
+    if (is_interleaved(batch)) {
+      transfer_in_order<true>(team, batch, tiles);
+    } else {
+      transfer_in_order<false>(team, batch, tiles);
     }
   }
 
@@ -107,17 +78,17 @@ struct InvertBatch {
   }
 
   template <bool Interleaved, class Team, class Item>
-  KOKKOS_FORCEINLINE_FUNCTION void transfer_in_order(const Team& team, const Batch<Item>& batch,
+  KOKKOS_FORCEINLINE_FUNCTION void transfer_in_order(const Team& team,
+                                                     const Strided<Item, 3>& batch,
                                                      T* tiles) const {
     const std::int64_t first = team.index() * Shape::groups;
     const std::int64_t left = status.extent[0] - first;
     const int matrices = left < Shape::groups ? static_cast<int>(left) : Shape::groups;
-    const bool by_column = batch.row_stride <= batch.column_stride;
-    const std::int64_t inner_stride = by_column ? batch.row_stride : batch.column_stride;
-    const std::int64_t outer_stride = by_column ? batch.column_stride : batch.row_stride;
+    const bool by_column = batch.stride[1] <= batch.stride[2];
+    const std::int64_t inner_stride = by_column ? batch.stride[1] : batch.stride[2];
+    const std::int64_t outer_stride = by_column ? batch.stride[2] : batch.stride[1];
     const auto in_batch = [&](Place at) {
-      return (at.matrix * batch.matrix_stride) + (at.inner * inner_stride) +
-             (at.outer * outer_stride);
+      return (at.matrix * batch.stride[0]) + (at.inner * inner_stride) + (at.outer * outer_stride);
     };
     const auto in_tiles = [&](Place at) {
       return (at.matrix * Shape::tile) + (at.inner * (by_column ? Shape::tile_pitch : 1)) +
@@ -130,7 +101,7 @@ struct InvertBatch {
       team.each_thread([&](int thread) {
         // All counts are powers of two, so a constant step adds to a place without a carry.
         const Place start = place_of<Interleaved>(thread + (trip * Shape::threads));
-        Item* const items = batch.data + (first * batch.matrix_stride) + in_batch(start);
+        Item* const items = batch.data + (first * batch.stride[0]) + in_batch(start);
         T* const tile = tiles + in_tiles(start);
         const auto each_step = [&](const auto& body) {
           SPIKELET_UNROLL
@@ -158,21 +129,12 @@ struct InvertBatch {
 };
 
 template <class Shape, class Exec, class T>
-void invert_batch_as(const Exec& exec, const Strided<const T, 3>& matrices,
+void invert_batch_as(Shape /*shape*/, const Exec& exec, const Strided<const T, 3>& matrices,
                      const Strided<T, 3>& inverses, const Strided<Status, 1>& status) {
-  const InvertBatch<T, Shape> kernel{Batch<const T>(matrices), Batch<T>(inverses), status,
-                                     static_cast<int>(matrices.extent[1])};
-  launch_teams<Shape>("spikelet::inverse::gauss_jordan", exec,
-                      divide_up(matrices.extent[0], Shape::groups),
-                      kernel.staged() ? Scratch::bytes<T>(Shape::groups * Shape::tile) : 0, kernel);
-}
-
-template <class Tuning, class Exec, class T>
-void invert_batch(const Exec& exec, const Strided<const T, 3>& matrices,
-                  const Strided<T, 3>& inverses, const Strided<Status, 1>& status) {
-  with_shape<T, Tuning>(static_cast<int>(matrices.extent[1]), [&](auto shape) {
-    invert_batch_as<decltype(shape)>(exec, matrices, inverses, status);
-  });
+  launch_teams<Shape>(
+      "spikelet::inverse::gauss_jordan", exec, divide_up(matrices.extent[0], Shape::groups),
+      Scratch::bytes<T>(Shape::groups * Shape::tile),
+      InvertTiles<T, Shape>{matrices, inverses, status, static_cast<int>(matrices.extent[1])});
 }
 
 }  // namespace spikelet::detail::inverse

@@ -1,0 +1,62 @@
+// The inverse of a matrix in memory, by one lane group.
+#pragma once
+
+#include <spikelet/core/strided.hpp>
+#include <spikelet/dense/gauss_jordan.hpp>
+
+#include <cstdint>
+
+namespace spikelet::detail::inverse {
+
+template <class T, class Stride = std::int64_t>
+struct MatrixAt {
+  T* data;
+  Stride row_stride;
+  Stride column_stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int row, int column) const {
+    return data[(row * row_stride) + (column * column_stride)];
+  }
+};
+
+/// A batch is indexed (matrix, row, column).
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_of(const Strided<T, 3>& batch, std::int64_t matrix) {
+  return {batch.data + (matrix * batch.stride[0]), batch.stride[1], batch.stride[2]};
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_interleaved(const Strided<T, 3>& batch) {
+  return batch.stride[0] < batch.stride[1] && batch.stride[0] < batch.stride[2];
+}
+
+/// `from`, `to` and `statuses` have one item for each member of `V`. `from` and `to` may be the
+/// same matrices. A failed inverse is all NaN.
+template <class V, int Size, class Group, class From, class To>
+KOKKOS_FORCEINLINE_FUNCTION void invert_matrices(const Group& lanes, int size, const From* from,
+                                                 const To* to, Status* statuses) {
+  using T = ElementOf<V>;
+  GaussJordan<V, Size, Group> held(lanes, size, [&](int lane, int slot, int column) {
+    return make_pack<V>(
+        [&](int member) { return from[member](lane + (slot * Group::width), column); });
+  });
+  held.invert();
+  lanes.sync();
+  for (int member = 0; member < pack_size<V>; ++member) {
+    const To out = to[member];
+    held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
+      out(held.inverse_row(member, lane, slot), column) = value;
+    });
+    statuses[member] = held.status(member);
+    if (statuses[member] == Status::ok) continue;
+    SPIKELET_NO_UNROLL
+    for (int column = 0; column < size; ++column) {
+      Holding<Size, Group::width>::each_row(lanes, size, [&](int lane, int slot, int row) {
+        if (row < size)
+          out(held.inverse_row(member, lane, slot), column) = T(1) * RealOf<T>{not_a_number<T>};
+      });
+    }
+  }
+}
+
+}  // namespace spikelet::detail::inverse

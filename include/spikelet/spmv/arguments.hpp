@@ -9,6 +9,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -86,6 +87,8 @@ void check_vectors(std::string_view call, Op op, const Pattern& matrix, const Fo
   require_extent(call, "x", "rows", x.extent[0], plain ? matrix.columns : matrix.rows);
   require_extent(call, output_name, "rows", output.extent[0], plain ? matrix.rows : matrix.columns);
   require_extent(call, output_name, "vectors", output.extent[1], x.extent[1]);
+  require_range(call, "the distance in bytes between the rows of x", x.stride[0], 0,
+                std::numeric_limits<std::uint32_t>::max());
   if (x.overlaps(output)) {
     refuse(call, "x shares memory with " + std::string(output_name) +
                      ", which is written while x is still read");

@@ -8,44 +8,56 @@
 
 namespace spikelet::detail::spmv_kernels {
 
-/// Folds `term(first)`, `term(first + step)`, ... below `count`; `first` is below `count`.
-template <int Batch, class Block, class Term>
-KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lane(const Block& block, const Term& term, int first,
-                                              int count, int step) {
+/// Lane p of each run of `width` lanes folds the terms p, p + width, ... below its count.
+template <int Batch, class Group, class Block, class Term>
+KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, const Block& block,
+                                               const PerLane<Group, int>& counts,
+                                               const Term& term) {
   using Sum = typename Block::Sum;
+  PerLane<Group, Sum> sums{};
   if constexpr (Batch == 1) {
-    Sum sum = term(first);
-    for (int next = first + step; next < count; next += step) sum = block.join(sum, term(next));
-    return sum;
+    lanes.each([&](int lane) {
+      int next = lane & (width - 1);
+      if (next >= counts[lane]) return;
+      Sum sum = term(lane, next);
+      SPIKELET_NO_UNROLL
+      while ((next += width) < counts[lane]) sum = block.join(sum, term(lane, next));
+      sums[lane] = sum;
+    });
   } else {
-    Sum sum{};
     SPIKELET_NO_UNROLL
-    for (int next = first; next < count; next += Batch * step) {
-      // Fetching the last term again is cheaper than a branch between the loads.
-      Sum terms[Batch];
-      SPIKELET_UNROLL
-      for (int i = 0; i < Batch; ++i) terms[i] = term(Kokkos::min(next + (i * step), count - 1));
-      sum = next == first ? terms[0] : block.join(sum, terms[0]);
-      SPIKELET_UNROLL
-      for (int i = 1; i < Batch; ++i) {
-        if (next + (i * step) < count) sum = block.join(sum, terms[i]);
-      }
+    for (int done = 0; lanes.any(lanes.map([&](int lane) { return done < counts[lane]; }));
+         done += Batch * width) {
+      PerLane<Group, Sum[Batch]> terms{};
+      lanes.each([&](int lane) {
+        if (done >= counts[lane]) return;
+        // Fetching the last term again is cheaper than a branch between the loads.
+        SPIKELET_UNROLL
+        for (int i = 0; i < Batch; ++i) {
+          const int next = done + (lane & (width - 1)) + (i * width);
+          terms[lane][i] = term(lane, Kokkos::min(next, counts[lane] - 1));
+        }
+      });
+      lanes.sync();  // keeps the compiler from holding loads back to save registers
+      lanes.each([&](int lane) {
+        const int left = counts[lane] - done - (lane & (width - 1));
+        if (left <= 0) return;
+        sums[lane] = done == 0 ? terms[lane][0] : block.join(sums[lane], terms[lane][0]);
+        SPIKELET_UNROLL
+        for (int i = 1; i < Batch; ++i) {
+          if (i * width < left) sums[lane] = block.join(sums[lane], terms[lane][i]);
+        }
+      });
     }
-    return sum;
   }
+  return sums;
 }
 
 /// Each run of `width` lanes folds `term(lane, 0 .. counts[lane] - 1)` into its first lane.
 template <int Batch, class Group, class Block, class Term>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_runs(const Group& lanes, int width, const Block& block,
                                               const PerLane<Group, int>& counts, const Term& term) {
-  using Sum = typename Block::Sum;
-  auto sums = lanes.map([&](int lane) {
-    const int place = lane & (width - 1);
-    if (place >= counts[lane]) return Sum{};
-    return fold_in_lane<Batch>(
-        block, [&](int i) { return term(lane, i); }, place, counts[lane], width);
-  });
+  auto sums = fold_in_lanes<Batch>(lanes, width, block, counts, term);
   SPIKELET_NO_UNROLL
   for (int half = width / 2; half > 0; half /= 2) {
     const auto others = lanes.shift_down(sums, half);
@@ -69,47 +81,49 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_group(const Group& lanes, const Block& 
   return lanes.broadcast(sums, 0);
 }
 
-/// One group's share of the `count` rows from `first_row` on, all of them whole in one tile.
-/// The fewer the rows, the more lanes take each; a row far longer than the rest gets the group.
-template <class Tuning, class Group, class Path, class Block, class Terms>
-KOKKOS_FORCEINLINE_FUNCTION void fold_rows(const Group& lanes, const Path& path, const Block& block,
-                                           const Terms& terms, std::int64_t first_row, int count) {
-  constexpr int threads = Tuning::Shape::threads;
+/// One group's share of a tile's whole rows. The fewer the rows, the more lanes take each. Unless
+/// `LaneShare` is 0, a row with more terms a lane than that gets the whole group.
+template <class Shape, int LaneShare, class Group, class Rows, class Block, class Terms>
+KOKKOS_FORCEINLINE_FUNCTION void fold_rows(const Group& lanes, const Rows& rows, const Block& block,
+                                           const Terms& terms) {
+  constexpr bool shares_long_rows = LaneShare > 0 && Group::width > 1;
   int shift = 0;
-  while ((2 << shift) <= Group::width && (count << (shift + 1)) <= threads) ++shift;
+  SPIKELET_NO_UNROLL
+  while ((2 << shift) <= Group::width && (rows.count << (shift + 1)) <= Shape::threads) ++shift;
   const int width = 1 << shift;
 
   SPIKELET_NO_UNROLL
-  for (int start = (lanes.rank() * Group::width) >> shift; start < count;
-       start += threads >> shift) {
-    PerLane<Group, typename Terms::Position> begins;
+  for (int first = (lanes.rank() * Group::width) >> shift; first < rows.count;
+       first += Shape::threads >> shift) {
+    const auto row_of = [&](int lane) { return first + (lane >> shift); };
+    const auto leads = [&](int lane) {
+      return (lane & (width - 1)) == 0 && row_of(lane) < rows.count;
+    };
+    PerLane<Group, int> starts;
     PerLane<Group, int> lengths;
     PerLane<Group, int> short_lengths;
-    const auto row_of = [&](int lane) { return start + (lane >> shift); };
-    const auto leads = [&](int lane) { return (lane & (width - 1)) == 0 && row_of(lane) < count; };
     lanes.each([&](int lane) {
-      const bool exists = row_of(lane) < count;
-      const std::int64_t row = first_row + (exists ? row_of(lane) : start);
-      const std::int64_t begin = path.offset(row);
-      const int length = static_cast<int>(path.offset(row + 1) - begin);
-      const bool is_long = width < Group::width && length > Tuning::lane_share * width;
-      begins[lane] = terms.position(begin);
-      lengths[lane] = length;
-      short_lengths[lane] = exists && !is_long ? length : 0;
+      const bool exists = row_of(lane) < rows.count;
+      const int row = exists ? row_of(lane) : first;
+      if constexpr (Group::width > 1) block.prefetch_row(rows.first + row);
+      starts[lane] = rows.start(row);
+      lengths[lane] = exists ? rows.start(row + 1) - starts[lane] : 0;
+      const bool is_long = shares_long_rows && lengths[lane] > LaneShare * width;
+      short_lengths[lane] = is_long ? 0 : lengths[lane];
     });
 
     auto sums =
-        fold_in_runs<Tuning::fold_batch>(lanes, width, block, short_lengths,
-                                         [&](int lane, int i) { return terms(begins[lane] + i); });
+        fold_in_runs<Shape::batch>(lanes, width, block, short_lengths,
+                                   [&](int lane, int i) { return terms(starts[lane] + i); });
 
-    if constexpr (Group::width > 1) {
+    if constexpr (shares_long_rows) {
       wave::Mask long_rows = lanes.ballot(
           lanes.map([&](int lane) { return leads(lane) && lengths[lane] != short_lengths[lane]; }));
       for (; long_rows != 0; long_rows &= long_rows - 1) {
         const int owner = wave::lowest_bit(long_rows);
-        const auto begin = lanes.broadcast(begins, owner);
-        const auto sum = fold_in_group<Tuning::fold_batch>(
-            lanes, block, lanes.broadcast(lengths, owner), [&](int i) { return terms(begin + i); });
+        const int start = lanes.broadcast(starts, owner);
+        const auto sum = fold_in_group<Shape::batch>(lanes, block, lanes.broadcast(lengths, owner),
+                                                     [&](int i) { return terms(start + i); });
         lanes.each([&](int lane) {
           if (lane == owner) sums[lane] = sum;
         });
@@ -118,7 +132,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fold_rows(const Group& lanes, const Path& path,
 
     lanes.each([&](int lane) {
       if (!leads(lane)) return;
-      const std::int64_t row = first_row + row_of(lane);
+      const std::int64_t row = rows.first + row_of(lane);
       lengths[lane] > 0 ? block.finish(row, sums[lane]) : block.finish_empty(row);
     });
   }

@@ -15,6 +15,7 @@ namespace spikelet::detail::spmv_kernels {
 /// z = reduce(y, combine(A, x))
 template <class X, class Y, class Z, class Combine, class Reduce>
 struct GeneralizedForm {
+  using Factor = X;
   using Sum = Z;
   Strided<const X, 2> x;
   Strided<const Y, 2> y;
@@ -47,6 +48,7 @@ struct ScaledForm {
   using Real = std::common_type_t<RealOf<Value>, RealOf<X>, RealOf<Y>>;
   template <class T>
   using Raised = std::conditional_t<is_complex<T>, Kokkos::complex<Real>, Real>;
+  using Factor = X;
   using Sum = Raised<Y>;
 
   Strided<const X, 2> x;

@@ -18,11 +18,11 @@ struct Cut {
 
 template <class Tuning>
 struct TileSize {
-  /// Staging starts at a multiple of this many entries, so that loads cover whole sectors.
-  static constexpr int alignment = 16;
-  static constexpr int capacity = Tuning::Shape::threads * Tuning::entries_per_thread;
+  /// Staging starts at a multiple of this many entries, so that loads cover whole cache lines.
+  static constexpr int alignment = 32;
+
   /// Positions from one cut to the next.
-  static constexpr int step = capacity - Tuning::whole_row - alignment;
+  static constexpr int step = Tuning::tile_entries - Tuning::whole_row - alignment;
   static_assert(step > 0);
 };
 

@@ -4,8 +4,10 @@
 #include <spikelet/core/allocate.hpp>
 #include <spikelet/core/checks.hpp>
 #include <spikelet/core/validate.hpp>
+#include <spikelet/spmv/even_rows.hpp>
 #include <spikelet/spmv/narrow.hpp>
 #include <spikelet/spmv/product.hpp>
+#include <spikelet/spmv/schedule.hpp>
 #include <spikelet/spmv/transpose.hpp>
 
 #include <cstddef>
@@ -27,52 +29,6 @@ namespace detail::spmv_kernels {
 /// `Op::plain` as a type: a call that names no `Op` compiles no transposed kernel.
 using Plain = std::integral_constant<Op, Op::plain>;
 
-template <class Tuning, class Offset>
-struct StoreCut {
-  MergePath<Offset> path;
-  Cut* cuts;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
-    cuts[tile] = path.template cut<Tuning>(tile);
-  }
-};
-
-struct CutHas {
-  const Cut* cuts;
-  bool narrow;  ///< which of the two flags to look for
-
-  KOKKOS_FUNCTION bool operator()(std::int64_t tile) const {
-    return narrow ? cuts[tile].narrow : cuts[tile].splits_row;
-  }
-};
-
-template <class Tuning, class Exec, class Offset>
-struct Schedule {
-  Buffer<Cut, Exec> cuts;
-  bool splits_rows = false;
-
-  Schedule() = default;
-
-  /// A matrix of one tile needs no table.
-  Schedule(const Exec& exec, const MergePath<Offset>& path) {
-    const std::int64_t count = path.template tiles<Tuning>() + 1;
-    if (count <= 2) return;
-    cuts = allocate<Cut>(exec, "spikelet::spmv::cuts", count);
-    launch_range("spikelet::spmv::find_cuts", exec, count,
-                 StoreCut<Tuning, Offset>{path, cuts.data()});
-    splits_rows = any(exec, {.cuts = cuts.data(), .narrow = false});
-  }
-
-  bool any(const Exec& exec, const CutHas& test) const {
-    const auto count = static_cast<std::int64_t>(cuts.size());
-    return find_first("spikelet::spmv::survey_cuts", exec, count, test) >= 0;
-  }
-
-  Tiling<Offset> tiling(const MergePath<Offset>& path) const {
-    return {path, cuts.data(), splits_rows};
-  }
-};
-
 template <class Tuning, class Exec, class Index, class Offset>
 class Plan {
  public:
@@ -81,11 +37,14 @@ class Plan {
       : rows_(matrix.rows), columns_(matrix.columns), entries_(matrix.entries) {
     validate(exec, matrix);
     schedule_ = {exec, merge_path(matrix)};
-    if (options.narrow_indices) make_narrow(exec, matrix.column_indices);
+    if (options.narrow_indices && schedule_.is_even()) {
+      narrow_ = {exec, matrix.column_indices, entries_, schedule_.cuts()};
+    }
     if (options.transpose) {
       transpose_ = {exec, matrix};
       transposed_schedule_ = {exec, transpose_.path()};
     }
+    exec.fence("spikelet::spmv::plan");
   }
 
   template <class Pattern>
@@ -100,15 +59,18 @@ class Plan {
 
   template <bool MayHoldMany, class Matrix, class Form>
   void multiply(const Exec& exec, Plain /*op*/, const Matrix& matrix, const Form& form) const {
-    const auto plain = plain_entries(matrix);
-    const NarrowEntries<typename Matrix::value_type, Index> narrow{plain, codes_.data(),
-                                                                   page_starts_.data()};
-    const auto tiling = schedule_.tiling(merge_path(matrix));
-    if (codes_.size() > 0) {
-      multiply_tiles<Tuning, MayHoldMany>(exec, tiling, narrow, plain, form);
-    } else {
-      multiply_tiles<Tuning, MayHoldMany>(exec, tiling, plain, plain, form);
+    const auto tiling = schedule_.tiling(exec, merge_path(matrix));
+    using Even = EvenRowsKernel<Tuning, typename Matrix::value_type, Index, Offset, Form>;
+    if constexpr (Even::template fits<Exec>) {
+      if (schedule_.is_even() && form.x.extent[1] == 1) {
+        return launch_teams<typename Tuning::Even>(
+            "spikelet::spmv::even_rows", exec, tiling.path.template tiles<Tuning>(),
+            Even::scratch_bytes,
+            Even{matrix.row_offsets, tiling.cuts, plain_entries(matrix), narrow_.codes.data(),
+                 narrow_.page_starts.data(), form});
+      }
     }
+    multiply_tiles<Tuning, MayHoldMany>(exec, tiling, plain_entries(matrix), form);
   }
 
   template <bool MayHoldMany, class Matrix, class Form>
@@ -117,38 +79,22 @@ class Plan {
     const TransposedEntries<typename Matrix::value_type, Index, Offset> entries{
         transpose_.columns.data(), transpose_.origins.data(), matrix.values,
         op == Op::conjugate_transposed};
-    multiply_tiles<Tuning, MayHoldMany>(exec, transposed_schedule_.tiling(transpose_.path()),
-                                        entries, entries, form);
+    multiply_tiles<Tuning, MayHoldMany>(exec, transposed_schedule_.tiling(exec, transpose_.path()),
+                                        entries, form);
   }
 
   std::size_t bytes() const {
-    return ((schedule_.cuts.size() + transposed_schedule_.cuts.size()) * sizeof(Cut)) +
-           (codes_.size() * sizeof(std::uint16_t)) + (page_starts_.size() * sizeof(Index)) +
-           transpose_.bytes();
+    return schedule_.bytes() + narrow_.bytes() + transpose_.bytes() + transposed_schedule_.bytes();
   }
 
  private:
-  void make_narrow(const Exec& exec, const Index* columns) {
-    Cut* cuts = schedule_.cuts.data();
-    if (cuts == nullptr) return;
-    const std::int64_t tiles = static_cast<std::int64_t>(schedule_.cuts.size()) - 1;
-    const auto codes = allocate<std::uint16_t>(exec, "spikelet::spmv::codes", entries_);
-    const auto pages = allocate<Index>(exec, "spikelet::spmv::pages", tiles * NarrowCode::pages);
-    launch_range("spikelet::spmv::encode", exec, tiles,
-                 EncodeTile<Index>{columns, cuts, codes.data(), pages.data()});
-    if (!schedule_.any(exec, {.cuts = cuts, .narrow = true})) return;
-    codes_ = codes;
-    page_starts_ = pages;
-  }
-
   std::int64_t rows_;
   std::int64_t columns_;
   std::int64_t entries_;
-  Schedule<Tuning, Exec, Offset> schedule_;
-  Buffer<std::uint16_t, Exec> codes_;
-  Buffer<Index, Exec> page_starts_;
+  Schedule<Tuning, Exec> schedule_;
+  NarrowIndex<Exec, Index> narrow_;
   TransposedIndex<Exec, Index, Offset> transpose_;
-  Schedule<Tuning, Exec, Offset> transposed_schedule_;
+  Schedule<Tuning, Exec> transposed_schedule_;
 };
 
 }  // namespace detail::spmv_kernels

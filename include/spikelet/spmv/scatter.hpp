@@ -56,9 +56,9 @@ struct ScatterTerms {
         ++row;
         continue;
       }
-      const Value stored = entries.template value<Reuse::read_only>(entry);
+      const Value stored = entries.values[entry];
       const Value value = conjugated ? conjugate(stored) : stored;
-      const Index column = entries.template column<Reuse::read_only>(entry);
+      const Index column = entries.columns[entry];
       for (std::int64_t vector = 0; vector < form.y.extent[1]; ++vector) {
         add_atomically(form.y(column, vector),
                        Y(form.alpha * form.term(value, form.x(row, vector))));
@@ -70,7 +70,7 @@ struct ScatterTerms {
 template <class Tuning, class Exec, class Matrix, class Value, class X, class Y>
 void scatter(const Exec& exec, const Matrix& matrix, const ScaledForm<Value, X, Y>& form,
              bool conjugated) {
-  constexpr int step = Tuning::entries_per_thread;
+  constexpr int step = Tuning::scatter_step;
   using Kernel =
       ScatterTerms<step, typename Matrix::offset_type, Value, typename Matrix::index_type, X, Y>;
   const auto path = merge_path(matrix);

@@ -13,19 +13,20 @@
 namespace spikelet::detail::spmv_kernels {
 
 struct Tile {
-  Cut from;
-  Cut to;
+  const Cut& from;
+  const Cut& to;
+  std::int64_t base;  ///< the entry from which its terms are counted
   bool opens_span;
   bool closes_span;
 };
 
 /// Each team has a counter for the row that leaves its span, and two slots: one for the row that
 /// enters it, and one for the row that leaves.
-template <class Tuning, class Block>
+template <int Batch, class Block>
 struct SplitRows {
   using Sum = typename Block::Sum;
   const Block& block;
-  Board board;
+  const Board& board;
   std::int64_t span;
   std::int64_t span_length;  ///< in positions of the merge path
   std::int64_t first_team;   ///< of this block of vectors, on the board
@@ -50,9 +51,9 @@ struct SplitRows {
     const std::int64_t row_end = path.offset(row + 1);
     const std::int64_t begin = Kokkos::max(row_begin, tile.from.entry);
     const std::int64_t end = Kokkos::min(row_end, tile.to.entry);
-    const auto start = terms.position(begin);
-    Sum sum = fold_in_group<Tuning::fold_batch>(lanes, block, static_cast<int>(end - begin),
-                                                [&](int i) { return terms(start + i); });
+    const int start = static_cast<int>(begin - tile.base);
+    Sum sum = fold_in_group<Batch>(lanes, block, static_cast<int>(end - begin),
+                                   [&](int i) { return terms(start + i); });
     if (begin > row_begin && !tile.opens_span) sum = block.join(carried, sum);
     if (end < row_end && !tile.closes_span) {
       carried = sum;
@@ -81,8 +82,7 @@ struct SplitRows {
     if (lanes.broadcast(earlier, 0) != spans - 1) return false;
     lanes.sync();
     Kokkos::memory_fence();
-    sum = fold_in_group<Tuning::fold_batch>(lanes, block, spans,
-                                            [&](int place) { return *slot(place); });
+    sum = fold_in_group<Batch>(lanes, block, spans, [&](int place) { return *slot(place); });
     lanes.once([&] { *arrivals = 0; });
     return true;
   }

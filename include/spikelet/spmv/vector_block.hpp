@@ -4,6 +4,7 @@
 #include <spikelet/core/lanes.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::spmv_kernels {
 
@@ -11,25 +12,47 @@ namespace spikelet::detail::spmv_kernels {
 /// last vector and are never written, so the caller's functors see only real values.
 template <class Form, int Size>
 class VectorBlock {
+  using X = typename Form::Factor;
+
  public:
+  struct Factors {
+    X parts[Size];
+  };
   struct Sum {
     typename Form::Sum parts[Size];
   };
 
   KOKKOS_FORCEINLINE_FUNCTION VectorBlock(const Form& form, std::int64_t block)
-      : form_(form), first_(Size == 1 ? 0 : block * Size) {
+      : form_(form),
+        first_(Size == 1 ? 0 : block * Size),
+        row_bytes_(static_cast<std::uint32_t>(form.x.stride[0]) * std::uint32_t{sizeof(X)}) {
     const std::int64_t left = form.x.extent[1] - first_;
     count_ = Size > 1 && left < Size ? static_cast<int>(left) : Size;
-  }
-
-  template <class Value, class Index>
-  KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, Index column) const {
-    Sum sum;
     SPIKELET_UNROLL
     for (int i = 0; i < Size; ++i) {
       const std::int64_t vector = first_ + (i < count_ ? i : count_ - 1);
-      sum.parts[i] = form_.term(value, load<Reuse::read_only>(&form_.x(column, vector)));
+      vectors_[i] = reinterpret_cast<const char*>(form.x.data + (vector * form.x.stride[1]));
     }
+  }
+
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION Factors fetch(Index column) const {
+    // With two 32-bit numbers to multiply, a device finds the address in one instruction.
+    const std::uint64_t distance =
+        std::uint64_t{static_cast<std::make_unsigned_t<Index>>(column)} * row_bytes_;
+    Factors factors;
+    SPIKELET_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      factors.parts[i] = load<Reuse::read_only>(reinterpret_cast<const X*>(vectors_[i] + distance));
+    }
+    return factors;
+  }
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const Factors& factors) const {
+    Sum sum;
+    SPIKELET_UNROLL
+    for (int i = 0; i < Size; ++i) sum.parts[i] = form_.term(value, factors.parts[i]);
     return sum;
   }
 
@@ -61,7 +84,9 @@ class VectorBlock {
 
   const Form& form_;
   std::int64_t first_;
+  std::uint32_t row_bytes_;
   int count_;
+  const char* vectors_[Size];
 };
 
 }  // namespace spikelet::detail::spmv_kernels

@@ -11,20 +11,19 @@ namespace spikelet::detail {
 /// `counters` are zero when a kernel starts, and it must leave them so. `data` keeps nothing from
 /// one kernel to the next.
 struct Board {
-  // What Kokkos sets aside for each CUDA instance at its start.
-  static constexpr int max_counters = 2048;
-  static constexpr std::size_t max_bytes = std::size_t{64} * 1024;
-
-  unsigned* counters;
-  void* data;
+  unsigned* counters = nullptr;
+  void* data = nullptr;
+  // The size of a borrowed board: what Kokkos sets aside for each CUDA instance at its start.
+  int counter_count = 2048;
+  std::size_t bytes = std::size_t{64} * 1024;
 };
 
-/// Calls `launch(board)`, which queues one kernel on `exec`. A host kernel has ended when its
-/// launch returns, so the stack serves.
+/// Calls `launch(board)`, which queues one kernel on `exec` that uses the first `counters`. A host
+/// kernel has ended when its launch returns, so the stack serves.
 template <class Exec, class Launch>
-void with_board(const Exec& /*exec*/, int counters, const Launch& launch) {
-  unsigned zeros[Board::max_counters];
-  alignas(128) std::byte data[Board::max_bytes];
+void borrow_board(const Exec& /*exec*/, int counters, const Launch& launch) {
+  unsigned zeros[Board{}.counter_count];
+  alignas(128) std::byte data[Board{}.bytes];
   std::fill_n(zeros, counters, 0U);
   launch(Board{zeros, data});
 }
@@ -33,17 +32,17 @@ void with_board(const Exec& /*exec*/, int counters, const Launch& launch) {
 // Kokkos has no public name for them.
 #ifdef KOKKOS_ENABLE_CUDA
 template <class Launch>
-void with_board(const Kokkos::Cuda& exec, int counters, const Launch& launch) {
+void borrow_board(const Kokkos::Cuda& exec, int counters, const Launch& launch) {
   launch(Board{Kokkos::Impl::cuda_internal_scratch_flags(exec, counters * sizeof(unsigned)),
-               Kokkos::Impl::cuda_internal_scratch_space(exec, Board::max_bytes)});
+               Kokkos::Impl::cuda_internal_scratch_space(exec, Board{}.bytes)});
 }
 #endif
 
 #ifdef KOKKOS_ENABLE_HIP
 template <class Launch>
-void with_board(const Kokkos::HIP& exec, int counters, const Launch& launch) {
+void borrow_board(const Kokkos::HIP& exec, int counters, const Launch& launch) {
   launch(Board{Kokkos::Impl::hip_internal_scratch_flags(exec, counters * sizeof(unsigned)),
-               Kokkos::Impl::hip_internal_scratch_space(exec, Board::max_bytes)});
+               Kokkos::Impl::hip_internal_scratch_space(exec, Board{}.bytes)});
 }
 #endif
 

@@ -1,0 +1,111 @@
+// Copies arrays that are read once into scratch memory: by the copy engine, where there is one.
+#pragma once
+
+#include <spikelet/core/lanes/team.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spikelet::detail {
+
+/// The scratch bytes that this many copies take beyond those of their items, at most.
+constexpr std::size_t stream_in_margin(int arrays) {
+  return Scratch::alignment * ((2 * arrays) + 1);
+}
+
+/// One round of copies for a whole team: any number of `start`, then one `wait`.
+template <class TeamType>
+class StreamIn {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION StreamIn(const TeamType& team, Scratch scratch)
+      : team_(team), scratch_(scratch), arrival_(scratch_.take<std::uint64_t>()) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    by_leader([&] {
+      asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(shared(arrival_)) : "memory");
+      asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
+    });
+#endif
+  }
+
+  /// Returns where the items will be. A team of one thread reads them where they are.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION const T* start(const T* source, int count) {
+    if constexpr (TeamType::threads == 1) {
+      return source;
+    } else {
+      static_assert(alignof(T) <= piece);
+      const int lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(source) % piece);
+      const int bytes = count > 0 ? lead + (count * static_cast<int>(sizeof(T))) : 0;
+      char* target = scratch_.take<char>(bytes);
+      T* copy = reinterpret_cast<T*>(target + lead);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+      // The lead lies in the same allocation; what follows the last item may not.
+      by_leader(
+          [&] { queue(shared(target), reinterpret_cast<const char*>(source) - lead, bytes); });
+#else
+      team_.spread(count, [&](int i) { copy[i] = source[i]; });
+#endif
+      return copy;
+    }
+  }
+
+  /// A barrier, after which the copies can be read.
+  KOKKOS_FORCEINLINE_FUNCTION void wait() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    by_leader([&] {
+      asm volatile(
+          "{\n.reg .pred done;\n"
+          "mbarrier.arrive.shared::cta.b64 _, [%0];\n"
+          "again:\nmbarrier.try_wait.parity.shared::cta.b64 done, [%0], 0;\n@!done bra again;\n"
+          "cp.async.wait_all;\n}"
+          :
+          : "r"(shared(arrival_))
+          : "memory");
+    });
+#endif
+    team_.barrier();
+  }
+
+ private:
+  static constexpr int piece = Scratch::alignment;
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void by_leader(const Body& body) const {
+    team_.each_thread([&](int thread) {
+      if (thread == 0) body();
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned shared(const void* address) {
+    return static_cast<unsigned>(__cvta_generic_to_shared(address));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void queue(unsigned to, const char* from, int bytes) const {
+    const int whole = bytes & -piece;
+    if (whole > 0) {
+      asm volatile(
+          "{\n.reg .b64 policy;\n"
+          "createpolicy.fractional.L2::evict_first.b64 policy;\n"
+          "mbarrier.expect_tx.shared::cta.b64 [%3], %2;\n"
+          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+          " [%0], [%1], %2, [%3], policy;\n}"
+          :
+          : "r"(to), "l"(from), "r"(whole), "r"(shared(arrival_))
+          : "memory");
+    }
+    if (whole < bytes) {
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                   :
+                   : "r"(to + whole), "l"(from + whole), "r"(bytes - whole)
+                   : "memory");
+    }
+  }
+#endif
+
+  const TeamType& team_;
+  Scratch scratch_;
+  std::uint64_t* arrival_;
+};
+
+}  // namespace spikelet::detail

@@ -1,0 +1,103 @@
+// What a plan learns from the row lengths: the cuts, and which kernel suits.
+#pragma once
+
+#include <spikelet/core/allocate.hpp>
+#include <spikelet/core/lanes.hpp>
+#include <spikelet/spmv/merge_path.hpp>
+#include <spikelet/spmv/tiles.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace spikelet::detail::spmv_kernels {
+
+template <class Tuning, class Offset>
+struct StoreCut {
+  MergePath<Offset> path;
+  Cut* cuts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
+    cuts[tile] = path.template cut<Tuning>(tile);
+  }
+};
+
+template <class Offset>
+struct LongerRow {
+  MergePath<Offset> path;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t& longest) const {
+    longest = Kokkos::max(longest, path.offset(row + 1) - path.offset(row));
+  }
+};
+
+template <class Exec, class Offset>
+std::int64_t longest_row(const Exec& exec, const MergePath<Offset>& path) {
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+  std::int64_t longest = 0;
+  Kokkos::parallel_reduce("spikelet::spmv::longest_row", Policy(exec, 0, path.rows),
+                          LongerRow<Offset>{path}, Kokkos::Max<std::int64_t>(longest));
+  return longest;
+}
+
+template <class Tuning, class Exec>
+class Schedule {
+ public:
+  Schedule() = default;
+
+  /// A matrix of one tile needs no table.
+  template <class Offset>
+  Schedule(const Exec& exec, const MergePath<Offset>& path) {
+    const std::int64_t tiles = path.template tiles<Tuning>();
+    if (tiles <= 1) return;
+    cuts_ = allocate<Cut>(exec, "spikelet::spmv::cuts", tiles + 1);
+    launch_range("spikelet::spmv::find_cuts", exec, tiles + 1,
+                 StoreCut<Tuning, Offset>{path, cuts_.data()});
+
+    const std::int64_t longest = longest_row(exec, path);
+    splits_rows_ = longest > Tuning::whole_row;
+    is_even_ = !splits_rows_ && longest <= 4 * (path.length() / path.rows) &&
+               longest % Tuning::conflicting_length != 0;
+
+    const std::int64_t teams = std::min<std::int64_t>(tiles, Tuning::planned_teams);
+    if (splits_rows_ && teams > Board{}.counter_count) {
+      owner_ = exec;
+      counters_ =
+          Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"), teams);
+      slots_ = allocate<char>(exec, "spikelet::spmv::slots", teams * 2 * slot_bytes);
+    }
+  }
+
+  /// Whether the rows are short and alike.
+  bool is_even() const { return is_even_; }
+
+  const Buffer<Cut, Exec>& cuts() const { return cuts_; }
+
+  /// Kernels of one instance run in turn, so only the instance that made the board may use it.
+  template <class Offset>
+  Tiling<Offset> tiling(const Exec& exec, const MergePath<Offset>& path) const {
+    Tiling<Offset> result{path, cuts_.data(), splits_rows_};
+    if (owner_ == exec) {
+      result.board = {counters_.data(), slots_.data(), static_cast<int>(counters_.size()),
+                      slots_.size()};
+    }
+    return result;
+  }
+
+  std::size_t bytes() const {
+    return (cuts_.size() * sizeof(Cut)) + (counters_.size() * sizeof(unsigned)) + slots_.size();
+  }
+
+ private:
+  static constexpr int slot_bytes = 16;
+
+  Buffer<Cut, Exec> cuts_;
+  bool splits_rows_ = false;
+  bool is_even_ = false;
+  std::optional<Exec> owner_;
+  Buffer<unsigned, Exec> counters_;
+  Buffer<char, Exec> slots_;
+};
+
+}  // namespace spikelet::detail::spmv_kernels

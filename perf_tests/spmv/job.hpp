@@ -1,0 +1,30 @@
+// What the subcommand and the suite of SpMV share.
+#pragma once
+
+#include <harness/host_data.hpp>
+#include <harness/job.hpp>
+#include <spikelet/spmv.hpp>
+
+#include <optional>
+
+namespace spikelet::perf::spmv_job {
+
+void suite(Report& report);
+
+/// A plan, with its cost written into `row`.
+template <class T>
+SpmvPlan<Exec> timed_plan(const DeviceCsr<T>& matrix, const SpmvOptions& options, Row& row) {
+  std::optional<SpmvPlan<Exec>> plan;
+  row.setup_ms = time_once([&] { plan.emplace(Exec(), matrix.view, options); });
+  row.workspace_bytes = static_cast<double>(plan->bytes());
+  return plan.value();
+}
+
+/// The matrix and x, once each, and `passes` over a vector of the result's length.
+template <class T>
+double traffic(const DeviceCsr<T>& matrix, std::size_t x_size, std::size_t z_size, int passes) {
+  return static_cast<double>(((matrix.offsets.size() + matrix.indices.size()) * sizeof(int)) +
+                             ((matrix.values.size() + x_size + (passes * z_size)) * sizeof(T)));
+}
+
+}  // namespace spikelet::perf::spmv_job

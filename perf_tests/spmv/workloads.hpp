@@ -1,0 +1,148 @@
+// The generated matrices of SpMV, made where they are used: the largest have 63 million entries.
+#pragma once
+
+#include <harness/host_data.hpp>
+#include <spikelet/core/lanes.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+namespace spikelet::perf::spmv_job {
+
+/// A number in (0, 1) that depends only on `key`: SplitMix64's output function.
+KOKKOS_INLINE_FUNCTION double unit_of(std::uint64_t key) {
+  std::uint64_t z = (key + 1) * 0x9e3779b97f4a7c15U;
+  z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
+  z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
+  return (static_cast<double>((z ^ (z >> 31U)) >> 12U) + 0.5) * 0x1p-52;
+}
+
+enum class Stream : std::uint8_t { lengths, columns, values, x, y };
+
+KOKKOS_INLINE_FUNCTION double unit_of(Stream stream, std::int64_t index) {
+  return unit_of((static_cast<std::uint64_t>(stream) << 48U) + index);
+}
+
+/// A square matrix's pattern. `size` is a stencil grid's edge, or else the number of rows.
+struct Family {
+  enum class Kind : std::uint8_t {
+    stencil7,
+    stencil27,
+    power_law,
+    long_row,    ///< the middle row has half of all entries
+    empty_runs,  ///< two sixteenths of the rows, far apart, have all the entries
+  };
+  Kind kind;
+  std::int64_t size;
+
+  KOKKOS_FUNCTION bool is_stencil() const {
+    return kind == Kind::stencil7 || kind == Kind::stencil27;
+  }
+  KOKKOS_FUNCTION std::int64_t rows() const { return is_stencil() ? size * size * size : size; }
+
+  /// Writes the columns of a stencil's row, unless `columns` is null, and returns their count.
+  KOKKOS_FUNCTION int neighbours(std::int64_t row, int* columns) const {
+    const std::int64_t at[3] = {row % size, row / size % size, row / (size * size)};
+    int count = 0;
+    for (int k = 0; k < 27; ++k) {
+      const int move[3] = {(k % 3) - 1, (k / 3 % 3) - 1, (k / 9) - 1};
+      int axes_moved = 0;
+      bool inside = true;
+      for (int axis = 0; axis < 3; ++axis) {
+        axes_moved += move[axis] != 0 ? 1 : 0;
+        inside = inside && at[axis] + move[axis] >= 0 && at[axis] + move[axis] < size;
+      }
+      if (!inside || (kind == Kind::stencil7 && axes_moved > 1)) continue;
+      if (columns != nullptr) {
+        columns[count] = static_cast<int>(row + move[0] + (size * (move[1] + (size * move[2]))));
+      }
+      ++count;
+    }
+    return count;
+  }
+
+  KOKKOS_FUNCTION std::int64_t length(std::int64_t row) const {
+    if (is_stencil()) return neighbours(row, nullptr);
+    if (kind == Kind::long_row) return row == size / 2 ? 7 * size : 7;
+    if (kind == Kind::empty_runs) return row * 16 / size % 8 == 3 ? 56 : 0;
+    const double tail = 4 * Kokkos::pow(unit_of(Stream::lengths, row), -0.75);
+    return static_cast<std::int64_t>(Kokkos::fmin(200000.0, tail));
+  }
+};
+
+struct CountEntries {
+  Family family;
+  int* offsets;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t& sum, bool is_final) const {
+    sum += family.length(row);
+    if (is_final) offsets[row + 1] = static_cast<int>(sum);
+  }
+};
+
+struct FillColumns {
+  Family family;
+  const int* offsets;
+  int* columns;
+
+  /// `i` is a row of a stencil, or else an entry.
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    if (family.is_stencil()) {
+      family.neighbours(i, columns + offsets[i]);
+    } else if (family.kind == Family::Kind::power_law) {
+      columns[i] = static_cast<int>(unit_of(Stream::columns, i) * family.size);
+    } else {
+      columns[i] = static_cast<int>(((i / 7) + (i % 7)) % family.size);
+    }
+  }
+};
+
+template <class T>
+struct FillUniform {
+  Stream stream;
+  T* items;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    items[i] = T(static_cast<RealOf<T>>((2 * unit_of(stream, i)) - 1));
+  }
+};
+
+/// Real numbers in (-1, 1).
+template <class T>
+DeviceVector<T> uniform_vector(Stream stream, std::int64_t count) {
+  const auto items = detail::allocate<T>(Exec(), "spikelet::perf::uniform", count);
+  detail::launch_range("spikelet::perf::fill", Exec(), count, FillUniform<T>{stream, items.data()});
+  return items;
+}
+
+template <class T>
+DeviceCsr<T> generate(const Family& family) {
+  constexpr std::int64_t limit = std::numeric_limits<int>::max();
+  const auto require = [&](bool fits) {
+    if (fits) return;
+    throw std::invalid_argument("--size " + std::to_string(family.size) +
+                                " gives a matrix past the limit of 2^31 entries");
+  };
+  // A lower bound on the entries, before anything is allocated.
+  const auto size = static_cast<double>(family.size);
+  const double per_row = family.kind == Family::Kind::stencil27 ? 26 : 6;
+  require((family.is_stencil() ? per_row * size * size * size : 14 * size) <= limit);
+
+  const std::int64_t rows = family.rows();
+  DeviceCsr<T> matrix{HostCsr<T>{}};
+  matrix.offsets = DeviceVector<int>("spikelet::perf::offsets", rows + 1);
+  std::int64_t entries = 0;
+  Kokkos::parallel_scan("spikelet::perf::count", Kokkos::RangePolicy<Exec>(0, rows),
+                        CountEntries{family, matrix.offsets.data()}, entries);
+  require(entries <= limit);
+  matrix.indices = detail::allocate<int>(Exec(), "spikelet::perf::columns", entries);
+  detail::launch_range("spikelet::perf::columns", Exec(), family.is_stencil() ? rows : entries,
+                       FillColumns{family, matrix.offsets.data(), matrix.indices.data()});
+  matrix.values = uniform_vector<T>(Stream::values, entries);
+  matrix.view = {rows, matrix.offsets, matrix.indices, matrix.values};
+  return matrix;
+}
+
+}  // namespace spikelet::perf::spmv_job

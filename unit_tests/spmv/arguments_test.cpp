@@ -1,0 +1,78 @@
+// What is refused, and how much memory a plan takes.
+#include <spmv/matrices.hpp>
+
+namespace spikelet::test::spmv_tests {
+namespace {
+
+using Vector = DeviceVector<double>;
+using RealMatrix = CsrView<double, int, int, Memory>;
+
+template <class Matrix, class X, class Y>
+concept CanMultiply = requires(Matrix matrix, X x, Y y) { spmv(Exec(), 1, matrix, x, 0, y); };
+
+static_assert(CanMultiply<RealMatrix, Vector, Vector>);
+static_assert(!CanMultiply<RealMatrix, Vector, Kokkos::View<const double*, Memory>>);
+static_assert(!CanMultiply<RealMatrix, DeviceVector<ComplexDouble>, Vector>);
+static_assert(!CanMultiply<RealMatrix, Kokkos::View<double***, Memory>, Vector>);
+static_assert(!CanMultiply<Vector, Vector, Vector>);
+
+void check_refused(const std::string& message, const std::function<void()>& call) {
+  const Activity activity = watch([&] {
+    CHECK_THROWS_AS(call(), std::invalid_argument);
+    CHECK_THROWS_WITH(call(), ContainsSubstring(message));
+  });
+  CHECK(activity.kernels.empty());
+}
+
+TEST_CASE("spmv: wrong extents and shared memory are refused before any work", "[spmv]") {
+  const Exec exec;
+  const DeviceCsr matrix(HostCsr<double>{2, 3, {0, 1, 2}, {2, 0}, {1, 1}});
+  const DeviceCsr fuller(HostCsr<double>{2, 3, {0, 1, 3}, {2, 0, 1}, {1, 1, 1}});
+  const RealMatrix& a = matrix.view;
+  const SpmvPlan plan(exec, a);
+  const Vector two("two", 2);
+  const Vector three("three", 3);
+  const Vector room("room", 8);
+  const auto part = [&](int begin, int end) { return Vector(room.data() + begin, end - begin); };
+  const MinPlus<double> paths;
+
+  check_refused("spikelet::spmv: x has 8 rows, but needs 3",
+                [&] { spmv(exec, 1, a, room, 0, two); });
+  check_refused("y has 8 rows, but needs 2", [&] { spmv(exec, 0, a, three, 0, room); });
+  check_refused("x has 3 rows, but needs 2",
+                [&] { spmv(exec, Op::transposed, 1, a, three, 0, two); });
+  check_refused("y has 4 vectors, but needs 1",
+                [&] { spmv(exec, 1, a, three, 0, as_vectors(room, 2, 4)); });
+  check_refused("y has 8 rows, but needs 2",
+                [&] { generalized_spmv(exec, a, three, room, two, paths); });
+  check_refused("x shares memory with y", [&] { spmv(exec, 1, a, part(0, 3), 0, part(2, 4)); });
+  check_refused("x shares memory with z",
+                [&] { generalized_spmv(exec, a, part(0, 3), two, part(0, 2), paths); });
+  check_refused("y shares memory with z",
+                [&] { generalized_spmv(exec, a, three, part(0, 2), part(1, 3), paths); });
+  check_refused("the matrix has 3 entries, but needs 2",
+                [&] { plan.apply(exec, 1, fuller.view, three, 0, two); });
+  check_refused("{.transpose = true}",
+                [&] { plan.apply(exec, Op::transposed, 1, a, two, 0, three); });
+  CHECK_NOTHROW(spmv(exec, 1, a, part(0, 3), 0, part(3, 5)));
+}
+
+TEST_CASE("spmv: a plan validates its pattern", "[spmv]") {
+  const DeviceCsr falling(HostCsr<double>{3, 3, {0, 2, 1, 2}, {2, 0}, {1, 1}});
+  const DeviceCsr outside(HostCsr<double>{2, 3, {0, 1, 2}, {2, 3}, {1, 1}});
+  CHECK_THROWS_WITH(SpmvPlan(Exec(), falling.view), ContainsSubstring("row_offsets[2] is 1"));
+  CHECK_THROWS_WITH(SpmvPlan(Exec(), outside.view), ContainsSubstring("column_indices[1]"));
+}
+
+TEST_CASE("spmv: a plan takes under 2% of the matrix", "[spmv]") {
+  Random random(14);
+  for (const Shape& shape : shapes()) {
+    CAPTURE(shape.name);
+    const DeviceCsr matrix(make_matrix<float>(shape, random, [] { return 1.0F; }));
+    const std::size_t bytes = (matrix.offsets.size() + (2 * matrix.values.size())) * 4;
+    CHECK(SpmvPlan(Exec(), matrix.view).bytes() * 50 <= bytes);
+  }
+}
+
+}  // namespace
+}  // namespace spikelet::test::spmv_tests

@@ -1,0 +1,107 @@
+// Test matrices by their row lengths, and the plain loop that products are compared with.
+#pragma once
+
+#include <spikelet/spmv.hpp>
+#include <support/support.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace spikelet::test::spmv_tests {
+
+struct Shape {
+  std::string name;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::function<std::int64_t(std::int64_t row, Random&)> length;
+  std::int64_t band = 0;  ///< columns lie this near the diagonal; 0: anywhere
+};
+
+inline std::vector<Shape> shapes() {
+  const auto all = [](std::int64_t length) {
+    return [length](std::int64_t, Random&) { return length; };
+  };
+  const auto power_law = [](std::int64_t, Random& random) {
+    return static_cast<std::int64_t>(std::min(9000.0, std::pow(random.unit(), -1.2))) - 1;
+  };
+  return {
+      {"no rows", 0, 5, all(0)},
+      {"no columns", 5000, 0, all(0)},
+      {"one entry", 1, 1, all(1)},
+      {"one long row", 1, 300, all(30000)},
+      {"diagonal", 9000, 9000, all(1), 1},
+      {"band of 7", 5000, 200000, all(7), 40},
+      {"band of 27", 1000, 1000, all(27), 100},
+      {"even and scattered", 3000, 200000, all(5)},
+      {"rows of 32", 400, 77, all(32)},
+      {"rows of 95", 200, 500, all(95)},
+      {"rows of 700", 40, 900, all(700)},
+      {"short and ragged", 6000, 300, [](std::int64_t, Random& random) { return random.below(6); }},
+      {"long and ragged", 90, 50, [](std::int64_t, Random& random) { return random.below(900); }},
+      {"power law", 4000, 3000, power_law},
+      {"half in one row", 5000, 5000,
+       [](std::int64_t row, Random&) { return row == 1234 ? 20000 : 4; }},
+      {"empty runs", 40000, 3,
+       [](std::int64_t row, Random&) { return row % 15000 == 7000 ? 5000 : 0; }},
+  };
+}
+
+/// Rows are unsorted, and may repeat a column.
+template <class T, class Index = int, class Offset = int, class Draw>
+HostCsr<T, Index, Offset> make_matrix(const Shape& shape, Random& random, const Draw& draw) {
+  HostCsr<T, Index, Offset> matrix{.columns = shape.columns};
+  for (std::int64_t row = 0; row < shape.rows; ++row) {
+    for (std::int64_t left = shape.length(row, random); left > 0; --left) {
+      const std::int64_t near = row * shape.columns / shape.rows;
+      matrix.add(shape.band > 0 ? (near + random.below(shape.band)) % shape.columns
+                                : random.below(shape.columns),
+                 draw());
+    }
+    matrix.end_row();
+  }
+  return matrix;
+}
+
+inline Shape shape_named(const std::string& name) {
+  for (const Shape& shape : shapes()) {
+    if (shape.name == name) return shape;
+  }
+  throw std::invalid_argument("no shape is called " + name);
+}
+
+template <class T, class Index = int, class Offset = int>
+HostCsr<T, Index, Offset> uniform_matrix(const std::string& name, Random& random) {
+  return make_matrix<T, Index, Offset>(shape_named(name), random,
+                                       [&] { return random.uniform<T>(); });
+}
+
+/// Calls `body(i, j, a)` for each entry of A, or of its transpose, in stored order.
+template <class Matrix, class Body>
+void each_entry(const Matrix& matrix, Op op, const Body& body) {
+  for (std::int64_t row = 0; row < matrix.rows; ++row) {
+    for (auto entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
+      const auto column = static_cast<std::int64_t>(matrix.indices[entry]);
+      body(op == Op::plain ? row : column, op == Op::plain ? column : row, matrix.values[entry]);
+    }
+  }
+}
+
+/// `flat` as (row, vector), a vector after another.
+template <class T>
+auto as_vectors(const DeviceVector<T>& flat, std::int64_t rows, std::int64_t vectors) {
+  return Kokkos::View<T**, Kokkos::LayoutLeft, Memory>(flat.data(), rows, vectors);
+}
+
+/// The first place where two results differ, or -1: a failure prints one number, not thousands.
+template <class T>
+std::int64_t first_difference(const std::vector<T>& a, const std::vector<T>& b) {
+  const auto [left, right] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
+  return left == a.end() && right == b.end() ? -1 : left - a.begin();
+}
+
+}  // namespace spikelet::test::spmv_tests

@@ -79,7 +79,12 @@ void launch_teams(const char* label, const Exec& exec, std::int64_t count,
     if (count > std::numeric_limits<int>::max()) {
       throw std::length_error(std::string(label) + ": too many teams for one launch");
     }
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Shape::threads, Shape::resident>>;
+    // Kokkos refuses a launch if the resident teams' scratch does not fit the card, so the same
+    // cap on registers is stated as the fewest and largest teams.
+    constexpr int capped = Shape::threads * Shape::resident;
+    constexpr int blocks = divide_up(capped, 1024);
+    using Bounds = Kokkos::LaunchBounds<(blocks == 0 ? Shape::threads : capped / blocks), blocks>;
+    using Policy = Kokkos::TeamPolicy<Exec, Bounds>;
     Policy policy(exec, static_cast<int>(count), Shape::groups, Shape::width);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + Scratch::alignment));
     Kokkos::parallel_for(label, light_weight(policy),

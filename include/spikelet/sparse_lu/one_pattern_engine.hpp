@@ -1,0 +1,163 @@
+// Many small systems with one pattern: one schedule, one kernel to factor and one to solve.
+#pragma once
+
+#include <spikelet/sparse_lu/crew.hpp>
+#include <spikelet/sparse_lu/engine.hpp>
+#include <spikelet/sparse_lu/refine.hpp>
+#include <spikelet/sparse_lu/tile_substitute.hpp>
+
+#include <algorithm>
+#include <type_traits>
+
+namespace spikelet::detail::lu {
+
+template <class Tuning>
+struct TiledBatch {
+  using V = typename Tuning::Pack;
+  static constexpr int members = Tuning::TileCrew::members;
+  using BundleType = Bundle<V, members>;
+
+  MatrixIndex index;
+  int systems;
+  int tile_size;
+  V* factors;
+  V* vectors;
+  FactorState* states;
+
+  KOKKOS_FORCEINLINE_FUNCTION BundleType bundle(std::int64_t number) const {
+    const std::int64_t first = number * BundleType::capacity;
+    return {{first, 0, 0},
+            Kokkos::min(+BundleType::capacity, static_cast<int>(systems - first)),
+            index.padded_rows,
+            factors + (number * members * index.factor_entries),
+            vectors + (number * members * vectors_per_system * index.padded_rows),
+            states + first};
+  }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void with_tile_size(const Body& body) const {
+    if (tile_size == 4) {
+      body(std::integral_constant<int, 4>());
+    } else if (tile_size == 2) {
+      body(std::integral_constant<int, 2>());
+    } else {
+      body(std::integral_constant<int, 1>());
+    }
+  }
+};
+
+template <class T, class Tuning>
+struct FactorTiled {
+  TiledBatch<Tuning> batch;
+  ScheduleIndex schedule;
+  Operand<const T> values;
+  Results<RealOf<T>> results;
+
+  template <class CrewType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
+    using BundleType = typename TiledBatch<Tuning>::BundleType;
+    const BundleType bundle = batch.bundle(crew.index());
+    crew.spread(0, batch.index.factor_entries,
+                [&](int member, int i) { bundle.factors(member)[i] = typename Tuning::Pack{}; });
+    load_matrices(crew, batch.index, bundle, values);
+    batch.with_tile_size([&](auto size) {
+      factor_tiles<decltype(size)::value, Tuning::strip>(crew, bundle, schedule, batch.index.rows);
+    });
+    each_system<BundleType>(crew, [&](int member, int slot) {
+      bundle.publish(results, (member * BundleType::slots) + slot,
+                     bundle.state(member, slot).status, RealOf<T>(0));
+    });
+  }
+};
+
+template <class T, class Tuning>
+struct SolveTiled {
+  TiledBatch<Tuning> batch;
+  ScheduleIndex schedule;
+  Problem<T> problem;
+  int max_steps;
+  Results<RealOf<T>> results;
+
+  template <class CrewType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
+    const auto bundle = batch.bundle(crew.index());
+    if constexpr (Tuning::streams_factors) {
+      constexpr int line = 64 / sizeof(typename Tuning::Pack);
+      for (int i = 0; i < batch.index.factor_entries; i += line) prefetch(&bundle.factors(0)[i]);
+    }
+    Refinement(crew, batch.index, bundle, problem).run(max_steps, results, [&] {
+      batch.with_tile_size([&](auto size) {
+        substitute_tiles<decltype(size)::value>(crew, bundle, schedule, problem.op != Op::plain);
+      });
+    });
+  }
+};
+
+template <class T, class Exec, class Tuning>
+class OnePatternEngine final : public Engine<T, Exec> {
+  using Shape = typename Tuning::TileCrew;
+  using BundleType = typename TiledBatch<Tuning>::BundleType;
+
+ public:
+  OnePatternEngine(const Exec& exec, const Analysis& analysis, int systems)
+      : bundles_(static_cast<int>(divide_up<std::int64_t>(systems, BundleType::capacity))) {
+    const TilePlan plan = plan_tiles(analysis, Tuning::run);
+    batch_.systems = systems;
+    batch_.tile_size = plan.tile_size;
+    index_matrix(arena_, analysis, plan.placement, plan.padded_rows, batch_.index);
+    index_schedule(plan.factor, factor_);
+    index_schedule(plan.solve, solve_);
+    index_schedule(plan.transposed_solve, transposed_solve_);
+    const std::int64_t packs = std::int64_t{bundles_} * Shape::members;
+    arena_.reserve(packs * plan.placement.factor_entries, batch_.factors);
+    arena_.reserve(packs * vectors_per_system * plan.padded_rows, batch_.vectors);
+    arena_.reserve(packs * BundleType::slots, batch_.states);
+    arena_.commit(exec, "spikelet::sparse_lu::factors");
+    factor_bytes_ = packs * plan.placement.factor_entries * sizeof(typename Tuning::Pack);
+    choose_groups(plan);
+  }
+
+  void factor(const Exec& exec, const Operand<const T>& values,
+              const Results<RealOf<T>>& results) const override {
+    launch_crews<Shape>("spikelet::sparse_lu::factor_tiles", exec, bundles_, factor_groups_, 0,
+                        FactorTiled<T, Tuning>{batch_, factor_, values, results});
+  }
+
+  void solve(const Exec& exec, const Problem<T>& problem, int max_steps,
+             const Results<RealOf<T>>& results) const override {
+    const ScheduleIndex& schedule = problem.op == Op::plain ? solve_ : transposed_solve_;
+    launch_crews<Shape>("spikelet::sparse_lu::solve_tiles", exec, bundles_, solve_groups_,
+                        Tallies<T, BundleType>::bytes(solve_groups_),
+                        SolveTiled<T, Tuning>{batch_, schedule, problem, max_steps, results});
+  }
+
+  Footprint footprint() const override { return {factor_bytes_, arena_.bytes()}; }
+
+ private:
+  void index_schedule(const Schedule& schedule, ScheduleIndex& index) {
+    index.phases = schedule.phases.size();
+    arena_.copy(schedule.phases.offsets, index.phase_offsets);
+    arena_.copy(schedule.phases.items, index.tasks);
+    arena_.copy(schedule.products, index.products);
+  }
+
+  // Small teams waste the fewest workers at barriers, so they grow only to fill the device. The
+  // factorization reads its tiles many times, and keeps more in the cache with fewer, larger teams.
+  void choose_groups(const TilePlan& plan) {
+    const int tasks = plan.factor.phases.offsets.back();
+    const int to_fill =
+        std::min(tasks, Tuning::resident_threads / std::max(1, bundles_) / Shape::members);
+    solve_groups_ = groups_for<Shape>(to_fill);
+    factor_groups_ = groups_for<Shape>(std::max(to_fill, tasks / std::max(1, factor_.phases)));
+  }
+
+  int bundles_;
+  int factor_groups_ = 1;
+  int solve_groups_ = 1;
+  std::int64_t factor_bytes_ = 0;
+  TiledBatch<Tuning> batch_{};
+  ScheduleIndex factor_{}, solve_{}, transposed_solve_{};
+  Arena<Exec> arena_;
+};
+
+}  // namespace spikelet::detail::lu

@@ -1,0 +1,56 @@
+// Which pivots are too small, and what takes their place.
+#pragma once
+
+#include <spikelet/sparse_lu/bundle.hpp>
+
+namespace spikelet::detail::lu {
+
+/// About epsilon^(1/2) and epsilon^(3/4).
+template <class Real>
+inline constexpr Real half_precision = sizeof(Real) == 8 ? Real(0x1p-26) : Real(0x1p-12);
+template <class Real>
+inline constexpr Real negligible = sizeof(Real) == 8 ? Real(0x1p-39) : Real(0x1p-17);
+
+/// Sets the least size and the replacement of one row's pivot. `entry_size` is that pivot's size
+/// in the scaled matrix, before elimination. A pivot is too small if it has cancelled, or if it is
+/// far below what the analysis saw; neither test changes when the matrix's columns are scaled.
+template <class BundleType, class Sizes>
+KOKKOS_FORCEINLINE_FUNCTION void set_pivot_limits(const MatrixIndex& index,
+                                                  const BundleType& bundle, int member, int row,
+                                                  const Sizes& entry_size) {
+  using V = typename BundleType::Pack;
+  using Real = RealOf<ElementOf<V>>;
+  const Real expected =
+      power_of_two<Real>(Kokkos::max(index.pivot_exponents[row], -exponent_bias<Real> / 2));
+  Sizes least(+smallest_normal<Real>);
+  if (index.source == PivotSource::matching) {
+    const Real far_below = expected * epsilon<Real> * epsilon<Real>;
+    least = larger(larger(least, Sizes(far_below)), entry_size * Sizes(+negligible<Real>));
+  } else if (index.source == PivotSource::singular_factorization) {
+    least = Sizes(expected * negligible<Real>);
+  }
+  const int position = index.row_positions[row];
+  bundle.vector(Vector::work, member)[position] = V(least);
+  bundle.vector(Vector::solution, member)[position] =
+      V(larger(entry_size, Sizes(expected)) * Sizes(+half_precision<Real>));
+}
+
+/// The reciprocal of the pivot at `position` or, if it is at most `least`, of its replacement.
+template <class BundleType, class V>
+KOKKOS_FORCEINLINE_FUNCTION V invert_pivot(const BundleType& bundle, int member, int position,
+                                           V pivot, const V& least) {
+  const auto too_small = magnitude(pivot) <= real_part(least);
+  if (any_of(too_small)) {
+    pivot = select(too_small, bundle.vector(Vector::solution, member)[position], pivot);
+    for (int slot = 0; slot < BundleType::slots; ++slot) {
+      if (element(too_small, slot)) Kokkos::atomic_inc(&bundle.state(member, slot).replaced_pivots);
+    }
+  }
+  if constexpr (is_complex<V>) {
+    return reciprocal(pivot);
+  } else {
+    return fast_reciprocal(pivot);
+  }
+}
+
+}  // namespace spikelet::detail::lu

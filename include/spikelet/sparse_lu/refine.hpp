@@ -1,0 +1,206 @@
+// The solve of both engines: one team substitutes and refines until its systems are done, so the
+// host never has to ask whether another step is needed.
+#pragma once
+
+#include <spikelet/sparse_lu/load.hpp>
+#include <spikelet/sparse_lu/progress.hpp>
+
+namespace spikelet::detail::lu {
+
+template <class Sizes>
+struct Largest {
+  Sizes size;
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(const Largest& other) { size = larger(size, other.size); }
+};
+
+/// The scratch memory of a refinement.
+template <class T, class BundleType>
+struct Tallies {
+  using Sizes = RealOf<typename BundleType::Pack>;
+
+  Errors<Sizes>* errors;
+  Largest<Sizes>* unknowns;
+  Progress<T>* progress;
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int posts(int groups) {
+    return groups * (BundleType::capacity / BundleType::slots);
+  }
+  static std::size_t bytes(int groups) {
+    return Scratch::bytes<Errors<Sizes>>(posts(groups)) +
+           Scratch::bytes<Largest<Sizes>>(posts(groups)) +
+           Scratch::bytes<Progress<T>>(BundleType::capacity);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Tallies(Scratch scratch, int groups)
+      : errors(scratch.take<Errors<Sizes>>(posts(groups))),
+        unknowns(scratch.take<Largest<Sizes>>(posts(groups))),
+        progress(scratch.take<Progress<T>>(BundleType::capacity)) {}
+};
+
+/// A^H x = b is solved as A^T conj(x) = conj(b).
+template <class T, class CrewType, class BundleType>
+class Refinement {
+  using V = typename BundleType::Pack;
+  using Sizes = RealOf<V>;
+  using Group = typename CrewType::Group;
+
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Refinement(const CrewType& crew, const MatrixIndex& index,
+                                         const BundleType& bundle, const Problem<T>& problem)
+      : crew_(crew),
+        index_(index),
+        bundle_(bundle),
+        problem_(problem),
+        tallies_(crew.scratch(), crew.groups()) {}
+
+  /// `substitute()` overwrites the work vector with the factors' solution, and ends on a barrier.
+  template <class Substitute>
+  KOKKOS_FORCEINLINE_FUNCTION void run(int max_steps, const Results<RealOf<T>>& results,
+                                       const Substitute& substitute) const {
+    bool replaced = false;
+    each_system<BundleType>(crew_, [&](int member, int slot) {
+      progress(member, slot) = {};
+      replaced = replaced || bundle_.state(member, slot).replaced_pivots > 0;
+    });
+    replaced = crew_.barrier_any(replaced);
+    for (std::int64_t column = 0; column < problem_.columns; ++column) {
+      read_right_hand_side(column);
+      bool going = true;
+      for (int step = 0; going; ++step) {
+        substitute();
+        correct_solution(step == 0);
+        find_residual(replaced);
+        going = judge(step == 0) && step < max_steps;
+        write_improved(column);
+      }
+      each_system<BundleType>(crew_, [&](int member, int slot) {
+        progress(member, slot).close_column(bundle_.state(member, slot), index_.source);
+      });
+    }
+    each_system<BundleType>(crew_, [&](int member, int slot) {
+      const Status factored = bundle_.state(member, slot).status;
+      const Progress<T>& own = progress(member, slot);
+      bundle_.publish(results, (member * BundleType::slots) + slot,
+                      factored == Status::ok ? own.status : factored, own.worst_error);
+    });
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION bool transposed() const { return problem_.op != Op::plain; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Progress<T>& progress(int member, int slot) const {
+    return tallies_.progress[(member * BundleType::slots) + slot];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION V as_solved(const V& value) const {
+    return is_complex<T> && problem_.op == Op::conjugate_transposed ? conjugate(value) : value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION V scaled(int member, int row, const V& value) const {
+    return value * real_part(bundle_.vector(Vector::row_scales, member)[row]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void set_work(int member, int row, const V& value) const {
+    const int position = (transposed() ? index_.column_positions : index_.row_positions)[row];
+    bundle_.vector(Vector::work, member)[position] =
+        transposed() ? value : scaled(member, row, value);
+  }
+
+  // b is copied, because x may overwrite it.
+  KOKKOS_FORCEINLINE_FUNCTION void read_right_hand_side(std::int64_t column) const {
+    crew_.spread(0, index_.padded_rows, [&](int member, int row) {
+      if (row >= index_.rows) {
+        bundle_.vector(Vector::work, member)[row] = V{};
+        return;
+      }
+      const V value = as_solved(bundle_.rows(problem_.b, member, column)[row]);
+      set_work(member, row, value);
+      bundle_.vector(Vector::right_hand_side, member)[row] = value;
+    });
+    crew_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void correct_solution(bool is_first) const {
+    const int* positions = transposed() ? index_.row_positions : index_.column_positions;
+    crew_.each_group([&](const Group& lanes) {
+      auto largest = lanes.map([&](int lane) {
+        const int member = CrewType::member(lane);
+        const auto x = bundle_.vector(Vector::solution, member);
+        Largest<Sizes> own{};
+        for (int row = CrewType::worker(lanes, lane); row < index_.rows; row += crew_.workers()) {
+          V value = bundle_.vector(Vector::work, member)[positions[row]];
+          if (transposed()) value = scaled(member, row, value);
+          if (!is_first) value += x[row];
+          x[row] = value;
+          own.merge({magnitude(value)});
+        }
+        return own;
+      });
+      CrewType::post(lanes, largest, tallies_.unknowns);
+    });
+    crew_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void find_residual(bool replaced) const {
+    const RowLists lists =
+        transposed() ? RowLists{index_.column_offsets, index_.column_rows, index_.column_entries,
+                                index_.entries}
+                     : RowLists{index_.row_offsets, index_.columns, nullptr, index_.entries};
+    crew_.each_group([&](const Group& lanes) {
+      const auto largest = lanes.map(
+          [&](int lane) { return crew_.collect(tallies_.unknowns, CrewType::member(lane)).size; });
+      auto errors = lanes.map([](int) { return Errors<Sizes>{}; });
+      crew_.each_row(
+          lanes, index_.rows,
+          [&](int member, int row, int part) {
+            return sum_row<CrewType::depth, CrewType::row_lanes, V>(
+                lists, row, part, bundle_.entries(problem_.values, member),
+                bundle_.vector(Vector::solution, member));
+          },
+          [&](int lane, int row, int part, const RowSums<V>& sums) {
+            if (part != 0) return;
+            const int member = CrewType::member(lane);
+            const V b = bundle_.vector(Vector::right_hand_side, member)[row];
+            set_work(member, row, b - sums.product);
+            errors[lane].merge(row_errors(b, sums, largest[lane], replaced));
+          });
+      CrewType::post(lanes, errors, tallies_.errors);
+    });
+    crew_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool judge(bool is_first) const {
+    bool going = false;
+    each_system<BundleType>(crew_, [&](int member, int slot) {
+      const Errors<Sizes> now = crew_.collect(tallies_.errors, member);
+      progress(member, slot)
+          .judge({element(now.componentwise, slot), element(now.normwise, slot),
+                  element(now.unexplained, slot), element(now.demanded, slot)},
+                 is_first);
+      going = going || progress(member, slot).going;
+    });
+    return crew_.barrier_any(going);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_improved(std::int64_t column) const {
+    crew_.each_worker([&](int member, int worker) {
+      const auto x = bundle_.rows(problem_.x, member, column);
+      const auto solution = bundle_.vector(Vector::solution, member);
+      for (int slot = 0; slot < BundleType::slots; ++slot) {
+        if ((member * BundleType::slots) + slot >= bundle_.count) break;
+        if (!progress(member, slot).improved) continue;
+        for (int row = worker; row < index_.rows; row += crew_.workers()) {
+          x.at(slot, row) = element(as_solved(solution[row]), slot);
+        }
+      }
+    });
+  }
+
+  const CrewType& crew_;
+  const MatrixIndex& index_;
+  const BundleType& bundle_;
+  const Problem<T>& problem_;
+  Tallies<T, BundleType> tallies_;
+};
+
+}  // namespace spikelet::detail::lu

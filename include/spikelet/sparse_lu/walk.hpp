@@ -1,0 +1,41 @@
+// A loop whose loads overlap.
+#pragma once
+
+#include <spikelet/core/lanes/unroll.hpp>
+
+namespace spikelet::detail::lu {
+
+/// Runs `use(fetch(i))` for i = begin, begin + Step, ... below `end`, in order. A device waits for
+/// each load where it is first used, so `Depth` items are fetched before any is. A fetch may be
+/// repeated, and must not read what an earlier use writes.
+template <int Depth, int Step = 1, class Fetch, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void walk(int begin, int end, const Fetch& fetch, const Use& use) {
+  SPIKELET_NO_UNROLL
+  for (int first = begin; first < end; first += Depth * Step) {
+    if constexpr (Depth == 1) {
+      use(fetch(first));
+    } else {
+      decltype(fetch(0)) items[Depth];
+      SPIKELET_UNROLL
+      for (int i = 0; i < Depth; ++i)
+        items[i] = fetch(first + (i * Step) < end ? first + (i * Step) : first);
+      SPIKELET_UNROLL
+      for (int i = 0; i < Depth; ++i) {
+        if (i == 0 || first + (i * Step) < end) use(items[i]);
+      }
+    }
+  }
+}
+
+template <class First, class Second>
+struct Pair {
+  First first;
+  Second second;
+};
+
+template <class First, class Second>
+KOKKOS_FORCEINLINE_FUNCTION Pair<First, Second> pair_of(const First& first, const Second& second) {
+  return {first, second};
+}
+
+}  // namespace spikelet::detail::lu

@@ -1,0 +1,147 @@
+// The sparse LU rows of the suite.
+#include "device_systems.hpp"
+#include "measure.hpp"
+#include "peers.hpp"
+#include "workloads.hpp"
+
+#include <harness/files.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <optional>
+
+namespace spikelet::perf::lu {
+namespace {
+
+constexpr int batch_divisor = on_gpu ? 1 : 16;
+
+struct Target {
+  PeerRun peer;
+  double must;
+  double goal;
+};
+
+// The peers do not refine, so this only shows that each was called rightly.
+PeerRun checked(Report& report, const Systems<double>& systems, PeerRun run) {
+  const double error = run.ms > 0 ? worst_backward_error(systems, run.x) : 0;
+  std::cerr << "    " << run.name << ": " << run.ms << " ms, error " << error << '\n';
+  if (!(error < 1e-8)) report.fail("the peer " + run.name + " gave a wrong answer");
+  return run;
+}
+
+Row measure(Report& report, const Systems<double>& systems, const std::string& name,
+            bool interleaved) {
+  const DeviceSystems<double> device(systems, interleaved);
+  Row row{.workload = name, .error_bound = checked_bound<double>};
+  std::optional<BatchedSparseLU<double>> lu;
+  row.setup_ms = time_once([&] { lu.emplace(device.analyse()); });
+  row.ms = report.median_ms([&] { device.factor_and_solve(*lu); });
+  row.floor_ms = report.floor_ms(traffic(systems));
+  row.error = worst_backward_error(systems, device.solution());
+  row.workspace_bytes = static_cast<double>(lu->workspace_bytes());
+  const Failures failures = find_failures(Exec(), lu->status());
+  if (failures.count > 0) {
+    report.fail(name + ": system " + std::to_string(failures.first) + " is " +
+                std::string(to_string(failures.status)));
+  }
+  return row;
+}
+
+void add_rows(Report& report, Row row, const std::vector<Target>& targets) {
+  if (targets.empty()) report.add(row);
+  for (const Target& target : targets) {
+    row.peer = target.peer.name;
+    row.peer_ms = target.peer.ms;
+    row.must = target.must;
+    row.goal = target.goal;
+    report.add(row);
+  }
+}
+
+// `qr_must` is 0 where the sparse QR is no peer.
+void time_one_pattern(Report& report, const std::string& name, const Systems<double>& systems,
+                      [[maybe_unused]] double qr_must = 0, [[maybe_unused]] double qr_goal = 0) {
+  std::vector<Target> targets;
+  if (!on_gpu) targets.push_back({checked(report, systems, run_klu(report, systems)), 1.5, 4});
+#ifdef KOKKOS_ENABLE_CUDA
+  if (qr_must > 0) {
+    targets.push_back(
+        {checked(report, systems, run_batched_qr(report, systems)), qr_must, qr_goal});
+  }
+  PeerRun fastest = checked(report, systems, run_batched_refactor(report, systems));
+  // On larger grids one dense run takes a second, and is far behind.
+  if (systems.pattern(0).rows <= 256) {
+    PeerRun dense = checked(report, systems, run_dense_lu(report, systems));
+    if (dense.ms < fastest.ms) fastest = std::move(dense);
+  }
+  targets.push_back({std::move(fastest), 1.5, 4});
+#endif
+  add_rows(report, measure(report, systems, name + ", contiguous", false), targets);
+  add_rows(report, measure(report, systems, name + ", interleaved", true), targets);
+}
+
+void time_grids(Report& report, int edge, int count, double qr_must, double qr_goal) {
+  const std::string name =
+      std::to_string(count) + " of 9-point " + std::to_string(edge) + " x " + std::to_string(edge);
+  if (!report.wants(name)) return;
+  time_one_pattern(report, name, equal_grids<double>(edge, count), qr_must, qr_goal);
+}
+
+std::filesystem::path data_folder() {
+  if (const char* folder = std::getenv("SPIKELET_DATA_DIR")) return folder;
+#ifdef SPIKELET_DATA_DIR
+  return SPIKELET_DATA_DIR;
+#else
+  return {};
+#endif
+}
+
+void time_chemistry(Report& report, const std::string& mechanism, int count) {
+  const std::string name = std::to_string(count) + " of " + mechanism;
+  if (!report.wants(name)) return;
+  const std::filesystem::path folder = data_folder() / "batches" / mechanism;
+  if (!std::filesystem::is_directory(folder)) {
+    std::cerr << "    left out: " << folder << " is absent; set SPIKELET_DATA_DIR\n";
+    return;
+  }
+  std::vector<std::filesystem::path> cells(std::filesystem::directory_iterator(folder), {});
+  std::ranges::sort(cells);
+  std::vector<HostCsr<double>> matrices;
+  std::vector<std::vector<double>> right_hand_sides;
+  for (const auto& cell : cells) {
+    matrices.push_back(MatrixFile(cell / "A.mtx").csr<double>());
+    right_hand_sides.push_back(MatrixFile(cell / "b.mtx").dense<double>());
+  }
+  Systems<double> systems;
+  systems.values.reserve(matrices.at(0).values.size() * count);
+  for (int i = 0; i < count; ++i) {
+    systems.add(matrices[i % cells.size()]);
+    const std::vector<double>& b = right_hand_sides[i % cells.size()];
+    systems.b.insert(systems.b.end(), b.begin(), b.end());
+  }
+  time_one_pattern(report, name, systems);
+}
+
+// Only a GPU has a target here.
+void time_different_patterns(Report& report, int count) {
+  const std::string name = std::to_string(count) + " different patterns, 500 to 5000 rows";
+  if (!report.wants(name)) return;
+  const auto systems = different_grids<double>(count, 500, 5000);
+  const Target target{checked(report, systems, run_klu(report, systems)), on_gpu ? 1.5 : 0,
+                      on_gpu ? 5.0 : 0};
+  add_rows(report, measure(report, systems, name, false), {target});
+}
+
+}  // namespace
+
+void run_suite(Report& report) {
+  time_grids(report, 12, 4096 / batch_divisor, 5, 20);
+  time_grids(report, 32, 1024 / batch_divisor, 10, 30);
+  for (const char* mechanism : {"lidryer", "drm19", "gri30", "isooctane"}) {
+    time_chemistry(report, mechanism, 16384 / batch_divisor);
+  }
+  time_different_patterns(report, 256 / batch_divisor);
+}
+
+}  // namespace spikelet::perf::lu

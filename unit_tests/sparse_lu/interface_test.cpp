@@ -1,0 +1,130 @@
+// Arguments, memory, and what a call may do once set-up is over.
+#include "cases.hpp"
+
+namespace spikelet::test::lu {
+
+using Matrix2 = Kokkos::View<double**, Kokkos::LayoutRight, Memory>;
+using IntPattern = CsrPattern<int, int, Memory>;
+
+static_assert(LuPatternsFor<IntPattern, Matrix2, Exec>);
+static_assert(LuPatternsFor<std::vector<IntPattern>, DeviceVector<double>, Exec>);
+static_assert(!LuPatternsFor<std::vector<IntPattern>, Matrix2, Exec>);
+static_assert(!LuPatternsFor<IntPattern, DeviceVector<int>, Exec>);
+static_assert(!LuInputFor<DeviceVector<double>, Matrix2, Exec>);
+static_assert(!LuOutputFor<DeviceVector<const double>, DeviceVector<double>, Exec>);
+
+TEST_CASE("Factor and solve only queue work, and give the same bits each time") {
+  const DeviceSystems<double> device(equal_grids<double>(14, 10));
+  auto lu = device.analyse({.engine = each_engine()});
+  device.factor_and_solve(lu);
+  const std::vector<double> first = device.solution();
+  check_only_queues_work("spikelet::sparse_lu::", [&] { device.factor_and_solve(lu); });
+  CHECK(device.solution() == first);
+}
+
+TEST_CASE("The engine is picked by the batch") {
+  const auto engine = [](const Systems<double>& systems) {
+    return DeviceSystems<double>(systems).analyse().engine();
+  };
+  CHECK(engine(equal_grids<double>(8, 16)) == LuEngine::one_pattern);
+  CHECK(engine(equal_grids<double>(8, 1)) == LuEngine::supernodal);
+  CHECK(engine(equal_grids<double>(80, 4)) == LuEngine::supernodal);
+  CHECK(engine(different_grids<double>(5, 20, 90)) == LuEngine::supernodal);
+}
+
+TEST_CASE("The memory held is known, and within twice the factors and a few vectors") {
+  const auto systems = equal_grids<double>(24, 32);
+  const DeviceSystems<double> device(systems);
+  const SparseLuOptions options{.engine = each_engine()};
+  const auto lu = device.analyse(options);
+  CHECK(lu.factor_bytes() > 8 * std::ssize(systems.values));
+  CHECK(lu.workspace_bytes() <= (2 * lu.factor_bytes()) + (systems.rows() * 4 * 8));
+  const auto allocated = watch([&] { device.analyse(options); }).allocated_bytes;
+  CHECK(static_cast<std::int64_t>(allocated) >= lu.workspace_bytes());
+  CHECK(static_cast<double>(allocated) <= 1.2 * static_cast<double>(lu.workspace_bytes()));
+}
+
+TEST_CASE("A batch too large for memory gets a clear error") {
+  // A full row and column, eliminated first, fill the factors: 18 MB for each system.
+  constexpr int size = 1500;
+  HostCsr<double> arrow{.columns = size};
+  for (int row = 0; row < size; ++row) {
+    for (int column = 0; column < size; column += row == 0 ? 1 : row) {
+      if (row == 0 || column <= row) arrow.add(column, column == row ? size : 1);
+    }
+    arrow.end_row();
+  }
+  const DeviceCsr<double> matrix(arrow);
+  const Kokkos::View<double**, Kokkos::LayoutStride, Memory> values(
+      matrix.values.data(), Kokkos::LayoutStride(500000, 0, matrix.values.size(), 1));
+  SparseLuOptions options{.permutation = std::vector<int>(size)};
+  std::iota(options.permutation.begin(), options.permutation.end(), 0);
+  CHECK_THROWS_WITH(BatchedSparseLU(Exec(), matrix.view, values, options),
+                    ContainsSubstring("the batch is too large"));
+}
+
+TEST_CASE("One matrix with 64-bit indices is a batch of one") {
+  const auto systems = equal_grids<double>(6, 1);
+  const HostCsr<double>& narrow = systems.pattern(0);
+  const DeviceCsr<double, std::int64_t, std::size_t> matrix(
+      {36,
+       36,
+       {narrow.offsets.begin(), narrow.offsets.end()},
+       {narrow.indices.begin(), narrow.indices.end()},
+       systems.values});
+  const DeviceVector<const double> b = to_device(systems.b);
+  const DeviceVector<double> x("x", 36);
+  solve_sparse(Exec(), matrix.view, matrix.values, b, x);
+  CHECK(backward_error(systems, 0, to_host(x)) < 1e-15);
+}
+
+TEST_CASE("Size zero is valid") {
+  const LuEngine engine = each_engine();
+  check_all_solved(equal_grids<double>(0, 3), {{.engine = engine}});
+  Systems<double> no_columns = equal_grids<double>(3, 2);
+  no_columns.columns = 0;
+  no_columns.b.clear();
+  check_all_solved(no_columns, {{.engine = engine}});
+  CHECK(solve(Systems<double>()).statuses.empty());
+  const DeviceCsr<double> matrix(full_matrix({{1, 2}, {3, 4}}));
+  const Matrix2 none("none", 0, 2);
+  CHECK_NOTHROW(
+      solve_sparse(Exec(), matrix.view, Matrix2("values", 0, 4), none, none, {.engine = engine}));
+}
+
+TEST_CASE("Bad arguments are refused by name") {
+  const Exec exec;
+  const DeviceCsr<double> matrix(full_matrix({{1, 2}, {3, 4}}));
+  const Matrix2 values("values", 3, 4);
+  const Matrix2 b("b", 3, 2);
+  const auto analyse = [&](const SparseLuOptions& options) {
+    return BatchedSparseLU(exec, matrix.view, values, options);
+  };
+  CHECK_THROWS_WITH(analyse({.representative = 3}), ContainsSubstring("representative is 3"));
+  CHECK_THROWS_WITH(analyse({.pivot_threshold = 2}), ContainsSubstring("pivot_threshold"));
+  CHECK_THROWS_WITH(analyse({.max_refinement_steps = -1}), ContainsSubstring("refinement_steps"));
+  CHECK_THROWS_WITH(analyse({.permutation = {0}}), ContainsSubstring("has 1 items, but needs 2"));
+  CHECK_THROWS_WITH(analyse({.permutation = {1, 1}}), ContainsSubstring("each of 0 to 1 once"));
+
+  auto lu = analyse({});
+  CHECK_THROWS_WITH(lu.solve(exec, values, b, b), ContainsSubstring("factor must be called first"));
+  CHECK_THROWS_WITH(lu.factor(exec, b), ContainsSubstring("values has 2 entries, but needs 4"));
+  CHECK_THROWS_WITH(lu.factor(exec, matrix.values), ContainsSubstring("has 1 axes, but needs 2"));
+  lu.factor(exec, values);
+  CHECK_THROWS_WITH(lu.solve(exec, values, values, b),
+                    ContainsSubstring("b has 4 rows, but needs 2"));
+  CHECK_THROWS_WITH(lu.solve(exec, values, b, Matrix2("x", 1, 2)),
+                    ContainsSubstring("x has 1 systems, but needs 3"));
+  CHECK_THROWS_WITH(lu.rescue(exec, values, b, b), ContainsSubstring("x is b"));
+
+  const auto refusal = [](std::vector<int> indices, std::int64_t columns) {
+    solve(batch_of<double>({{2, columns, {0, 2, 3}, std::move(indices), {1, 1, 1}}}));
+  };
+  CHECK_THROWS_WITH(refusal({0, 1, 1}, 3), ContainsSubstring("has 3 columns, but needs 2"));
+  CHECK_THROWS_WITH(refusal({0, 2, 1}, 2), ContainsSubstring("column_indices[1]"));
+  CHECK_THROWS_WITH(refusal({0, 0, 1}, 2), ContainsSubstring("holds column 0 twice"));
+  CHECK_THROWS_WITH(solve(different_grids<double>(2, 9, 40), {{.engine = LuEngine::one_pattern}}),
+                    ContainsSubstring("has 2 patterns, but needs 1"));
+}
+
+}  // namespace spikelet::test::lu

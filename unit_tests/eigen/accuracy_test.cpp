@@ -5,7 +5,7 @@ namespace spikelet::test::eigen {
 
 TEMPLATE_TEST_CASE("eigen: hard families meet LAPACK's measures and its eigenvalues", "[eigen]",
                    float, double, ComplexFloat, ComplexDouble) {
-  for (const int n : {1, 2, 3, 4, 5, 8, 9, 16, 17, 31, 32, 33, 42, 65}) {
+  for (const int n : {1, 2, 3, 4, 5, 8, 9, 16, 17, 31, 32, 33, 64, 65}) {
     CAPTURE(n);
     const auto batch = hard_families<TestType>(n);
     const auto pairs = solve(batch);
@@ -52,24 +52,23 @@ TEST_CASE("eigen: the error measure sees a wrong value and a wrong vector", "[ei
 }
 
 // A device build runs these shapes in every other test.
-TEMPLATE_TEST_CASE("eigen: the device's size classes give right answers on the host", "[eigen]",
-                   double) {
-  using Classes = detail::eigen::DeviceTuning<TestType>;
-  const auto check = [](const HostBatch<TestType>& batch) {
-    const detail::eigen::Engine<TestType, Exec, Classes> engine(
+TEST_CASE("eigen: the device's size classes give right answers on the host", "[eigen]") {
+  using Classes = detail::eigen::DeviceTuning<Exec, double>;
+  const auto check = [](const HostBatch<double>& batch) {
+    const detail::eigen::Engine<double, Exec, Classes> engine(
         "test", Exec(), {batch.sizes.begin(), batch.sizes.end()}, batch.n);
-    const DeviceBatch<TestType> device(batch);
+    const DeviceBatch<double> device(batch);
     const auto vectors = detail::as_output<3>(device.v);
     engine.solve(Exec(), detail::as_input<3>(device.a), false, detail::as_output<2>(device.w),
                  &vectors, detail::as_output<1>(device.status));
     check_pairs(batch, device.pairs());
   };
   for (const int n : {3, 8, 13, 32, 40, 70}) {
-    auto batch = hard_families<TestType>(n);
+    auto batch = hard_families<double>(n);
     for (std::int64_t b = 0; b < batch.count(); b += 5) batch.sizes[b] = static_cast<int>(b % n);
     check(batch);
   }
-  check(random_batch<TestType>(1, 270));
+  check(random_batch<double>(1, 270));
 }
 
 }  // namespace spikelet::test::eigen

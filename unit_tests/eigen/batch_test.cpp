@@ -7,7 +7,7 @@ namespace spikelet::test::eigen {
 TEMPLATE_TEST_CASE("eigen: sizes may differ, and nothing outside them is touched", "[eigen][small]",
                    float, double, ComplexDouble) {
   using T = TestType;
-  for (const int n : {4, 7, 15, 30, 45}) {
+  for (const int n : {4, 7, 15, 30, 45, 67}) {
     CAPTURE(n);
     auto batch = random_batch<T>(19, n);
     Random random(n);
@@ -39,7 +39,7 @@ TEMPLATE_TEST_CASE("eigen: sizes may differ, and nothing outside them is touched
 TEMPLATE_TEST_CASE("eigen: a matrix's bits do not depend on its neighbours", "[eigen]", float,
                    double, ComplexDouble) {
   using T = TestType;
-  for (const int n : {3, 8, 14, 27, 40}) {
+  for (const int n : {3, 8, 14, 27, 67}) {
     auto batch = hard_families<T>(n);
     for (std::int64_t b = 1; b < batch.count(); b += 4)
       batch.sizes[b] = n - 1 - static_cast<int>(b % 3);
@@ -63,7 +63,7 @@ TEMPLATE_TEST_CASE("eigen: a matrix's bits do not depend on its neighbours", "[e
 TEMPLATE_TEST_CASE("eigen: NaN, Inf and overflow are flagged, and spoil no neighbour",
                    "[eigen][small]", float, double, ComplexFloat, ComplexDouble) {
   using T = TestType;
-  for (const int n : {2, 8, 16, 32, 35}) {
+  for (const int n : {2, 8, 16, 32, 35, 66}) {
     const auto clean = random_batch<T>(11, n);
     auto batch = clean;
     batch(1, n - 1, 0) = T(detail::not_a_number<T>);
@@ -90,14 +90,15 @@ TEMPLATE_TEST_CASE("eigen: NaN, Inf and overflow are flagged, and spoil no neigh
 }
 
 TEST_CASE("eigen: a matrix that runs out of sweeps is not converged", "[eigen]") {
-  for (const int n : {12, 40}) {
+  for (const int n : {12, 68}) {
     HostBatch<double> batch = random_batch<double>(2, n);
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < i; ++j) batch.set(1, i, j, 0);
     }
     const DeviceBatch<double> device(batch);
     const DeviceVector<double> workspace("workspace", 2 * n * n);
-    const detail::eigen::Batch<double> hurried{.sizes = {.count = 2, .extent = n, .largest = n},
+    const detail::eigen::Sizes sizes{.count = 2, .extent = n, .largest = n};
+    const detail::eigen::Batch<double> hurried{.sizes = sizes,
                                                .sweep_limit = 3,
                                                .matrices = detail::as_input<3>(device.a),
                                                .values_out = detail::as_output<2>(device.w),

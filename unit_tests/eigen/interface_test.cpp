@@ -57,7 +57,7 @@ static_assert(!Solvable<MatricesView<const double>, ValuesView<double>>);
 
 TEMPLATE_TEST_CASE("eigen: any layout and either triangle give the same answer, in place",
                    "[eigen]", double, ComplexFloat) {
-  for (const std::int64_t n : {3, 20, 37}) {
+  for (const std::int64_t n : {3, 20, 67}) {
     const auto batch = random_batch<TestType>(layout_count, n);
     const auto expected = solve(batch);
     check_pairs(batch, expected);
@@ -77,7 +77,7 @@ TEMPLATE_TEST_CASE("eigen: any layout and either triangle give the same answer, 
 }
 
 TEST_CASE("eigen: empty batches and empty matrices are valid", "[eigen][small]") {
-  for (const int n : {0, 3, 50}) CHECK(solve(HostBatch<double>(0, n)).status.empty());
+  for (const int n : {0, 3, 70}) CHECK(solve(HostBatch<double>(0, n)).status.empty());
   CHECK(solve(HostBatch<double>(3, 0)).status == std::vector(3, Status::ok));
 }
 
@@ -127,7 +127,7 @@ TEST_CASE("eigen: wrong extents are refused, naming the argument and both sizes"
 
 TEST_CASE("eigen: a solver's calls only queue work", "[eigen]") {
   const Exec exec;
-  for (const int n : {5, 40}) {
+  for (const int n : {5, 70}) {
     const DeviceBatch<double> x(random_batch<double>(6, n));
     const ValuesView<double> e("e", 6, n - 1);
     const SymmetricEigenSolver<double> solver(exec, 6, n);
@@ -157,10 +157,10 @@ TEST_CASE("eigen: the workspace is nothing up to 32, and then no more than the i
 TEST_CASE("eigen: two solvers run on two instances", "[eigen]") {
   if (Exec().concurrency() < 2) SKIP("one thread cannot be split");
   const auto instances = Kokkos::Experimental::partition_space(Exec(), std::vector{1, 1});
-  const std::array batches{random_batch<double>(9, 40, 1), random_batch<double>(9, 40, 2)};
+  const std::array batches{random_batch<double>(9, 70, 1), random_batch<double>(9, 70, 2)};
   const std::array data{DeviceBatch(batches[0]), DeviceBatch(batches[1])};
-  const std::array solvers{SymmetricEigenSolver<double>(instances[0], 9, 40),
-                           SymmetricEigenSolver<double>(instances[1], 9, 40)};
+  const std::array solvers{SymmetricEigenSolver<double>(instances[0], 9, 70),
+                           SymmetricEigenSolver<double>(instances[1], 9, 70)};
   Kokkos::fence();
   for (const int i : {0, 1})
     solvers[i].solve(instances[i], data[i].a, data[i].w, data[i].v, data[i].status);

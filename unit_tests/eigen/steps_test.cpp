@@ -9,10 +9,10 @@ namespace spikelet::test::eigen {
 TEMPLATE_TEST_CASE("eigen: the three steps make a whole solver", "[eigen]", float, double,
                    ComplexDouble) {
   const Exec exec;
-  for (const int n : {1, 2, 7, 24, 41}) {
+  for (const int n : {1, 2, 7, 24, 67}) {
     CAPTURE(n);
     auto batch = hard_families<TestType>(n);
-    if (n == 7 || n == 41) batch.sizes[0] = n - 2;
+    if (n == 7 || n == 67) batch.sizes[0] = n - 2;
     const DeviceBatch<TestType> x(batch);
     const ValuesView<RealOf<TestType>> e("e", batch.count(), n - 1);
     const auto solver = solver_for(batch);
@@ -78,7 +78,7 @@ TEST_CASE("eigen: the back-transformation takes a few columns, in any layout", "
 
 TEST_CASE("eigen: each step flags what is not finite", "[eigen][small]") {
   const Exec exec;
-  for (const int n : {5, 36}) {
+  for (const int n : {5, 66}) {
     auto batch = random_batch<double>(3, n);
     batch(0, 2, 1) = detail::not_a_number<double>;
     std::fill_n(&batch(2, 0, 0), n * n, detail::largest_finite<double>);

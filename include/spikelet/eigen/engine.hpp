@@ -102,7 +102,9 @@ class Engine {
   void set_extents(const Exec& exec, std::int64_t count, std::int64_t n) {
     require_range(call_, "the batch count", count, 0, std::numeric_limits<std::int64_t>::max());
     require_range(call_, "the matrix size", n, 0, max_size);
-    sizes_ = {.count = count, .extent = static_cast<int>(n), .concurrency = exec.concurrency()};
+    sizes_.count = count;
+    sizes_.extent = static_cast<int>(n);
+    sizes_.concurrency = exec.concurrency();
   }
 
   void reserve(const Exec& exec) {

@@ -11,36 +11,98 @@ namespace spikelet::detail::eigen {
 /// `V` is `T` or a pack of it.
 template <class T, class V, class Shape, class Blocks>
 struct ScratchKernel {
+  using R = RealOf<V>;
   using Matrix = PanelMatrix<V, Shape::width>;
   using WorkType = Work<Matrix, Blocks>;
+  static constexpr int team_matrices = Shape::groups * pack_size<V>;
+
+  /// Each group's part of scratch memory starts in the bank after the part before it.
+  struct Layout {
+    int matrix_bytes;
+    int work_bytes;
+
+    constexpr explicit Layout(int n)
+        : matrix_bytes(staggered(Matrix::size(n), Shape::width * sizeof(V))),
+          work_bytes(staggered(WorkType::size(n), Scratch::bytes<V>(1))) {}
+
+    constexpr std::size_t team_bytes() const {
+      return (Shape::groups * (matrix_bytes + work_bytes)) + Scratch::bytes<Span>(Shape::groups);
+    }
+
+    static constexpr int staggered(std::size_t values, std::size_t access_bytes) {
+      constexpr std::size_t all_banks = 128;
+      const std::size_t odd = access_bytes < all_banks ? 1 : 0;
+      return static_cast<int>((divide_up(values * sizeof(V), access_bytes) | odd) * access_bytes);
+    }
+  };
 
   Batch<T> batch;
+  Layout layout;
 
-  template <class Group>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group& lanes, GroupTask task) const {
-    const std::int64_t first = task.active ? task.index * pack_size<V> : batch.sizes.count;
-    int n = batch.sizes.largest;
-    if (batch.sizes.each != nullptr) {
-      // All that move in lockstep take the largest of their sizes.
-      int own = 0;
-      for (int slot = 0; slot < pack_size<V>; ++slot) {
-        own = Kokkos::max(own, batch.sizes[first + slot]);
-      }
-      for (n = 0; lanes.any_in_step(n < own);) ++n;
-    }
-    V* const matrix = task.scratch.take<V>(Matrix::size(n));
-    const WorkType work(Matrix{matrix, n}, n, task.scratch.take<V>(0));
-    run_task(GroupCrew<Group>{lanes}, work, batch, first);
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    using Group = typename TeamType::Group;
+    const std::int64_t first = team.index() * team_matrices;
+    const int n = largest_size(first);
+    Scratch scratch = team.scratch();
+    char* const matrices = scratch.take<char>(Shape::groups * layout.matrix_bytes);
+    char* const vectors = scratch.take<char>(Shape::groups * layout.work_bytes);
+    const auto work_of = [&](int group) {
+      return WorkType({reinterpret_cast<V*>(matrices + (group * layout.matrix_bytes)), n}, n,
+                      reinterpret_cast<V*>(vectors + (group * layout.work_bytes)));
+    };
+
+    PerGroup<TeamType, Scaling<R>> scaling;
+    team.each_group([&](const Group& lanes) {
+      scaling[lanes] = reduce_input(GroupCrew<Group>{lanes}, work_of(lanes.rank()), batch,
+                                    first + (lanes.rank() * pack_size<V>));
+    });
+    if (batch.task != Task::tred1) run_ql(team, work_of, scratch.take<Span>(Shape::groups));
+    team.each_group([&](const Group& lanes) {
+      write_output(GroupCrew<Group>{lanes}, work_of(lanes.rank()), scaling[lanes], batch,
+                   first + (lanes.rank() * pack_size<V>));
+    });
   }
 
-  /// Each group starts in the bank after the last one of the group before it.
-  static constexpr std::size_t group_bytes(int n) {
-    constexpr std::size_t all_banks = 128;
-    constexpr std::size_t own_banks = Scratch::bytes<V>(Shape::width);
-    const std::size_t used =
-        Scratch::bytes<V>(Matrix::size(n)) + Scratch::bytes<V>(WorkType::size(n));
-    if (own_banks >= all_banks) return used;
-    return (divide_up(used, own_banks) | 1U) * own_banks;
+  KOKKOS_FORCEINLINE_FUNCTION int largest_size(std::int64_t first) const {
+    if (batch.sizes.each == nullptr) return batch.sizes.largest;
+    int n = 0;
+    SPIKELET_NO_UNROLL
+    for (int i = 0; i < team_matrices; ++i) n = Kokkos::max(n, batch.sizes[first + i]);
+    return n;
+  }
+
+  /// Thread g runs the chain of group g, so one warp's instructions serve the whole team.
+  template <class TeamType, class WorkOf>
+  KOKKOS_FORCEINLINE_FUNCTION void run_ql(const TeamType& team, const WorkOf& work_of,
+                                          Span* spans) const {
+    using Group = typename TeamType::Group;
+    PerGroup<TeamType, PerLane<Group, QlChain<R>>> chains;
+    const auto each_chain = [&](const auto& body) {
+      team.each_group([&](const Group& lanes) {
+        lanes.each([&](int lane) {
+          const int thread = (lanes.rank() * Shape::width) + lane;
+          if (thread < Shape::groups) body(thread, work_of(thread), chains[lanes][lane]);
+        });
+      });
+    };
+    team.barrier();
+    each_chain([&](int, const WorkType& work, QlChain<R>& chain) {
+      chain = QlChain<R>(work.d, work.e, work.n, batch.sweep_limit);
+    });
+    while (true) {
+      bool rotated = false;
+      each_chain([&](int group, const WorkType& work, QlChain<R>& chain) {
+        const Span span = chain.advance(rotations_of(work), batch.vectors);
+        spans[group] = span;
+        rotated = rotated || span.first < span.last;
+      });
+      if (!team.barrier_any(rotated)) return;
+      team.each_group([&](const Group& lanes) {
+        rotate_columns(GroupCrew<Group>{lanes}, work_of(lanes.rank()), spans[lanes.rank()]);
+      });
+      team.barrier();
+    }
   }
 };
 
@@ -57,9 +119,11 @@ struct InScratch {
   template <class T, class Exec>
   static void launch(const char* label, const Exec& exec, const Batch<T>& batch, T* /*workspace*/) {
     using Kernel = ScratchKernel<T, V, Shape, Blocks>;
-    static_assert(Kernel::group_bytes(Largest) * Shape::groups <= max_scratch_bytes<Exec>);
-    launch_groups<Shape>(label, exec, divide_up(batch.sizes.count, pack_size<V>),
-                         Kernel::group_bytes(batch.sizes.largest), Kernel{batch});
+    using Layout = typename Kernel::Layout;
+    static_assert(Layout(Largest).team_bytes() <= max_scratch_bytes<Exec>);
+    const Layout layout(batch.sizes.largest);
+    launch_teams<Shape>(label, exec, divide_up(batch.sizes.count, Kernel::team_matrices),
+                        layout.team_bytes(), Kernel{batch, layout});
   }
 };
 

@@ -26,7 +26,8 @@ struct WorkspaceKernel {
   // A lone thread streams through its rows; many threads want each column contiguous.
   static constexpr bool in_panels = Shape::threads == 1;
   using Matrix =
-      std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>, StridedMatrix<T>>;
+      std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>,
+                         StridedMatrix<T, std::conditional_t<MaySpill, std::int64_t, int>>>;
   using WorkType = Work<Matrix, Blocks>;
 
   Batch<T> batch;
@@ -41,7 +42,10 @@ struct WorkspaceKernel {
     T* const vectors = MaySpill && layout.vector_size > 0 ? own : scratch.take<T>(0);
     for (std::int64_t index = team.index(); index < batch.sizes.count; index += layout.teams) {
       const int n = batch.sizes[index];
-      run_task(crew, WorkType(matrix_at(own + layout.vector_size, n), n, vectors), batch, index);
+      const WorkType work(matrix_at(own + layout.vector_size, n), n, vectors);
+      const auto scaling = reduce_input(crew, work, batch, index);
+      if (batch.task != Task::tred1) ql(crew, work, batch.vectors, batch.sweep_limit);
+      write_output(crew, work, scaling, batch, index);
       crew.sync();
     }
   }

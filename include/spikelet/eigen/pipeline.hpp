@@ -1,4 +1,4 @@
-// What a crew does with one matrix of a batch, or with a pack of them.
+// What a crew does with one matrix of a batch, or with a pack of them, before and after QL.
 #pragma once
 
 #include <spikelet/dense/eigen/form_q.hpp>
@@ -10,11 +10,11 @@
 
 namespace spikelet::detail::eigen {
 
-/// Works on the matrices from `first` on, one in each slot. One that is smaller than `work.n` is
-/// padded with zeros, on which every step is exactly the identity.
+/// Brings the matrices from `first` on, one in each slot, to tridiagonal form. One that is smaller
+/// than `work.n` is padded with zeros, on which every step is exactly the identity.
 template <class Crew, class Work, class T>
-KOKKOS_FORCEINLINE_FUNCTION void run_task(const Crew& crew, const Work& work, const Batch<T>& batch,
-                                          std::int64_t first) {
+KOKKOS_FORCEINLINE_FUNCTION auto reduce_input(const Crew& crew, const Work& work,
+                                              const Batch<T>& batch, std::int64_t first) {
   using V = typename Work::V;
   using R = typename Work::R;
   constexpr int slots = pack_size<V>;
@@ -46,11 +46,17 @@ KOKKOS_FORCEINLINE_FUNCTION void run_task(const Crew& crew, const Work& work, co
   } else if (batch.vectors) {
     load_identity(crew, work);
   }
+  return scaling;
+}
+
+template <class Crew, class Work, class R, class T>
+KOKKOS_FORCEINLINE_FUNCTION void write_output(const Crew& crew, const Work& work,
+                                              const Scaling<R>& scaling, const Batch<T>& batch,
+                                              std::int64_t first) {
   if (batch.task != Task::tred1) {
-    ql(crew, work, batch.vectors, batch.sweep_limit);
-    find_order(crew, work, make_pack<R>([&](int slot) { return sizes[slot]; }));
+    find_order(crew, work, make_pack<R>([&](int slot) { return batch.sizes[first + slot]; }));
   }
-  for (int slot = 0; slot < slots && first + slot < batch.sizes.count; ++slot) {
+  for (int slot = 0; slot < pack_size<R> && first + slot < batch.sizes.count; ++slot) {
     store_results(crew, work, scaling, batch, first + slot, slot);
   }
 }

@@ -4,6 +4,7 @@
 #include <spikelet/eigen/in_scratch.hpp>
 #include <spikelet/eigen/in_workspace.hpp>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace spikelet::detail::eigen {
@@ -17,33 +18,41 @@ struct SizeClasses {
   }
 };
 
-// One lane of a group runs QL's chain, so groups are as narrow as scratch memory allows.
-template <class T, int Largest, int Width, class Blocks>
+/// Complex double takes twice the memory and registers, so half as many threads share them.
+template <class T>
+inline constexpr int bulk = sizeof(T) > 8 ? 2 : 1;
+
+/// QL's chain is latency, which only other matrices can hide, so registers are capped to keep 1024
+/// threads on a multiprocessor. A team is at least a wavefront of 64.
+template <class T, int Largest, int Width, int Groups, class Blocks>
 using GroupClass =
     InScratch<Largest, T,
-              TeamShape<(sizeof(T) > 8 ? 2 * Width : Width), (sizeof(T) > 8 ? 32 : 64) / Width>,
+              TeamShape<Width, std::max(Groups / bulk<T>, 64 / Width), Flow::lockstep,
+                        1024 / std::max(Width* Groups, 64 * bulk<T>)>,
               Blocks>;
 
-// The chain is latency, which only other matrices can hide: 1024 threads stay on a multiprocessor.
-template <class T, int Largest, int Threads, class Blocks>
+/// 512 threads a multiprocessor, a quarter of its concurrency: more would push each other's
+/// matrices out of the cache.
+template <class T, int Largest, int Threads>
 using TeamClass =
     InWorkspace<Largest, T,
-                TeamShape<32, Threads / 32, Flow::lockstep, (sizeof(T) > 8 ? 512 : 1024) / Threads>,
-                Blocks, (sizeof(T) > 8 ? 4 : 2) * Threads>;
+                TeamShape<32, Threads / 32, Flow::lockstep, std::max(512 / bulk<T> / Threads, 1)>,
+                Blocking<8, 8 / bulk<T>, 8 / bulk<T>>, 4 * bulk<T> * Threads>;
 
-template <class T>
+template <class Exec, class T>
 using DeviceTuning = SizeClasses<
-    GroupClass<T, 8, 4, Blocking<1, 1, 2>>, GroupClass<T, 16, 8, Blocking<1, 2, 4>>,
-    GroupClass<T, 32, 16, Blocking<2, 2, 4>>, TeamClass<T, 64, 64, Blocking<8, 4, 4>>,
-    TeamClass<T, 256, 128, Blocking<8, 4, 4>>,
-    InWorkspace<max_size, T, TeamShape<32, 16, Flow::lockstep, 1>, Blocking<8, 8, 8>, 2048>>;
+    GroupClass<T, 4, 1, 64, Blocking<1, 1, 1>>, GroupClass<T, 8, 4, 32, Blocking<1, 1, 2>>,
+    GroupClass<T, 16, 16, 8, Blocking<2, 2, 4>>,
+    GroupClass<T, 32, 32, 4, Blocking<2, 4 / bulk<T>, 4>>, TeamClass<T, 64, max_width<Exec>>,
+    TeamClass<T, 256, 128>, TeamClass<T, max_size, 512>>;
 
-template <class Exec, class T>
+/// A pack of matrices is faster than one matrix across a pack, for as long as the stack holds it.
+template <class Exec, class T, class V = PackOf<Exec, T>>
 using HostTuning =
-    SizeClasses<InScratch<32, PackOf<Exec, T>, TeamShape<1, 1>, Blocking<1, 1, 1>>,
-                InWorkspace<max_size, PackOf<Exec, T>, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
+    SizeClasses<InScratch<(sizeof(V) > 32 ? 56 : 64), V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
+                InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
 
 template <class Exec, class T>
-using Tuning = std::conditional_t<is_device<Exec>, DeviceTuning<T>, HostTuning<Exec, T>>;
+using Tuning = std::conditional_t<is_device<Exec>, DeviceTuning<Exec, T>, HostTuning<Exec, T>>;
 
 }  // namespace spikelet::detail::eigen

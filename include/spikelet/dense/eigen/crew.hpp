@@ -3,7 +3,6 @@
 //   once(body)           runs body in one thread, always the same one
 //   lead(body)           does that, syncs, and gives every thread the Span that body returned
 //   sync()               makes each thread's writes visible to the others
-//   any_in_step(vote)    whether this crew or one in lockstep with it votes true
 // Code outside these is run by all threads with the same values.
 #pragma once
 
@@ -31,9 +30,9 @@ struct OneThread {
     return body();
   }
   KOKKOS_FORCEINLINE_FUNCTION void sync() const {}
-  KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(bool vote) const { return vote; }
 };
 
+/// It has no `lead`: one warp runs the chains of all of a team's groups.
 template <class Group>
 struct GroupCrew {
   Group lanes;
@@ -49,15 +48,8 @@ struct GroupCrew {
   KOKKOS_FORCEINLINE_FUNCTION void once(const Body& body) const {
     lanes.once(body);
   }
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION Span lead(const Body& body) const {
-    Span span{};
-    lanes.once([&] { span = body(); });
-    lanes.sync();
-    return lanes.broadcast(lanes.map([&](int) { return span; }), 0);
-  }
+
   KOKKOS_FORCEINLINE_FUNCTION void sync() const { lanes.sync(); }
-  KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(bool vote) const { return lanes.any_in_step(vote); }
 };
 
 template <class TeamType>
@@ -85,7 +77,6 @@ struct TeamCrew {
     return *mailbox;
   }
   KOKKOS_FORCEINLINE_FUNCTION void sync() const { team.barrier(); }
-  KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(bool vote) const { return vote; }
 };
 
 /// The team of a user's `Kokkos::TeamPolicy`.
@@ -109,7 +100,6 @@ struct MemberCrew {
     return span;
   }
   KOKKOS_FORCEINLINE_FUNCTION void sync() const { member.team_barrier(); }
-  KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(bool vote) const { return vote; }
 };
 
 }  // namespace spikelet::detail::eigen

@@ -9,6 +9,8 @@ namespace spikelet::detail::eigen {
 template <class R>
 class Scaling {
  public:
+  Scaling() = default;
+
   /// From the `entry_size` of the largest entry in each row.
   KOKKOS_FORCEINLINE_FUNCTION Scaling(const R* row_sizes, int n) {
     R largest = constant<R>(0);

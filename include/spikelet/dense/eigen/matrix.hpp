@@ -29,14 +29,14 @@ struct PanelMatrix {
   }
 };
 
-template <class V>
+template <class V, class Offset = std::int64_t>
 struct StridedMatrix {
   using Value = V;
   using Row = V;
 
   V* data;
-  std::int64_t row_step;
-  std::int64_t step;
+  Offset row_step;
+  Offset step;
 
   KOKKOS_FORCEINLINE_FUNCTION V& operator()(int row, int column) const {
     return data[(row * row_step) + (column * step)];

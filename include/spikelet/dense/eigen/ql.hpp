@@ -17,6 +17,8 @@ class QlChain {
   static constexpr int slots = pack_size<R>;
 
  public:
+  QlChain() = default;
+
   KOKKOS_FORCEINLINE_FUNCTION QlChain(R* d, R* e, int n, int sweep_limit)
       : d_(d), e_(e), n_(n), sweeps_left_(sweep_limit) {
     R largest = constant<R>(0);
@@ -25,6 +27,17 @@ class QlChain {
   }
 
   /// Runs `Sweeps` sweeps, and gives the columns that they mix: none when the iteration is over.
+  /// Without `vectors` nobody waits for the rotations, so it runs to the end.
+  template <int Sweeps>
+  KOKKOS_FORCEINLINE_FUNCTION Span advance(const Rotations<R, Sweeps>& rotations, bool vectors) {
+    Span span{};
+    do {
+      span = record(rotations);
+    } while (!vectors && span.first < span.last);
+    return span;
+  }
+
+ private:
   template <int Sweeps>
   KOKKOS_FORCEINLINE_FUNCTION Span record(const Rotations<R, Sweeps>& rotations) {
     Span own[Sweeps];
@@ -42,7 +55,6 @@ class QlChain {
     return all;
   }
 
- private:
   KOKKOS_FORCEINLINE_FUNCTION static Span joined(Span a, Span b) {
     if (b.first >= b.last) return a;
     return {a.first < b.first ? a.first : b.first, a.last > b.last ? a.last : b.last};
@@ -57,7 +69,7 @@ class QlChain {
       };
       auto [first, last] = blocks_[slot];
       while (first < n_ - 1 && !coupled(first)) ++first;
-      if (last <= first || element(narrowest_, slot) <= element(tolerance_, slot)) {
+      if (last <= first || element(split_, slot)) {
         last = first;
         while (last < n_ - 1 && coupled(last)) ++last;
       }
@@ -96,38 +108,40 @@ class QlChain {
     const R last = make_pack<R>([&](int slot) { return blocks_[slot].last; });
     const R one = constant<R>(1);
     R g = shifted_corner();
-    R sine = one;
-    R cosine = one;
     R bulge = one;
+    R inverse = one;  // of the last radius: the last sine is bulge * inverse
+    R cosine = one;
     R p = constant<R>(0);
-    R narrowest = one;
+    MaskOf<R> split(false);
     R d_below = d_[span.last];
     R d_next = d_[span.last - 1];
     R e_next = e_[span.last - 1];
     for (int i = span.last - 1; i >= span.first; --i) {
       const R d_here = d_next;
       const R e_here = e_next;
-      d_next = d_[i > 0 ? i - 1 : 0];
-      e_next = e_[i > 0 ? i - 1 : 0];
+      // At i = 0 these read the work's previous array, and are not used.
+      d_next = d_[i - 1];
+      e_next = e_[i - 1];
       const R position = constant<R>(static_cast<Float>(i));
       const MaskOf<R> inside = MaskOf<R>(slots == 1) || (first <= position && position < last);
 
-      // The nudge keeps the radius from underflowing, with no test on the critical path.
-      const R nudge = copysign(constant<R>(tiny<R>), bulge * e_here);
-      const R f = multiply_add(sine, e_here, nudge);
+      // Adding `tiny` keeps the radius from underflowing, with no test on the critical path.
+      const R lifted = bulge * e_here;
+      const R f = multiply_add(lifted, inverse, R(copysign(constant<R>(tiny<R>), lifted)));
       const R b = cosine * e_here;
       const R square = multiply_add(g, g, R(f * f));
-      const R inverse = fast_rsqrt(square);
+      inverse = select(inside, fast_rsqrt(square), inverse);
       const R h = d_below - p;
       const R r = multiply_add(R(d_here - h), f, R((b + b) * g)) * inverse;
       const R radius = square * inverse;
+      const R sine = f * inverse;
 
       bulge = select(inside, f, bulge);
-      sine = select(inside, R(f * inverse), sine);
+
       cosine = select(inside, R(g * inverse), cosine);
       g = select(inside, multiply_add(cosine, r, R(-b)), g);
       p = select(inside, R(sine * r), p);
-      narrowest = select(inside && radius <= tolerance_, radius, narrowest);
+      split = split || (inside && radius <= tolerance_);
       d_[i + 1] = select(inside, multiply_add(sine, r, h), d_below);
       e_[i + 1] = select(inside, radius, e_[i + 1]);
       rotations.set(i, k, select(inside, cosine, one), select(inside, sine, constant<R>(0)));
@@ -140,36 +154,44 @@ class QlChain {
       set_element(e_[block.first], slot, element(g, slot));
       set_element(e_[block.last], slot, Float{0});
     }
-    narrowest_ = narrowest;
+    split_ = split;
     --sweeps_left_;
   }
 
-  R* d_;
-  R* e_;
-  int n_;
-  int sweeps_left_;
-  R tolerance_;
-  R narrowest_ = constant<R>(0);  ///< under the tolerance where the last sweep split its block
+  R* d_ = nullptr;
+  R* e_ = nullptr;
+  int n_ = 0;
+  int sweeps_left_ = 0;
+  R tolerance_{};
+  MaskOf<R> split_ = false;  ///< where the last sweep may have split its block
   Span blocks_[slots] = {};
 };
+
+template <class Work>
+KOKKOS_FORCEINLINE_FUNCTION auto rotations_of(const Work& work) {
+  using R = typename Work::R;
+  return Rotations<R, Work::Blocks::sweeps>(reinterpret_cast<R*>(work.spare));
+}
+
+template <class Crew, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void rotate_columns(const Crew& crew, const Work& work, Span span) {
+  if (span.first >= span.last) return;
+  spread_rows(crew, work.a, work.n, [&](int, const auto& walk) {
+    rotations_of(work).template apply<Work::Blocks::ahead>(walk, span);
+  });
+}
 
 /// Leaves the eigenvalues in d, unsorted, and with `vectors` rotates the matrix's columns along.
 template <class Crew, class Work>
 KOKKOS_FORCEINLINE_FUNCTION void ql(const Crew& crew, const Work& work, bool vectors,
                                     int sweep_limit) {
-  using R = typename Work::R;
-  using Blocks = typename Work::Blocks;
-  const Rotations<R, Blocks::sweeps> rotations(reinterpret_cast<R*>(work.spare));
-  QlChain<R> chain(work.d, work.e, work.n, sweep_limit);
-  for (bool going = true; going;) {
+  QlChain<typename Work::R> chain(work.d, work.e, work.n, sweep_limit);
+  Span span{};
+  do {
     crew.sync();
-    const Span span = crew.lead([&] { return chain.record(rotations); });
-    const bool mixed = span.first < span.last;
-    spread_rows(crew, work.a, vectors && mixed ? work.n : 0, [&](int, const auto& walk) {
-      rotations.template apply<Blocks::ahead>(walk, span);
-    });
-    going = crew.any_in_step(mixed);
-  }
+    span = crew.lead([&] { return chain.advance(rotations_of(work), vectors); });
+    rotate_columns(crew, work, span);
+  } while (span.first < span.last);
 }
 
 }  // namespace spikelet::detail::eigen

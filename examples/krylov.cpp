@@ -91,7 +91,7 @@ bool solve(const spikelet::matrix_market::Matrix& file) {
       KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Exec::memory_space,
                                                        Exec::memory_space>;
   Crs crs("A", A.rows, A.columns, A.entries, values, offsets, columns);
-  spikelet::BlockJacobiPreconditioner<Crs, Handle> preconditioner(exec, crs, M);
+  spikelet::BlockJacobiPreconditioner preconditioner(exec, crs, M);
   Handle handle;
   handle.create_gmres_handle(100, tolerance, 200);
   Vector rhs = b, solution("solution", A.rows);

@@ -59,7 +59,7 @@ TEMPLATE_TEST_CASE("a CrsMatrix goes into every sparse call", "", int, std::size
 
 TEST_CASE("the preconditioner applies block-Jacobi in each mode, and follows new values") {
   const auto A = to_crs<int>(chain(rows, -1, 5, 2));
-  BlockJacobiPreconditioner<Crs<int>, Handle> M(Exec(), A, {.block_size = rows});
+  BlockJacobiPreconditioner M(Exec(), A, {.block_size = rows});
   const std::vector<double> start = Random(2).vector(rows);
   const Vector y = to_device(std::vector<double>(rows, detail::not_a_number<double>));
 
@@ -83,8 +83,8 @@ TEST_CASE("GMRES takes the preconditioner, and needs fewer iterations with it") 
   const HostCsr<double> host = chain(rows, -1, 5, 2);
   auto A = to_crs<int>(host);
   const std::vector<double> start = Random(3).vector(rows);
-  BlockJacobiPreconditioner<Crs<int>, Handle> M(Exec(), A, {.block_size = 16, .accuracy = 0.01});
-  const auto iterations = [&](KokkosSparse::Experimental::Preconditioner<Crs<int>, Handle>* with) {
+  BlockJacobiPreconditioner M(Exec(), A, {.block_size = 16, .accuracy = 0.01});
+  const auto iterations = [&](KokkosSparse::Experimental::Preconditioner<Crs<int>>* with) {
     Handle handle;
     handle.create_gmres_handle(rows, tolerance);
     Vector b = to_device(times(host, start)), x("x", rows);

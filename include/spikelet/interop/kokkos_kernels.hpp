@@ -13,9 +13,8 @@ namespace spikelet {
 
 /// Shares `matrix`'s arrays, and is ready once constructed. After the values change, call
 /// `compute`.
-template <CrsMatrixLike Matrix, class KernelHandle>
-class BlockJacobiPreconditioner
-    : public KokkosSparse::Experimental::Preconditioner<Matrix, KernelHandle> {
+template <CrsMatrixLike Matrix>
+class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditioner<Matrix> {
   using Scalar = typename Matrix::non_const_value_type;
   using Exec = typename Matrix::execution_space;
   using Device = Kokkos::Device<Exec, typename Matrix::memory_space>;

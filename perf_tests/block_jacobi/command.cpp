@@ -25,12 +25,21 @@ struct Problem {
   std::vector<T> b{};
 };
 
+/// Refuses a problem that would not fit in memory, before any of it is made.
+void require_room(const Request& request, const std::string& source, std::int64_t rows) {
+  const int size = request.block_size.value_or(request.max_block_size);
+  if (rows * size <= std::int64_t{1} << 27) return;
+  throw std::invalid_argument(source + ": " + std::to_string(rows) + " rows in blocks of " +
+                              std::to_string(size) + " are past the limit of 2^27 stored entries");
+}
+
 template <class T>
 Problem<T> generated_problem(const Request& request) {
   const std::int64_t size = request.size.value_or(32);
   const std::int64_t blocks = request.batch.value_or(1024);
   detail::require_range("jacobi", "--size", size, 0, detail::inverse::max_size);
   const BlockedMatrix shape{static_cast<int>(size), blocks};
+  require_room(request, "--size and --batch", shape.rows());
   if (shape.entries() > std::numeric_limits<int>::max()) {
     throw std::invalid_argument("--size and --batch give over 2^31 entries");
   }
@@ -172,6 +181,7 @@ void run(const Request& request, Report& report) {
   std::optional<MatrixFile> rhs;
   if (!request.matrices.empty()) {
     matrix.emplace(request.matrices[0]).require_square();
+    require_room(request, matrix->path, matrix->rows);
     if (!request.right_hand_sides.empty())
       rhs.emplace(request.right_hand_sides[0]).require_rows(matrix->rows);
   }

@@ -35,6 +35,11 @@ TEST_CASE("found blocks are runs of rows with one pattern, joined while they fit
   CHECK(blocks({.max_block_size = 4}) == offsets_of({3, 3, 4, 3, 4, 4, 4, 1}));
   CHECK(blocks({}) == offsets_of({26}));
   CHECK(blocks({.block_size = 11}) == offsets_of({11, 11, 4}));
+
+  int on_host[] = {0, -1, 6, -1, 26};
+  const Kokkos::View<int*, Kokkos::LayoutStride, Kokkos::HostSpace> given(
+      on_host, Kokkos::LayoutStride(3, 2));
+  CHECK(read(BlockJacobi(Exec(), device.view, given).block_offsets()) == offsets_of({6, 20}));
 }
 
 TEST_CASE("each block takes the narrowest format that its condition number allows") {

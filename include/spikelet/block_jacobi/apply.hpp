@@ -20,7 +20,7 @@ struct Product {
   Strided<T, 2> x;
 };
 
-/// Each block gets a power of two of threads. The widest come first, so none straddles two teams.
+/// Each block gets a power of two of threads. The widest come first, so none straddles two groups.
 struct ThreadMap {
   /// Blocks that get the same number of threads.
   struct Run {
@@ -61,38 +61,35 @@ template <class T, class Tuning, int Vectors>
 struct ApplyBlocks {
   using Sums = RowSums<T, Tuning, Vectors>;
   using Rows = typename Sums::Rows;
-  using Shape = TeamShape<1, Tuning::apply_threads, Flow::lockstep,
-                          Vectors == 1 && !is_complex<T> ? Tuning::apply_resident : 0>;
+  using Shape = TeamShape<Tuning::apply_width, Tuning::apply_threads / Tuning::apply_width>;
   static constexpr int inputs_per_thread = Tuning::apply_rows * Vectors;
 
   Inverses<T> inverses;
   ThreadMap map;
   Product<T> product;
-  std::int64_t passes;  ///< neighbouring teams take the same blocks, and find them in the cache
+  std::int64_t passes;  ///< neighbouring groups take the same blocks, and find them in the cache
 
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    using Group = typename Team::Group;
-    const std::int64_t first_vector = Vectors == 1 ? 0 : team.index() % passes * Vectors;
+  template <class Group>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group& lanes, GroupTask task) const {
+    if (!task.active) return;
+    const std::int64_t first_vector = Vectors == 1 ? 0 : task.index % passes * Vectors;
     const std::int64_t first_thread =
-        (Vectors == 1 ? team.index() : team.index() / passes) * Team::threads;
+        (Vectors == 1 ? task.index : task.index / passes) * Group::width;
     // A copy of b in scratch memory also lets x be the same view.
-    const auto inputs_of = [&](const Group& thread, const Share& share) {
-      return team.scratch().template take<T>() +
-             ((thread.rank() - share.rows.first) * inputs_per_thread);
-    };
+    T* const inputs = task.scratch.take<T>();
 
-    PerGroup<Team, Share> shares;
-    team.each_group([&](const Group& thread) {
-      if (first_thread + thread.rank() >= map.threads) return;
-      const Share& share = shares[thread] = share_of(first_thread, thread.rank());
-      read_inputs(share, first_vector, inputs_of(thread, share));
+    PerLane<Group, Share> shares;
+    lanes.each([&](int lane) {
+      if (first_thread + lane >= map.threads) return;
+      const Share& share = shares[lane] = share_of(first_thread + lane);
+      if (share.has_rows()) read_inputs(share, first_vector, inputs + share.first_input);
     });
-    team.barrier();
-    team.each_group([&](const Group& thread) {
-      const Share& share = shares[thread];
-      if (share.rows.size == 0) return;
-      const Sums sums(share.block, share.rows, inputs_of(thread, share), product.op != Op::plain);
+    lanes.sync();
+    lanes.each([&](int lane) {
+      const Share& share = shares[lane];
+      if (!share.has_rows()) return;
+      const Sums sums(inverses, share.block, share.rows, inputs + share.first_input,
+                      product.op != Op::plain);
       write_outputs(share, first_vector, sums);
     });
   }
@@ -101,16 +98,20 @@ struct ApplyBlocks {
   struct Share {
     Block block;
     Rows rows;
-    RealOf<T> scale = 1;
+    int first_input = 0;
+
+    KOKKOS_FORCEINLINE_FUNCTION bool has_rows() const { return rows.first < rows.size; }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION Share share_of(std::int64_t first_thread, int rank) const {
-    const std::int64_t thread = first_thread + rank;
+  KOKKOS_FORCEINLINE_FUNCTION Share share_of(std::int64_t thread) const {
     const ThreadMap::Run run = map.run_of(thread);
     const std::int64_t place = run.first_place + ((thread - run.first_thread) >> run.log_threads);
     const Block block = inverses.block(map.order == nullptr ? place : map.order[place]);
     const int threads = 1 << run.log_threads;
-    return {block, {block.size, rank & (threads - 1), threads}, inverses.scale(block)};
+    const auto lane = static_cast<int>(thread & (Shape::width - 1));
+    return {block,
+            {block.size, (lane & (threads - 1)) * Tuning::apply_rows},
+            (lane & -threads) * inputs_per_thread};
   }
 
   // The conjugate transpose is conj(transpose(M) conj(b)).
@@ -118,30 +119,61 @@ struct ApplyBlocks {
     return product.op == Op::conjugate_transposed ? conjugate(value) : value;
   }
 
+  // One access for a thread's rows keeps a warp from reading and writing half sectors.
+  static constexpr bool has_chunks = Tuning::apply_rows * sizeof(T) <= Tuning::chunk_bytes;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_chunk(const Share& share, const T* first,
+                                                   std::int64_t stride) {
+    return stride == 1 && share.rows.has(Tuning::apply_rows - 1) &&
+           is_aligned(first, Tuning::apply_rows * sizeof(T));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void read_inputs(const Share& share, std::int64_t first_vector,
                                                T* inputs) const {
-    for (int i = 0; i < share.rows.count(); ++i) {
-      const int row = share.rows[i];
-      SPIKELET_UNROLL
-      for (int v = 0; v < Vectors; ++v) {
-        const bool present = v == 0 || first_vector + v < product.b.extent[1];
-        const T value = present ? product.b(share.block.first_row + row, first_vector + v) : T{};
-        if (share.rows.has(i)) inputs[(row * Vectors) + v] = conjugate_if_asked(value);
+    const std::int64_t stride = product.b.stride[0];
+    SPIKELET_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      // A last pass with too few vectors repeats its first.
+      const bool present = v == 0 || first_vector + v < product.b.extent[1];
+      const T* b =
+          &product.b(share.block.first_row + share.rows.first, first_vector + (present ? v : 0));
+      const auto keep = [&](int i, const T& value) {
+        inputs[((share.rows.first + i) * Vectors) + v] = conjugate_if_asked(value);
+      };
+      if constexpr (has_chunks) {
+        if (is_chunk(share, b, stride)) {
+          const auto chunk = load_chunk<Tuning::apply_rows>(b);
+          for (int i = 0; i < Tuning::apply_rows; ++i) keep(i, chunk.items[i]);
+          continue;
+        }
+      }
+      for (int i = 0; i < share.rows.count(); ++i) {
+        if (share.rows.has(i)) keep(i, b[i * stride]);
       }
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write_outputs(const Share& share, std::int64_t first_vector,
                                                  const Sums& sums) const {
-    for (int i = 0; i < share.rows.count(); ++i) {
-      SPIKELET_UNROLL
-      for (int v = 0; v < Vectors; ++v) {
-        if (!share.rows.has(i) || (v > 0 && first_vector + v >= product.x.extent[1])) continue;
-        T& x = product.x(share.block.first_row + share.rows[i], first_vector + v);
-        T result = product.alpha * conjugate_if_asked(sums(i, v) * share.scale);
-        if (product.alpha == T{}) result = T{};
-        if (product.beta != T{}) result += product.beta * x;
-        x = result;
+    const std::int64_t stride = product.x.stride[0];
+    SPIKELET_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      if (v > 0 && first_vector + v >= product.x.extent[1]) continue;
+      T* x = &product.x(share.block.first_row + share.rows.first, first_vector + v);
+      const auto result = [&](int i) {
+        const T term = product.alpha == T{} ? T{} : product.alpha * conjugate_if_asked(sums(i, v));
+        return product.beta == T{} ? term : term + (product.beta * x[i * stride]);
+      };
+      if constexpr (has_chunks) {
+        if (is_chunk(share, x, stride)) {
+          Chunk<T, Tuning::apply_rows> chunk;
+          for (int i = 0; i < Tuning::apply_rows; ++i) chunk.items[i] = result(i);
+          store_chunk(x, chunk);
+          continue;
+        }
+      }
+      for (int i = 0; i < share.rows.count(); ++i) {
+        if (share.rows.has(i)) x[i * stride] = result(i);
       }
     }
   }
@@ -154,10 +186,9 @@ void apply_in_passes(const Exec& exec, const Inverses<T>& inverses, const Schedu
   using Shape = typename Kernel::Shape;
   const ThreadMap map(schedule, Tuning::apply_rows);
   const std::int64_t passes = divide_up(product.x.extent[1], Vectors);
-  launch_teams<Shape>("spikelet::block_jacobi::apply", exec,
-                      divide_up(map.threads, Shape::threads) * passes,
-                      Scratch::bytes<T>(Shape::threads * Kernel::inputs_per_thread),
-                      Kernel{inverses, map, product, passes});
+  launch_groups<Shape>(
+      "spikelet::block_jacobi::apply", exec, divide_up(map.threads, Shape::width) * passes,
+      Shape::width * Kernel::inputs_per_thread * sizeof(T), Kernel{inverses, map, product, passes});
 }
 
 template <class Tuning, class Exec, class T>

@@ -6,25 +6,22 @@
 
 namespace spikelet::detail::jacobi {
 
-/// The rows of a block that one thread takes: `first`, `first + step`, ...
+/// The neighbouring rows of a block that one thread takes.
 template <int Most>
 struct ThreadRows {
   static constexpr bool whole_block = Most == 64;
 
   int size = 0;  ///< of the block; 0 in a surplus thread
   int first = 0;
-  int step = 1;
 
   /// A constant on a device, so that sums stay in registers. Rows past the end repeat the last.
   KOKKOS_FORCEINLINE_FUNCTION int count() const { return whole_block ? size : Most; }
-  KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const {
-    return whole_block || first + (i * step) < size;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const { return whole_block || first + i < size; }
   KOKKOS_FORCEINLINE_FUNCTION int operator[](int i) const {
     if constexpr (whole_block) {
       return i;
     } else {
-      return has(i) ? first + (i * step) : size - 1;
+      return has(i) ? first + i : size - 1;
     }
   }
 };
@@ -35,8 +32,8 @@ class RowSums {
   using Rows = ThreadRows<Tuning::apply_rows>;
 
   /// `inputs[j * Vectors + v]` is the block's entry j of vector v.
-  KOKKOS_FORCEINLINE_FUNCTION RowSums(const Block& block, Rows rows, const T* inputs,
-                                      bool transposed)
+  KOKKOS_FORCEINLINE_FUNCTION RowSums(const Inverses<T>& inverses, const Block& block, Rows rows,
+                                      const T* inputs, bool transposed)
       : rows_(rows), inputs_(inputs) {
     SPIKELET_UNROLL
     for (int v = 0; v < Vectors; ++v) {
@@ -45,10 +42,16 @@ class RowSums {
     with_codec<T>(block.format, [&](auto codec) {
       using Codec = decltype(codec);
       const auto* stored = reinterpret_cast<const typename Codec::Stored*>(block.data);
+      constexpr bool narrow = sizeof(*stored) < sizeof(T);
+      const RealOf<T> scale = narrow ? inverses.scales[block.number] : RealOf<T>{1};
       if (transposed) {
         this->template add_transposed<Codec>(stored);
       } else {
         this->template add_plain<Codec>(stored);
+      }
+      SPIKELET_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        for (int i = 0; i < rows.count(); ++i) sums_[v][i] *= scale;
       }
     });
   }

@@ -11,19 +11,19 @@ struct HostTuning {
   using Inverse = inverse::HostTuning;
   static constexpr int chunk_bytes = 1;  ///< plain columns, which SIMD lanes run down
   static constexpr int apply_rows = 64;  ///< a thread takes a whole block
+  static constexpr int apply_width = 1;
   static constexpr int apply_threads = 1;
-  static constexpr int apply_resident = 0;
   static constexpr int apply_loads = 1;
 };
 
 template <int Wave>
 struct DeviceTuning {
-  using Inverse = inverse::DeviceTuning<Wave>;
-  static constexpr int chunk_bytes = 16;  ///< a thread's widest load
+  using Inverse = inverse::DeviceTuning<Wave, 0>;  ///< gathering wants a lane for each row
+  static constexpr int chunk_bytes = 16;           ///< a thread's widest load
   static constexpr int apply_rows =
       2;  ///< with one, finding a small block costs more than using it
+  static constexpr int apply_width = Wave;
   static constexpr int apply_threads = 128;
-  static constexpr int apply_resident = 0;
   static constexpr int apply_loads = 2;  ///< chunks in flight for each row
 };
 

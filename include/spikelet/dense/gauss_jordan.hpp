@@ -5,6 +5,7 @@
 #include <spikelet/core/scalar.hpp>
 #include <spikelet/core/status.hpp>
 
+#include <cstddef>
 #include <type_traits>
 
 namespace spikelet::detail::inverse {
@@ -183,18 +184,37 @@ class GaussJordan {
       factors[slot][lane] = select(chosen, V(0), -factor);
       replace_if(chosen, row_scales_[slot][lane], scale);
       replace_if(chosen, inverse_rows_[slot][lane], index(step));
-      replace_if(row == first_position_ + step, inverse_columns_[slot][lane], pivot_row);
+      if constexpr (!Held::in_memory) {
+        replace_if(row == first_position_ + step, inverse_columns_[slot][lane], pivot_row);
+      }
     });
+    if constexpr (Held::in_memory) inverse_columns_[step][0] = pivot_row;
     const int columns = Held::columns(size_);
-    SPIKELET_UNROLL
-    for (int column = 1; column < columns; ++column) {
-      const V above = entry_in_row(column, pivot_rows);
-      each_row([&](int lane, int slot, int) {
-        at(column - 1, slot)[lane] = at(column, slot)[lane] + (factors[slot][lane] * above);
-      });
+    int column = 1;
+    if constexpr (Held::in_memory) {
+      for (; column + 4 <= columns; column += 4) update_columns<4>(column, pivot_rows, factors);
     }
+    SPIKELET_UNROLL
+    for (; column < columns; ++column) update_columns<1>(column, pivot_rows, factors);
     each_row([&](int lane, int slot, int row) {
       at(columns - 1, slot)[lane] = select(index(row) == pivot_row, V(1), V(factors[slot][lane]));
+    });
+  }
+
+  /// Adds multiples of the pivot row, and moves the columns one place to the left.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void update_columns(int first, const int (&pivot_rows)[members],
+                                                  const PerLane<Group, V>* factors) {
+    V above[Count];
+    for (int i = 0; i < Count; ++i) above[i] = entry_in_row(first + i, pivot_rows);
+    PerLane<Group, V>* const target = &at(first - 1, 0);
+    const std::ptrdiff_t pitch = Held::slots(size_);
+    each_row([&](int lane, int slot, int) {
+      const V factor = factors[slot][lane];
+      for (int i = 0; i < Count; ++i) {
+        target[(i * pitch) + slot][lane] =
+            target[((i + 1) * pitch) + slot][lane] + (factor * above[i]);
+      }
     });
   }
 

@@ -36,6 +36,7 @@ template <class V, int Size, class Group, class From, class To>
 KOKKOS_FORCEINLINE_FUNCTION void invert_matrices(const Group& lanes, int size, const From* from,
                                                  const To* to, Status* statuses) {
   using T = ElementOf<V>;
+  using Held = Holding<Size, Group::width>;
   GaussJordan<V, Size, Group> held(lanes, size, [&](int lane, int slot, int column) {
     return make_pack<V>(
         [&](int member) { return from[member](lane + (slot * Group::width), column); });
@@ -43,17 +44,22 @@ KOKKOS_FORCEINLINE_FUNCTION void invert_matrices(const Group& lanes, int size, c
   held.invert();
   lanes.sync();
   for (int member = 0; member < pack_size<V>; ++member) {
-    const To out = to[member];
+    const auto column_stride = to[member].column_stride;
+    PerLane<Group, T*> rows[Held::max_slots];
+    Held::each_row(lanes, size, [&](int lane, int slot, int) {
+      rows[slot][lane] =
+          to[member].data + (held.inverse_row(member, lane, slot) * to[member].row_stride);
+    });
     held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
-      out(held.inverse_row(member, lane, slot), column) = value;
+      rows[slot][lane][column * column_stride] = value;
     });
     statuses[member] = held.status(member);
     if (statuses[member] == Status::ok) continue;
     SPIKELET_NO_UNROLL
     for (int column = 0; column < size; ++column) {
-      Holding<Size, Group::width>::each_row(lanes, size, [&](int lane, int slot, int row) {
+      Held::each_row(lanes, size, [&](int lane, int slot, int row) {
         if (row < size)
-          out(held.inverse_row(member, lane, slot), column) = T(1) * RealOf<T>{not_a_number<T>};
+          rows[slot][lane][column * column_stride] = T(1) * RealOf<T>{not_a_number<T>};
       });
     }
   }

@@ -96,6 +96,7 @@ struct InvertTiles {
     };
 
     constexpr int trips = Shape::size * Shape::size / Shape::width;
+    static_assert(trips % Shape::loads == 0);
     SPIKELET_NO_UNROLL
     for (int trip = 0; trip < trips; trip += Shape::loads) {
       team.each_thread([&](int thread) {

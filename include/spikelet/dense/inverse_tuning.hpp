@@ -30,16 +30,19 @@ struct Shape : TeamShape<Width, Groups, Flow::lockstep, Resident> {
 struct HostTuning {
   static constexpr int line_bytes = 64;
   static constexpr int run_lines = 9;  ///< of an interleaved batch, read at a time
+  static constexpr int runs_ahead = 4;
   using Packed = Shape<64, 1, 1, 1>;
 
   template <class T, int Size>
   using ShapeFor = Packed;
 };
 
-template <int Wave>
+/// Two rows a lane halve the shuffles, but past `PairedSize` leave too few warps to hide latency.
+template <int Wave, int PairedSize = 16>
 struct DeviceTuning {
-  /// Two rows a lane halve the shuffles, but past 8 rows they leave too few warps to hide latency.
-  static constexpr int width(int size) { return size <= 8 ? size / 2 : std::min(size, Wave); }
+  static constexpr int width(int size) {
+    return size <= PairedSize ? size / 2 : std::min(size, Wave);
+  }
 
   static constexpr int groups(int size, std::size_t scalar_bytes) {
     if (size > 32) return 64 / Wave;
@@ -50,7 +53,7 @@ struct DeviceTuning {
 
   template <class T, int Size>
   using ShapeFor = Shape<Size, width(Size), groups(Size, sizeof(T)), Size == 32 ? 16 : 8,
-                         Size == 32 && sizeof(T) == 8 && Wave == 32 ? 5 : 0>;
+                         (Size == 16 || Size == 32) && sizeof(T) == 8 && Wave == 32 ? 5 : 0>;
 };
 
 template <class Exec>

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,7 +35,7 @@ Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, R
   const DeviceVector<Status> status("spikelet::perf::status", count);
 
   Row row{.workload = workload, .error_bound = error_bound};
-  std::optional<SymmetricEigenSolver<T>> solver;
+  SymmetricEigenSolver<T> solver(exec, 0, 0);
   const bool uniform = batch.is_uniform();
   row.setup_ms = time_once([&] {
     solver = uniform ? SymmetricEigenSolver<T>(exec, count, batch.n)
@@ -44,10 +43,10 @@ Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, R
   });
   const auto a = column_major(entries, count, batch.n);
   const auto v = column_major(vectors, count, batch.n);
-  const Action solve = [&] { solver->solve(exec, a, values, v, status); };
+  const Action solve = [&] { solver.solve(exec, a, values, v, status); };
   row.ms = time_once(solve);
   if (row.ms < longest_repeated_ms) row.ms = report.median_ms(solve);
-  row.workspace_bytes = static_cast<double>(solver->workspace_bytes());
+  row.workspace_bytes = static_cast<double>(solver.workspace_bytes());
 
   Measurement<T> result{
       row, {to_host(values), to_host(vectors), to_host(status)}, std::vector<double>(count)};

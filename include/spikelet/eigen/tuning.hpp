@@ -1,6 +1,7 @@
 // The size classes of each back end, smallest first. The largest matrix picks a batch's class.
 #pragma once
 
+#include <spikelet/eigen/complex_pack.hpp>
 #include <spikelet/eigen/in_scratch.hpp>
 #include <spikelet/eigen/in_workspace.hpp>
 
@@ -47,10 +48,12 @@ using DeviceTuning = SizeClasses<
     TeamClass<T, 256, 128>, TeamClass<T, max_size, 512>>;
 
 /// A pack of matrices is faster than one matrix across a pack, for as long as the stack holds it.
-template <class Exec, class T, class V = PackOf<Exec, T>>
-using HostTuning =
-    SizeClasses<InScratch<(sizeof(V) > 32 ? 56 : 64), V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
-                InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
+template <class Exec, class T, class V = AnyPackOf<Exec, T>>
+using HostTuning = SizeClasses<InScratch<(sizeof(V) <= 32   ? 64
+                                          : sizeof(V) == 64 ? 56
+                                                            : 40),
+                                         V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
+                               InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
 
 template <class Exec, class T>
 using Tuning = std::conditional_t<is_device<Exec>, DeviceTuning<Exec, T>, HostTuning<Exec, T>>;

@@ -51,6 +51,8 @@ template <class Row, class V>
 KOKKOS_FORCEINLINE_FUNCTION Row load_rows(const V* address) {
   if constexpr (std::is_same_v<Row, V>) {
     return *address;
+  } else if constexpr (is_complex<V>) {
+    return make_pack<Row>([&](int slot) { return address[slot]; });
   } else {
     return load_pack<Row>(address);
   }
@@ -60,6 +62,8 @@ template <class Row, class V>
 KOKKOS_FORCEINLINE_FUNCTION void store_rows(V* address, const Row& value) {
   if constexpr (std::is_same_v<Row, V>) {
     *address = value;
+  } else if constexpr (is_complex<V>) {
+    for (int slot = 0; slot < pack_size<Row>; ++slot) address[slot] = element(value, slot);
   } else {
     store_pack(address, value);
   }

@@ -44,8 +44,8 @@ class Rotations {
         const auto pair = load_chunk<2>(address(column + sweep, sweep));
         const RealOf<Row> cosine(pair.items[0]);
         const RealOf<Row> sine(pair.items[1]);
-        const Row finished = add_product(Row(cosine * held[sweep]), sine, x);
-        held[sweep] = add_product(Row(cosine * x), RealOf<Row>(-sine), held[sweep]);
+        const Row finished = add_product(Row(held[sweep] * cosine), sine, x);
+        held[sweep] = add_product(Row(x * cosine), RealOf<Row>(-sine), held[sweep]);
         x = finished;
       }
       if (Sweeps == 1 || column + Sweeps <= span.last) walk.store(column + Sweeps, x);

@@ -1,6 +1,7 @@
 // A partition's way from the caller's arrays into registers, and its unknowns' way back.
 #pragma once
 
+#include <spikelet/core/lanes/prefetch.hpp>
 #include <spikelet/tridiagonal/partition.hpp>
 #include <spikelet/tridiagonal/problem.hpp>
 
@@ -34,14 +35,27 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t count_partitions(std::int64_t
   return divide_up(rows, partition_rows);
 }
 
-/// A last partition of one row would have no pair, so it takes a row from the one before it.
+/// Unless it is padded, a last partition of one row would have no pair, so it takes a row from the
+/// one before it.
+template <bool padded>
 KOKKOS_FORCEINLINE_FUNCTION RowRange rows_of_partition(std::int64_t rows, std::int64_t partition) {
   const std::int64_t begin = partition * partition_rows;
   const std::int64_t left = rows - begin;
+  if (padded) return {begin, left < partition_rows ? static_cast<int>(left) : partition_rows};
   if (left > partition_rows + 1) return {begin, partition_rows};
   if (left == 1) return {begin - 1, 2};
   return {begin, left > partition_rows ? partition_rows - 1 : static_cast<int>(left)};
 }
+
+inline constexpr int cache_line = 64;
+
+/// Where the next team's cell lies, as seen from the same cell of this team.
+struct Ahead {
+  std::int64_t rows = 0;
+  std::int64_t inner = 0;
+  std::int64_t outer = 0;
+  int sharers = 0;  ///< the lines, a power of two, that share out a row's prefetch; 0 for none
+};
 
 /// One array's entries in a partition, for each slot of a pack.
 template <class V, class T>
@@ -65,20 +79,33 @@ class Run {
     return make_pack<V>([&](int slot) { return at_[slot][k * stride_]; });
   }
 
-  /// Entries outside `from` .. `to - 1` are not read, and become zero.
-  KOKKOS_FORCEINLINE_FUNCTION void read(V* values, int from, int to) const {
+  /// Entries outside `from` .. `to - 1` are not read, and become `filler`. `from` is 0 or 1.
+  KOKKOS_FORCEINLINE_FUNCTION void read(V* values, int from, int to, V filler = V(0)) const {
+    if (from == 0 && to == partition_rows && slots > 1 && adjacent_) {
+      for (int k = 0; k < partition_rows; ++k) values[k] = load_pack<V>(at_[0] + (k * stride_));
+      return;
+    }
+    Run row = *this;
     SPIKELET_UNROLL
-    for (int k = 0; k < partition_rows; ++k) values[k] = from <= k && k < to ? read(k) : V(0);
+    for (int k = 0; k < partition_rows; ++k, row.advance()) {
+      values[k] = (k > 0 || from == 0) && k < to ? row.read(0) : filler;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_share(int line, int sharers) const {
+    for (int k = line & (sharers - 1); k < partition_rows; k += sharers)
+      prefetch(at_[0] + (k * stride_));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write(const V* values, int count) const {
+    Run row = *this;
     SPIKELET_UNROLL
-    for (int k = 0; k < partition_rows; ++k) {
-      if (k >= count) break;
+    for (int k = 0; k < partition_rows; ++k, row.advance()) {
+      if (k >= count) continue;
       if (adjacent_) {
-        store_pack(at_[0] + (k * stride_), values[k]);
+        store_pack(row.at_[0], values[k]);
       } else {
-        for (int slot = 0; slot < slots; ++slot) at_[slot][k * stride_] = element(values[k], slot);
+        for (int slot = 0; slot < slots; ++slot) *row.at_[slot] = element(values[k], slot);
       }
     }
   }
@@ -109,12 +136,41 @@ class Run {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION void advance() {
+    for (T*& at : at_) at += stride_;
+  }
+
   T* at_[slots];
   std::int64_t stride_;
   bool adjacent_;
 };
 
-/// A pack that holds a system's first or last row holds it in every slot.
+/// Whether the range's `lower[0]` and last `upper` lie outside the arrays or the matrix.
+struct Skips {
+  bool lower;
+  bool upper;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION Skips(const Problem<T>& problem, RowRange range) {
+    const bool corners_in_line = problem.has_corners && !problem.transposed;
+    lower = !corners_in_line && range.begin == 0;
+    upper = !corners_in_line && range.begin + range.count == problem.rows();
+  }
+};
+
+/// Follows `read_rows`, whose chunks bring the corners along. It is a step of its own because it
+/// waits for the loads.
+template <class V, int K, class T>
+KOKKOS_FORCEINLINE_FUNCTION void clear_corners(const Problem<T>& problem, RowRange range,
+                                               Rows<V, K>& rows) {
+  if (problem.has_corners) return;
+  const Skips skips(problem, range);
+  if (skips.lower) rows.lower[0] = V(0);
+  if (skips.upper) rows.upper[partition_rows - 1] = V(0);
+}
+
+/// A pack that holds a system's first or last row holds it in every slot. Rows past the range
+/// are those of the identity.
 template <class V, int K, class T>
 KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>& spots,
                                       RowRange range, Rows<V, K>& rows) {
@@ -123,9 +179,6 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
   const Input lower(problem.lower, spots.of[0], range.begin - shift);
   const Input diag(problem.diag, spots.of[0], range.begin);
   const Input upper(problem.upper, spots.of[0], range.begin + shift);
-  const bool corners_in_line = problem.has_corners && !problem.transposed;
-  const bool skips_first = !corners_in_line && range.begin == 0;
-  const bool skips_last = !corners_in_line && range.begin + range.count == problem.rows();
 
   if (problem.chunked && range.count == partition_rows) {
     lower.read_chunks(rows.lower);
@@ -135,21 +188,21 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
     for (int column = 0; column < K; ++column) {
       Input(problem.b, spots.of[column], range.begin).read_chunks(rows.rhs[column]);
     }
-    if (skips_first) rows.lower[0] = V(0);
-    if (skips_last) rows.upper[partition_rows - 1] = V(0);
+
     return;
   }
 
-  lower.read(rows.lower, skips_first ? 1 : 0, range.count);
-  diag.read(rows.diag, 0, range.count);
-  upper.read(rows.upper, 0, range.count - (skips_last ? 1 : 0));
+  const Skips skips(problem, range);
+  lower.read(rows.lower, skips.lower ? 1 : 0, range.count);
+  diag.read(rows.diag, 0, range.count, V(1));
+  upper.read(rows.upper, 0, range.count - (skips.upper ? 1 : 0));
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {
     Input(problem.b, spots.of[column], range.begin).read(rows.rhs[column], 0, range.count);
   }
   // The corners of a transposed matrix lie at the far end of their arrays.
-  if (problem.has_corners && skips_first) rows.lower[0] = lower.read(problem.rows());
-  if (problem.has_corners && skips_last) {
+  if (problem.has_corners && skips.lower) rows.lower[0] = lower.read(problem.rows());
+  if (problem.has_corners && skips.upper) {
     const V corner = upper.read(-1 - range.begin);
     SPIKELET_UNROLL
     for (int k = 0; k < partition_rows; ++k) {
@@ -164,6 +217,29 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
       rows.diag[k] = conjugate(rows.diag[k]);
       rows.upper[k] = conjugate(rows.upper[k]);
     }
+  }
+}
+
+/// Asks for the next team's interleaved rows, whose long strides a CPU does not foresee.
+template <class V, int K, class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_rows(const Problem<T>& problem, const Spots<K>& spots,
+                                               std::int64_t row, int line, const Ahead& ahead) {
+  row += ahead.rows;
+  if (ahead.sharers == 0 || row + partition_rows > problem.rows()) return;
+  SPIKELET_UNROLL
+  for (int column = 0; column < K; ++column) {
+    Spot spot = spots.of[column];
+    spot.inner += ahead.inner;
+    spot.outer += ahead.outer;
+    if (spot.inner >= problem.batch.inner || spot.outer >= problem.batch.outer) return;
+    const auto ask = [&](const Strided<const T, 3>& array) {
+      Run<V, const T>(array, spot, row).prefetch_share(line, ahead.sharers);
+    };
+    ask(problem.b);
+    if (column > 0) continue;
+    ask(problem.lower);
+    ask(problem.diag);
+    ask(problem.upper);
   }
 }
 

@@ -18,6 +18,7 @@ class Driver {
   using Own = typename Tuning::Own;
   using Long = typename Tuning::Long;
   using Shared = typename Tuning::Shared;
+  using General = typename Tuning::General;
   using Upper = typename Tuning::Upper;
 
  public:
@@ -25,8 +26,7 @@ class Driver {
       : statuses_(Kokkos::view_alloc(exec, "spikelet::tridiagonal::statuses"), shape.systems) {
     const std::int64_t pairs = most_pairs(shape) * shape.systems;
     if (pairs == 0) return;
-    pairs_ = allocate<Pair<T>>(exec, "spikelet::tridiagonal::pairs", pairs);
-    ends_ = allocate<Ends<T>>(exec, "spikelet::tridiagonal::ends", pairs);
+    levels_ = allocate<T>(exec, "spikelet::tridiagonal::levels", pairs * (pair_words + ends_words));
     residuals_ =
         allocate<Residual<RealOf<T>>>(exec, "spikelet::tridiagonal::residuals", shape.systems);
   }
@@ -36,19 +36,19 @@ class Driver {
   /// Reduces each system of an open slab, whose corners couple to unknowns outside it, to
   /// `pairs[system]`. The problem has corners and is not transposed. No rows give no pairs.
   void reduce(const Exec& exec, const Problem<T>& slab, Pair<T>* pairs) const {
-    run(exec, slab, {pairs, nullptr});
+    run(exec, slab, {.pairs = {reinterpret_cast<T*>(pairs), pair_words, 1}});
   }
 
   /// Solves the slab that was last reduced, given `ends[system]`. The statuses cover its own rows.
   void finish(const Exec& exec, const Problem<T>& slab, const Ends<T>* ends) const {
-    run(exec, slab, {nullptr, ends});
+    run(exec, slab, {.ends = {reinterpret_cast<const T*>(ends), ends_words, 1}});
   }
 
   const Buffer<Status, Exec>& statuses() const { return statuses_; }
 
   std::size_t bytes() const {
-    return (statuses_.size() * sizeof(Status)) + (pairs_.size() * sizeof(Pair<T>)) +
-           (ends_.size() * sizeof(Ends<T>)) + (residuals_.size() * sizeof(Residual<RealOf<T>>));
+    return (statuses_.size() * sizeof(Status)) + (levels_.size() * sizeof(T)) +
+           (residuals_.size() * sizeof(Residual<RealOf<T>>));
   }
 
  private:
@@ -57,13 +57,24 @@ class Driver {
     return divide_up(rows, Step::Leaf::cell_rows);
   }
 
+  struct Traits {
+    bool general;
+    bool shared;
+    bool interleaved;
+  };
+
   /// Calls `body` with the step that takes the caller's rows.
   template <class Body>
-  static void choose_step(TridiagonalShape shape, bool shared, bool interleaved, const Body& body) {
+  static void choose_step(TridiagonalShape shape, Traits traits, const Body& body) {
     using Leaf = typename Shared::Leaf;
-    if (shared && 2 * shape.systems > Leaf::columns * pack_size<typename Leaf::Value>) {
+    const bool interleaved = traits.interleaved;
+    if (traits.general) {
+      body(General{});
+    } else if (traits.shared &&
+               2 * shape.systems > Leaf::columns * pack_size<typename Leaf::Value>) {
       body(Shared{});
-    } else if (!fits_one_team<Own>(cells_for<Own>(shape.rows), shape.systems, interleaved) &&
+    } else if (2 * shape.systems > pack_size<typename Own::Leaf::Value> &&
+               !fits_one_team<Own>(cells_for<Own>(shape.rows), shape.systems, interleaved) &&
                fits_one_team<Long>(cells_for<Long>(shape.rows), shape.systems, interleaved)) {
       body(Long{});
     } else {
@@ -75,9 +86,11 @@ class Driver {
   static std::int64_t most_pairs(TridiagonalShape shape) {
     if (shape.rows < 2 || shape.systems == 0) return 0;
     std::int64_t segments = 1;
-    for (const bool shared : {false, true}) {
-      for (const bool interleaved : {false, true}) {
-        choose_step(shape, shared, interleaved, [&]<class Step>(Step) {
+    for (const bool interleaved : {false, true}) {
+      for (const Traits traits :
+           {Traits{false, false, interleaved}, Traits{true, false, interleaved},
+            Traits{false, true, interleaved}}) {
+        choose_step(shape, traits, [&]<class Step>(Step) {
           const auto cut =
               cut_into_segments<Step>(cells_for<Step>(shape.rows), shape.systems, interleaved);
           segments = std::max(segments, cut.segments);
@@ -86,15 +99,14 @@ class Driver {
     }
     std::int64_t pairs = 0;
     for (; segments > 1;
-         segments = divide_up(upper_leaf(nullptr, nullptr, segments, 1).cells(), Upper::threads)) {
+         segments = divide_up(upper_leaf({}, {}, segments).cells(), Upper::threads)) {
       pairs += segments;
     }
     return pairs;
   }
 
-  static auto upper_leaf(const Pair<T>* pairs, Ends<T>* ends, std::int64_t segments,
-                         std::int64_t systems) {
-    return make_leaf<typename Upper::Leaf>(PairLeaf<T>{pairs, ends, segments, systems});
+  static auto upper_leaf(Table<T> pairs, Table<T> ends, std::int64_t segments) {
+    return make_leaf<typename Upper::Leaf>(pairs, ends, segments);
   }
 
   void run(const Exec& exec, const Problem<T>& problem, Above<T> top) const {
@@ -106,17 +118,19 @@ class Driver {
       return;
     }
     const bool interleaved = problem.is_interleaved();
-    choose_step(shape, problem.shares_matrix(), interleaved, [&]<class Step>(Step) {
-      using Leaf = typename Step::Leaf;
-      const auto leaf = make_leaf<Leaf>(RowLeaf<typename Leaf::Value, Leaf::columns>{problem});
-      const Grid grid = make_grid<Step>(leaf.cells(), problem.batch, interleaved);
-      const bool judged_last = problem.checked && grid.segments > 1 && top.pairs == nullptr;
-      const Outcome<T> outcome{statuses_.data(), judged_last ? residuals_.data() : nullptr};
-      run_level<Step>(exec, leaf, grid, top, outcome, 0);
-      if (judged_last) {
-        launch_range("spikelet::tridiagonal::judge", exec, shape.systems, JudgeKernel<T>{outcome});
-      }
-    });
+    choose_step(
+        shape, {problem.needs_general_leaf(), problem.shares_matrix(), interleaved},
+        [&]<class Step>(Step) {
+          const auto leaf = make_leaf<typename Step::Leaf>(problem);
+          const Grid grid = make_grid<Step>(leaf.cells(), problem.batch, interleaved);
+          const bool judged_last = problem.checked && grid.segments > 1 && !top.takes_pairs();
+          const Outcome<T> outcome{statuses_.data(), judged_last ? residuals_.data() : nullptr};
+          run_level<Step>(exec, leaf, grid, top, outcome, 0);
+          if (judged_last) {
+            launch_range("spikelet::tridiagonal::judge", exec, shape.systems,
+                         JudgeKernel<T>{outcome});
+          }
+        });
   }
 
   /// Runs a level and those above it. The levels below have `used` the start of the workspace.
@@ -127,30 +141,33 @@ class Driver {
       launch<Step>(exec, leaf, grid, top, outcome);
       return;
     }
-    Pair<T>* pairs = pairs_.data() + used;
-    Ends<T>* ends = ends_.data() + used;
     const std::int64_t systems = grid.batch.systems();
-    if (top.ends == nullptr) launch<Step>(exec, leaf, grid, {pairs, nullptr}, outcome);
-    const auto upper = upper_leaf(pairs, ends, grid.segments, systems);
+    const std::int64_t places = grid.segments * systems;
+    const Table<T> pairs{levels_.data() + used, 1, places};
+    const Table<T> ends{pairs.data + (places * pair_words), 1, places};
+    if (!top.gives_ends()) launch<Step>(exec, leaf, grid, {.pairs = pairs}, outcome);
+    const auto upper = upper_leaf(pairs, ends, grid.segments);
     run_level<Upper>(exec, upper, make_grid<Upper>(upper.cells(), Batch{systems}, false), top,
-                     outcome, used + (grid.segments * systems));
-    if (top.pairs == nullptr) launch<Step>(exec, leaf, grid, {nullptr, ends}, outcome);
+                     outcome, used + (places * (pair_words + ends_words)));
+    if (!top.takes_pairs())
+      launch<Step>(exec, leaf, grid, {.ends = {ends.data, 1, places}}, outcome);
   }
 
   template <class Step>
   static void launch(const Exec& exec, const typename Step::Leaf& leaf, const Grid& grid,
                      Above<T> above, Outcome<T> outcome) {
-    using Kernel = TileKernel<typename Step::Leaf, true>;
+    using Kernel = TileKernel<typename Step::Leaf, true, Tuning::looks_ahead>;
     constexpr std::size_t bytes = Kernel::scratch_bytes(Step::threads);
     static_assert(bytes <= max_scratch_bytes<Exec>);
-    const bool reducing = above.pairs != nullptr;
+    const bool reducing = above.takes_pairs();
     const char* label =
         reducing ? "spikelet::tridiagonal::reduce" : "spikelet::tridiagonal::finish";
     if constexpr (Step::reduces_apart) {
       if (reducing) {
         launch_teams<typename Step::ReducingShape>(
             label, exec, grid.teams, bytes,
-            TileKernel<typename Step::Leaf, false>{leaf, grid, above, outcome});
+            TileKernel<typename Step::Leaf, false, Tuning::looks_ahead>{leaf, grid, above,
+                                                                        outcome});
         return;
       }
     }
@@ -159,8 +176,7 @@ class Driver {
   }
 
   Buffer<Status, Exec> statuses_;
-  Buffer<Pair<T>, Exec> pairs_;
-  Buffer<Ends<T>, Exec> ends_;
+  Buffer<T, Exec> levels_;
   Buffer<Residual<RealOf<T>>, Exec> residuals_;
 };
 

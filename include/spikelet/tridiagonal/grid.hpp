@@ -5,6 +5,7 @@
 #include <spikelet/tridiagonal/access.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace spikelet::detail::tridiagonal {
@@ -54,8 +55,8 @@ Segmentation cut_into_segments(std::int64_t cells, std::int64_t systems, bool in
     return {length, divide_up(cells, length), true};
   }
   if (fits_one_team<Step>(cells, systems, interleaved)) return {static_cast<int>(cells), 1, false};
-  const std::int64_t lines =
-      interleaved ? std::min<std::int64_t>(Step::streaming_lines, count_lines<Leaf>(systems)) : 1;
+  const std::int64_t lines = std::min<std::int64_t>(
+      interleaved ? Step::streaming_lines : Step::contiguous_lines, count_lines<Leaf>(systems));
   const std::int64_t segments = divide_up(cells, Step::threads / lines);
   return {static_cast<int>(divide_up(cells, segments)), segments, false};
 }
@@ -71,7 +72,27 @@ struct Grid : Segmentation {
   bool interleaved = false;  ///< neighbouring threads take neighbouring lines, not cells
   SmallDivisor by_lines;
   SmallDivisor by_length;
+  Ahead ahead;
 };
+
+template <class Leaf>
+Ahead find_ahead(const Grid& grid) {
+  using V = typename Leaf::Value;
+  const std::int64_t packs = grid.lines * Leaf::columns;
+  Ahead ahead;
+  if (!grid.interleaved) return ahead;
+  if (grid.teams_across == 1) {
+    ahead.rows = grid.length * Leaf::cell_rows;
+  } else if (packs >= grid.inner_packs) {
+    ahead.outer = packs / grid.inner_packs;
+  } else {
+    ahead.inner = packs * pack_size<V>;
+  }
+  const int in_cache_line = cache_line / sizeof(V);
+  ahead.sharers = static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(std::min({grid.lines, in_cache_line, partition_rows}))));
+  return ahead;
+}
 
 template <class Step>
 Grid make_grid(std::int64_t cells, const Batch& batch, bool interleaved) {
@@ -93,6 +114,7 @@ Grid make_grid(std::int64_t cells, const Batch& batch, bool interleaved) {
   grid.interleaved = interleaved;
   grid.by_lines = SmallDivisor(grid.lines);
   grid.by_length = SmallDivisor(grid.length);
+  grid.ahead = find_ahead<Leaf>(grid);
   return grid;
 }
 
@@ -149,10 +171,10 @@ struct Tile {
     return grid.batch.number(spot.inner + (steps ? spot.live(slot) : 0), spot.outer);
   }
 
-  /// A slot's place in an array that is indexed (segment, system).
+  /// A slot's place in an array that is indexed (system, segment).
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t place(const Spot& spot, int slot) const {
     const std::int64_t own = segment + (packs_segments() ? spot.live(slot) : 0);
-    return (own * grid.batch.systems()) + system(spot, slot);
+    return (system(spot, slot) * grid.segments) + own;
   }
 
  private:

@@ -81,7 +81,7 @@ KOKKOS_INLINE_FUNCTION void solve_with_crew(const Crew& crew, const Problem<T>& 
     crew.each(1, [&](int, int) { crew.report(solve_single_row<T>(problem, Spot{}, nullptr)); });
     return;
   }
-  const RowLeaf<T, 1> leaf{problem};
+  const RowLeaf<T, 1, true> leaf{problem};
   const Spots<1> spots{};
   int height = 0;
   // A thread may have many partitions, so it eliminates each twice and keeps nothing. One loop
@@ -92,7 +92,9 @@ KOKKOS_INLINE_FUNCTION void solve_with_crew(const Crew& crew, const Problem<T>& 
       Node<T>& node = crew.node(line, cell);
       Interior<T, 1> interior{};
       Trouble<T> trouble;
-      const Pair<T> pair = leaf.reduce(spots, cell, interior, trouble);
+      Rows<T, 1> rows;
+      leaf.read(spots, cell, rows);
+      const Pair<T> pair = leaf.reduce(rows, cell, interior, trouble);
       if (pass == 0) {
         node.pair = pair;
         return;

@@ -11,11 +11,15 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// A level's link to the one above, indexed (segment, system). With neither, the level is the top.
+/// A level's link to the one above: where its pairs go, or where its ends come from. With
+/// neither, the level is the top.
 template <class T>
 struct Above {
-  Pair<T>* pairs = nullptr;
-  const Ends<T>* ends = nullptr;
+  Table<T> pairs{};
+  Table<const T> ends{};
+
+  KOKKOS_FORCEINLINE_FUNCTION bool takes_pairs() const { return pairs.data != nullptr; }
+  KOKKOS_FORCEINLINE_FUNCTION bool gives_ends() const { return ends.data != nullptr; }
 };
 
 template <class T>
@@ -42,7 +46,9 @@ struct TileCrew {
 
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_without_barrier(int count, const Body& body) const {
-    team.spread(count * grid.lines, [&](int item) {
+    const int items = count * grid.lines;
+    team.each_thread([&](int item) {
+      if (item >= items) return;
       const int i = grid.by_lines.quotient(item);
       const int line = item - (i * grid.lines);
       if (line < lines) body(line, i);
@@ -71,7 +77,7 @@ struct TileCrew {
 };
 
 /// Without `can_finish` the kernel only reduces, and so needs fewer registers.
-template <class Leaf, bool can_finish>
+template <class Leaf, bool can_finish, bool looks_ahead>
 struct TileKernel {
   using V = typename Leaf::Value;
   using T = ElementOf<V>;
@@ -98,16 +104,20 @@ struct TileKernel {
     const TileCrew<TeamType, NodeType> crew{team, grid, team.scratch().template take<NodeType>(),
                                             tile.lines, tile.cells};
     // Finishing repeats every pivot of the way up, so only finishing reports.
-    const bool finishing = can_finish && above.pairs == nullptr;
+    const bool finishing = can_finish && !above.takes_pairs();
     const auto report = [&](int line, const Trouble<V>& trouble) {
       if (finishing) worsen(tile, line, [&](int, int slot) { return trouble.status(slot); });
     };
 
     PerGroup<TeamType, PerLane<typename TeamType::Group, CellState>> states;
     crew.each_cell(states, [&](CellState& own, int line, int cell) {
+      const Spots<columns> spots = tile.spots(line);
+      if constexpr (looks_ahead) leaf.look_ahead(spots, tile.first_cell() + cell, line, grid.ahead);
+      typename Leaf::Input input;
+      leaf.read(spots, tile.first_cell() + cell, input);
       Trouble<V> trouble;
       crew.node(line, cell).pair =
-          leaf.reduce(tile.spots(line), tile.first_cell() + cell, own.memory, trouble);
+          leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble);
       own.trouble = trouble;
       if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
     });
@@ -120,7 +130,7 @@ struct TileKernel {
 
     crew.each(1, [&](int line, int) {
       NodeType& root = crew.node(line, 0);
-      if (above.ends != nullptr) {
+      if (above.gives_ends()) {
         root.ends = take_ends(tile, line);
         return;
       }
@@ -173,23 +183,21 @@ struct TileKernel {
 
   KOKKOS_INLINE_FUNCTION void hand_up(const Tile<Leaf>& tile, int line,
                                       const NodeType& root) const {
+    const Pair<V, columns> pair = root.pair;
     each_system(tile, line, [&](const Spot& spot, int column, int slot) {
-      Pair<T>& pair = above.pairs[tile.place(spot, slot)];
-      for (int i = 0; i < 2; ++i) {
-        for (int end = 0; end < 4; ++end) {
-          pair.rows[i].a[end] = element(root.pair.rows[i].a[end], slot);
-        }
-        pair.rows[i].rhs[0] = element(root.pair.rows[i].rhs[column], slot);
-      }
+      const std::int64_t place = tile.place(spot, slot);
+      each_word(pair, column,
+                [&](int word, const V& entry) { above.pairs(place, word) = element(entry, slot); });
     });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Ends<V, columns> take_ends(const Tile<Leaf>& tile, int line) const {
     Ends<V, columns> ends{};
     each_system(tile, line, [&](const Spot& spot, int column, int slot) {
-      const Ends<T>& given = above.ends[tile.place(spot, slot)];
+      const std::int64_t place = tile.place(spot, slot);
       SPIKELET_UNROLL
-      for (int end = 0; end < 4; ++end) set_element(ends.x[column][end], slot, given.x[0][end]);
+      for (int end = 0; end < 4; ++end)
+        set_element(ends.x[column][end], slot, above.ends(place, end));
     });
     return ends;
   }

@@ -7,7 +7,6 @@
 #include <spikelet/tridiagonal/residual.hpp>
 
 #include <cstdint>
-#include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -18,10 +17,13 @@ struct Findings {
   Residual<RealOf<V>, K> residual;
 };
 
-/// A cell is a partition of the caller's rows.
-template <class V, int K>
+/// A cell is a partition of the caller's rows. The common case is straight-line code: partial
+/// pivoting, with a short last partition padded by rows of the identity. Only a `general` leaf has
+/// the other eliminations and the residual, and takes corners with any number of rows.
+template <class V, int K, bool general = false>
 struct RowLeaf {
   using Value = V;
+  using Input = Rows<V, K>;
   using Memory = Interior<V, K>;
   static constexpr int columns = K;
   static constexpr int cell_rows = partition_rows;
@@ -31,61 +33,118 @@ struct RowLeaf {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const {
     return count_partitions(problem.rows());
   }
-  KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return problem.checked; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return general && problem.checked; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> reduce(const Spots<K>& spots, std::int64_t cell,
-                                                Memory& memory, Trouble<V>& trouble) const {
-    const RowRange range = rows_of_partition(problem.rows(), cell);
-    Rows<V, K> rows;
-    read_rows(problem, spots, range, rows);
-    return eliminate(problem.pivoting, rows, range.count, memory, trouble);
+  KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const Spots<K>& spots, std::int64_t cell, int line,
+                                              const Ahead& ahead) const {
+    prefetch_rows<V>(problem, spots, cell * partition_rows, line, ahead);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<K>& spots, std::int64_t cell,
-                                          const Memory& memory, const Ends<V, K>& ends,
-                                          Findings<V, K>& findings) const {
-    const RowRange range = rows_of_partition(problem.rows(), cell);
-    const Unknowns<V, K> unknowns = substitute_back(memory, range.count, ends);
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<K>& spots, std::int64_t cell,
+                                        Input& rows) const {
+    read_rows(problem, spots, rows_of_partition<!general>(problem.rows(), cell), rows);
+  }
+
+  KOKKOS_INLINE_FUNCTION Pair<V, K> reduce(Input& rows, std::int64_t cell, Memory& memory,
+                                           Trouble<V>& trouble) const {
+    const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
+    clear_corners(problem, range, rows);
+    if constexpr (general) {
+      if (problem.pivoting != Pivoting::partial) {
+        const bool with_blocks = problem.pivoting == Pivoting::diagonal;
+        return eliminate_on_diagonal(rows, range.count, with_blocks, memory, trouble);
+      }
+    }
+    return eliminate_with_exchanges(rows, general ? range.count : partition_rows, memory, trouble);
+  }
+
+  KOKKOS_INLINE_FUNCTION void finish(const Spots<K>& spots, std::int64_t cell, const Memory& memory,
+                                     const Ends<V, K>& ends, Findings<V, K>& findings) const {
+    const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
+    const Unknowns<V, K> unknowns =
+        substitute_back(memory, general ? range.count : partition_rows, ends);
     SPIKELET_UNROLL
     for (int column = 0; column < K; ++column) {
       const V* x = unknowns.x[column];
       findings.not_finite[column] =
           findings.not_finite[column] || !(is_finite(x[0]) && is_finite(x[1]));
     }
-    if (problem.checked) {
-      Rows<V, K> rows;
-      read_rows(problem, spots, range, rows);
-      findings.residual.include(measure(rows, range.count, ends, unknowns));
+    if constexpr (general) {
+      if (problem.checked) {
+        Rows<V, K> rows;
+        read_rows(problem, spots, range, rows);
+        clear_corners(problem, range, rows);
+        findings.residual.include(measure(rows, range.count, ends, unknowns));
+      }
     }
     write_unknowns(problem, spots, range, unknowns);
   }
 };
 
-/// A cell is the pair of a segment of the level below. Both arrays are (segment, system).
+inline constexpr int pair_words = sizeof(Pair<double>) / sizeof(double);
+inline constexpr int ends_words = sizeof(Ends<double>) / sizeof(double);
+
+/// Pairs or ends in global memory. Between levels each word has a row of its own, so that
+/// neighbouring threads read neighbouring words.
+template <class T>
+struct Table {
+  T* data = nullptr;
+  std::int64_t place_step = 0;
+  std::int64_t word_step = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t place, int word) const {
+    return data[(place * place_step) + (word * word_step)];
+  }
+};
+
+/// Calls `body(word, entry)` for one right-hand side's pair, in the order of a `Pair<T>`.
+template <class PairType, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void each_word(PairType& pair, int column, const Body& body) {
+  SPIKELET_UNROLL
+  for (int i = 0; i < 2; ++i) {
+    const int start = i * pair_words / 2;
+    SPIKELET_UNROLL
+    for (int end = 0; end < 4; ++end) body(start + end, pair.rows[i].a[end]);
+    body(start + 4, pair.rows[i].rhs[column]);
+  }
+}
+
+/// A cell is the pair of a segment of the level below. Places run over (system, segment).
 template <class T>
 struct PairLeaf {
   using Value = T;
+  using Input = Pair<T>;
   struct Memory {};
   static constexpr int columns = 1;
   static constexpr int cell_rows = 0;
 
-  const Pair<T>* pairs;
-  Ends<T>* ends_below;
+  Table<T> pairs;
+  Table<T> ends_below;
   std::int64_t segments;
-  std::int64_t systems;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return segments; }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_checked() { return false; }
+  KOKKOS_FORCEINLINE_FUNCTION static void look_ahead(const Spots<1>& /*spots*/,
+                                                     std::int64_t /*cell*/, int /*line*/,
+                                                     const Ahead& /*ahead*/) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Pair<T> reduce(const Spots<1>& spots, std::int64_t cell,
-                                             Memory& /*memory*/, Trouble<T>& /*trouble*/) const {
-    return pairs[(cell * systems) + spots.of[0].inner];
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<1>& spots, std::int64_t cell,
+                                        Input& pair) const {
+    const std::int64_t place = (spots.of[0].inner * segments) + cell;
+    each_word(pair, 0, [&](int word, T& entry) { entry = pairs(place, word); });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Pair<T> reduce(const Input& pair, std::int64_t /*cell*/,
+                                                    Memory& /*memory*/, Trouble<T>& /*trouble*/) {
+    return pair;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<1>& spots, std::int64_t cell,
                                           const Memory& /*memory*/, const Ends<T>& ends,
                                           Findings<T, 1>& /*findings*/) const {
-    ends_below[(cell * systems) + spots.of[0].inner] = ends;
+    const std::int64_t place = (spots.of[0].inner * segments) + cell;
+    SPIKELET_UNROLL
+    for (int end = 0; end < ends_words; ++end) ends_below(place, end) = ends.x[0][end];
   }
 };
 
@@ -95,6 +154,10 @@ struct Doubled {
   using Value = typename Half::Value;
   static constexpr int columns = Half::columns;
   static constexpr int cell_rows = 2 * Half::cell_rows;
+  struct Input {
+    typename Half::Input left;
+    typename Half::Input right;
+  };
   struct Memory {
     typename Half::Memory left;
     typename Half::Memory right;
@@ -106,12 +169,25 @@ struct Doubled {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return divide_up(half.cells(), 2); }
   KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return half.is_checked(); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Pair<Value, columns> reduce(const Spots<columns>& spots,
-                                                          std::int64_t cell, Memory& memory,
+  KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const Spots<columns>& spots, std::int64_t cell,
+                                              int line, const Ahead& ahead) const {
+    half.look_ahead(spots, 2 * cell, line, ahead);
+    half.look_ahead(spots, (2 * cell) + 1, line, ahead);
+  }
+
+  // Both halves' loads are in flight before either is used. A missing half repeats the other.
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<columns>& spots, std::int64_t cell,
+                                        Input& input) const {
+    half.read(spots, 2 * cell, input.left);
+    half.read(spots, (2 * cell) + ((2 * cell) + 1 < half.cells() ? 1 : 0), input.right);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Pair<Value, columns> reduce(Input& input, std::int64_t cell,
+                                                          Memory& memory,
                                                           Trouble<Value>& trouble) const {
-    const auto left = half.reduce(spots, 2 * cell, memory.left, trouble);
+    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble);
     if ((2 * cell) + 1 == half.cells()) return left;
-    const auto right = half.reduce(spots, (2 * cell) + 1, memory.right, trouble);
+    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble);
     return merge(left, right, memory.joint, trouble);
   }
 
@@ -128,13 +204,18 @@ struct Doubled {
   }
 };
 
-/// `base`, doubled until it is a `Leaf`.
-template <class Leaf, class Base>
-Leaf make_leaf(const Base& base) {
-  if constexpr (std::is_same_v<Leaf, Base>) {
-    return base;
+template <class Leaf>
+inline constexpr bool is_doubled = false;
+template <class Half>
+inline constexpr bool is_doubled<Doubled<Half>> = true;
+
+/// A leaf from the members of its innermost half.
+template <class Leaf, class... Members>
+Leaf make_leaf(const Members&... members) {
+  if constexpr (is_doubled<Leaf>) {
+    return {make_leaf<decltype(Leaf::half)>(members...)};
   } else {
-    return {make_leaf<decltype(Leaf::half)>(base)};
+    return {members...};
   }
 }
 

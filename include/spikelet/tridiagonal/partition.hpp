@@ -2,14 +2,13 @@
 #pragma once
 
 #include <spikelet/tridiagonal/equation.hpp>
-#include <spikelet/tridiagonal/options.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
 /// Not a tuning constant: growth is exponential in the number of rows eliminated in sequence.
 inline constexpr int partition_rows = 8;
 
-/// A partition has 2 to `partition_rows` rows; the arrays hold zeros past them.
+/// A partition has 2 to `partition_rows` rows.
 template <class V, int K>
 struct Rows {
   V lower[partition_rows];
@@ -118,15 +117,6 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_on_diagonal(const Rows<V, K>& r
   }
   const auto tip = isolate(carried(bottom), trouble);
   return {{top, equation(tip.rhs, tip.a[before], V(0), V(1), tip.a[last])}};
-}
-
-template <class V, int K>
-KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate(Pivoting pivoting, const Rows<V, K>& rows,
-                                                 int count, Interior<V, K>& interior,
-                                                 Trouble<V>& trouble) {
-  if (pivoting == Pivoting::partial)
-    return eliminate_with_exchanges(rows, count, interior, trouble);
-  return eliminate_on_diagonal(rows, count, pivoting == Pivoting::diagonal, interior, trouble);
 }
 
 /// Each unknown enters the next formula, so x[1] is finite only if all after it are.

@@ -6,6 +6,7 @@
 #include <spikelet/core/scalar.hpp>
 #include <spikelet/core/strided.hpp>
 #include <spikelet/tridiagonal/options.hpp>
+#include <spikelet/tridiagonal/partition.hpp>
 
 #include <cstdint>
 #include <string>
@@ -58,6 +59,10 @@ struct Problem {
     if (transposed) Kokkos::kokkos_swap(lower, upper);
   }
 
+  /// Padding would come between the last row and its corner's unknown.
+  bool needs_general_leaf() const {
+    return checked || (has_corners && rows() % partition_rows != 0);
+  }
   bool is_interleaved() const { return batch.inner > 1 && x.stride[1] < x.stride[0]; }
   bool shares_matrix() const {
     const auto shared = [&](const Strided<const T, 3>& array) {

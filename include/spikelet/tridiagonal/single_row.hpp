@@ -56,14 +56,17 @@ struct SingleRowKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     const Spot spot{index % problem.batch.inner, index / problem.batch.inner};
     const std::int64_t system = problem.batch.number(spot.inner, spot.outer);
-    if (above.pairs != nullptr) {
+    if (above.takes_pairs()) {
       Trouble<T> reported_on_finishing;
-      above.pairs[system] = reduce_single_row(read_single_row(problem, spot), problem.pivoting,
-                                              reported_on_finishing);
-    } else {
-      statuses[system] =
-          solve_single_row(problem, spot, above.ends != nullptr ? above.ends + system : nullptr);
+      const Pair<T> pair = reduce_single_row(read_single_row(problem, spot), problem.pivoting,
+                                             reported_on_finishing);
+      each_word(pair, 0, [&](int word, const T& entry) { above.pairs(system, word) = entry; });
+      return;
     }
+    Ends<T> ends{};
+    for (int end = 0; end < ends_words && above.gives_ends(); ++end)
+      ends.x[0][end] = above.ends(system, end);
+    statuses[system] = solve_single_row(problem, spot, above.gives_ends() ? &ends : nullptr);
   }
 };
 

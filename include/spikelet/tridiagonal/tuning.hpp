@@ -20,13 +20,16 @@ struct Step {
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
   static constexpr int least_lines = LeastLines;
   static constexpr int streaming_lines = 16;
+  /// Contiguous lines in a tile of two passes. On a device, more lines make a lower tree.
+  static constexpr int contiguous_lines = Width > 1 ? 8 : 1;
   /// Where packs take segments of one system: how many to aim for, and their fewest cells.
   static constexpr int packed_segments = 64;
   static constexpr int shortest_segment = 8;
 };
 
-/// `Own` is for systems with a matrix each, `Long` for those that fit one team only at twice its
-/// reach, `Shared` for right-hand sides of one matrix, and `Upper` for the levels of pairs.
+/// `Own` is for systems with a matrix each, `Long` for those that fit one team only with larger
+/// cells, `Shared` for right-hand sides of one matrix, `General` for every solve that needs the
+/// general leaf, and `Upper` for the levels of pairs.
 template <class T, int Width>
 struct DeviceTuning {
   static constexpr bool is_large = sizeof(T) > 8;
@@ -34,20 +37,26 @@ struct DeviceTuning {
   static constexpr int sector = 32 / sizeof(T);
   // Both passes must round alike, and two kernels may fuse a complex product differently.
   static constexpr int apart = is_complex<T> ? 0 : 1;
+  static constexpr bool looks_ahead = false;
 
-  using Own = Step<RowLeaf<T, 1>, Width, threads, sector, 2, 2 * apart>;
+  using Own = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
   using Long = std::conditional_t<is_complex<T>, Own,
                                   Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
   using Shared = Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, 2, 3 * apart>;
+  using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Upper = Step<Doubled<Doubled<PairLeaf<T>>>, Width, threads, 1, 1>;
 };
 
 /// One thread runs a whole team, with one line in each slot of a pack.
 template <class T, class V>
 struct HostTuning {
+  static constexpr bool looks_ahead = true;
+
   using Own = Step<RowLeaf<V, 1>, 1, 128, 2>;
-  using Long = Own;
+  using Long =
+      std::conditional_t<is_complex<T>, Own, Step<Doubled<Doubled<RowLeaf<V, 1>>>, 1, 256, 1>>;
   using Shared = Step<RowLeaf<V, 4>, 1, 128, 2>;
+  using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
   using Upper = Step<PairLeaf<T>, 1, 256, 1>;
 };
 

@@ -1,0 +1,102 @@
+// One workload: solved, timed and checked, beside its peer.
+#pragma once
+
+#include <harness/host_loop.hpp>
+#include <harness/report.hpp>
+#include <spikelet/tridiagonal.hpp>
+#include <tridiagonal/cusparse_peer.hpp>
+#include <tridiagonal/lapack_peer.hpp>
+#include <tridiagonal/systems.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace spikelet::perf::tridiagonal {
+
+/// Uniform in (-1, 1), with the zero corners that cuSPARSE asks for.
+template <class T>
+Systems<T> generate(std::int64_t rows, std::int64_t count, std::int64_t matrices) {
+  Systems<T> systems = random_systems<T>(rows, count, matrices);
+  for (std::int64_t start = 0; start < rows * matrices; start += rows) {
+    systems.lower[start] = systems.upper[start + rows - 1] = T(0);
+  }
+  return systems;
+}
+
+/// Over the systems that are ok; an empty `statuses` means all of them.
+template <class T>
+double worst_error(const Systems<T>& systems, const std::vector<T>& x,
+                   const std::vector<Status>& statuses = {}) {
+  std::vector<double> worst(host_threads());
+  on_host_threads(systems.count, [&](int thread, std::int64_t begin, std::int64_t end) {
+    for (std::int64_t system = begin; system < end; ++system) {
+      if (!statuses.empty() && statuses[system] != Status::ok) continue;
+      worst[thread] = std::max(worst[thread], backward_error(systems, x, system));
+    }
+  });
+  return *std::max_element(worst.begin(), worst.end());
+}
+
+/// Has no name where no peer suits.
+template <class T>
+PeerRun<T> run_peer(const Systems<T>& systems, [[maybe_unused]] const Report& report) {
+  if (systems.b.empty() || systems.b.size() > std::numeric_limits<int>::max()) return {};
+#ifdef KOKKOS_ENABLE_CUDA
+  return systems.rows < 3 ? PeerRun<T>{} : run_cusparse(systems, report);
+#else
+  return on_gpu ? PeerRun<T>{} : run_lapack(systems, report);
+#endif
+}
+
+template <class T>
+struct Measurement {
+  Row row;
+  std::vector<T> x;  ///< NaN for a failed system
+};
+
+/// Reports the first failed system as one of `source`'s.
+template <class T>
+Measurement<T> measure(const Systems<T>& systems, bool interleaved, Pivoting pivoting,
+                       const PeerRun<T>& peer, const std::string& source, Report& report) {
+  const Exec exec;
+  const DeviceSystems<T> device(systems, interleaved);
+  std::unique_ptr<TridiagonalSolver<T>> solver;
+  Row row{.workload = source, .peer = peer.name, .peer_ms = peer.ms};
+  row.setup_ms = time_once([&] {
+    solver =
+        std::make_unique<TridiagonalSolver<T>>(exec, device.x.view, TridiagonalOptions{pivoting});
+  });
+  row.ms = report.median_ms([&] {
+    solver->solve(exec, device.lower.view, device.diag.view, device.upper.view, device.b.view,
+                  device.x.view);
+  });
+  row.floor_ms = report.floor_ms(
+      static_cast<double>(sizeof(T) * ((3 * systems.diag.size()) + (2 * systems.b.size()))));
+  row.workspace_bytes = static_cast<double>(solver->workspace_bytes());
+
+  std::vector<T> x = device.x.download();
+  const std::vector<Status> statuses = to_host(solver->status());
+  row.error = worst_error(systems, x, statuses);
+  row.error_bound = detail::tridiagonal::error_bound * detail::epsilon<T>;
+  for (std::int64_t system = 0; system < systems.count; ++system) {
+    if (statuses[system] == Status::ok) continue;
+    T* failed = x.data() + (system * systems.rows);
+    std::fill_n(failed, systems.rows, T(detail::not_a_number<T>));
+  }
+  const Failures failures = find_failures(exec, solver->status());
+  if (failures.count > 0) {
+    report.fail(source + ": system " + std::to_string(failures.first) + " is " +
+                std::string(to_string(failures.status)) + " (" + std::to_string(failures.count) +
+                " of " + std::to_string(systems.count) + " failed)");
+  }
+  return {row, std::move(x)};
+}
+
+void run_suite(Report& report);
+
+}  // namespace spikelet::perf::tridiagonal

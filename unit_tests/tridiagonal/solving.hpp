@@ -1,0 +1,85 @@
+// Solving test systems with the back end's own kernel shapes, or with a GPU's on any back end.
+#pragma once
+
+#include <spikelet/tridiagonal.hpp>
+#include <support/support.hpp>
+#include <tridiagonal/lapack_peer.hpp>
+#include <tridiagonal/systems.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace spikelet::test::tridiagonal {
+
+using namespace spikelet::perf::tridiagonal;
+namespace steps = detail::tridiagonal;
+
+template <class T>
+using Native = steps::TuningFor<Exec, T>;
+
+/// On the host, an AMD card's wavefronts.
+using GpuShapes = steps::DeviceTuning<double, detail::max_width<Exec>>;
+
+template <class T>
+inline constexpr double bound = steps::error_bound * static_cast<double>(detail::epsilon<T>);
+
+struct How {
+  TridiagonalOptions options{};
+  Op op = Op::plain;
+  bool interleaved = false;
+};
+
+template <class T>
+struct Solved {
+  std::vector<T> x;
+  std::vector<Status> statuses;
+};
+
+template <class T>
+steps::Problem<T> problem_of(const DeviceSystems<T>& device, const How& how) {
+  return steps::make_problem("test", device.lower.view, device.diag.view, device.upper.view,
+                             device.b.view, device.x.view, how.options, how.op);
+}
+
+template <class T, class Tuning = Native<T>>
+Solved<T> solve(const Systems<T>& systems, const How& how = {}) {
+  const Exec exec;
+  const DeviceSystems<T> device(systems, how.interleaved);
+  const steps::Driver<Exec, T, Tuning> driver(exec, {systems.rows, systems.count});
+  driver.solve(exec, problem_of(device, how));
+  return {device.x.download(), to_host(driver.statuses())};
+}
+
+/// Every system is ok and within the bound.
+template <class T>
+void check_solved(const Systems<T>& systems, const Solved<T>& solved, const How& how = {}) {
+  double worst = 0;
+  for (std::int64_t system = 0; system < systems.count; ++system) {
+    worst =
+        std::max(worst, backward_error(systems, solved.x, system, how.options.periodic, how.op));
+  }
+  CAPTURE(systems.rows, systems.count, systems.matrices, how.interleaved, how.op,
+          how.options.pivoting, how.options.periodic);
+  CHECK(std::count(solved.statuses.begin(), solved.statuses.end(), Status::ok) == systems.count);
+  CHECK(worst <= bound<T>);
+}
+
+template <class T>
+Systems<T> dominant_systems(std::int64_t rows, std::int64_t count, std::int64_t matrices) {
+  Systems<T> systems = random_systems<T>(rows, count, matrices);
+  for (T& value : systems.diag) value += T(4);
+  return systems;
+}
+
+/// Systems that `pivoting` must solve.
+template <class T>
+Systems<T> systems_for(Pivoting pivoting, std::int64_t rows, std::int64_t count,
+                       std::int64_t matrices) {
+  return pivoting == Pivoting::partial ? random_systems<T>(rows, count, matrices)
+                                       : dominant_systems<T>(rows, count, matrices);
+}
+
+inline constexpr Pivoting all_pivotings[] = {Pivoting::partial, Pivoting::diagonal, Pivoting::none};
+
+}  // namespace spikelet::test::tridiagonal

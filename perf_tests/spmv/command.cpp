@@ -114,16 +114,16 @@ void run_in(const Request& request, const Files& files, Report& report) {
   row.floor_ms = report.floor_ms(traffic(matrix, x.size(), z.size(), 2));
 
   const HostCsr<T> host = host_copy(matrix);
-  const std::vector<T> host_z = to_host(z);
+  std::vector<T> host_z = to_host(z);
   for (std::int64_t vector = 0; vector < vectors; ++vector) {
     const Verdict verdict =
         check_product(semiring, host, request.transpose, host_x.data() + (vector * x_rows),
                       host_y.data() + (vector * z_rows), host_z.data() + (vector * z_rows));
     row.error = std::max(row.error, verdict.error);
     row.error_bound = std::max(row.error_bound, verdict.bound);
-    if (verdict.overflow_row >= 0) {
-      report.fail("system " + std::to_string(vector) + " (" + input + ") overflows in row " +
-                  std::to_string(verdict.overflow_row));
+    if (verdict.error > verdict.bound) {
+      report.fail("system " + std::to_string(vector) + " (" + input + ") is inaccurate");
+      std::fill_n(host_z.begin() + (vector * z_rows), z_rows, T(detail::not_a_number<T>));
     }
   }
   report.add(row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <harness/host_data.hpp>
+#include <harness/host_loop.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +16,6 @@ enum class Semiring : std::uint8_t { plus_times, min_plus, max_times, or_and };
 struct Verdict {
   double error = 0;  ///< the largest over the rows, each relative to the size of its terms
   double bound = 0;
-  std::int64_t overflow_row = -1;  ///< the first whose sum of finite terms is not finite
 };
 
 template <class T>
@@ -23,15 +23,18 @@ bool has_nan(const T& x) {
   return std::isnan(detail::real_part(x)) || std::isnan(detail::imaginary_part(x));
 }
 
-/// Calls `body(i, j, a)` for each entry of A or of its transpose.
+/// Calls `body(i, j, a)` for each entry of A or of its transpose; one thread has all of one i.
 template <class T, class Body>
 void for_each_entry(const HostCsr<T>& matrix, bool transpose, const Body& body) {
-  for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    for (int entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
-      const std::int64_t column = matrix.indices[entry];
-      body(transpose ? column : row, transpose ? row : column, matrix.values[entry]);
+  const auto visit = [&](int /*thread*/, std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) {
+      for (int entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
+        const std::int64_t column = matrix.indices[entry];
+        body(transpose ? column : row, transpose ? row : column, matrix.values[entry]);
+      }
     }
-  }
+  };
+  transpose ? visit(0, 0, matrix.rows) : on_host_threads(matrix.rows, visit);
 }
 
 /// Compares z with y + op(A) x. Any order of n additions errs by less than (n + 4) epsilon.
@@ -56,17 +59,16 @@ Verdict check_sums(const HostCsr<T>& matrix, bool transpose, const T* x, const T
     const Exact& exact = rows[i];
     const bool finite = detail::is_finite(z[i]);
     double error = 0;
-    if (!std::isfinite(exact.size)) {
-      error = finite ? 1 : 0;
-    } else if (finite) {
+    if (finite && std::isfinite(exact.size)) {
       error = static_cast<double>(std::abs(widen(z[i]) - exact.sum) /
                                   (exact.size + detail::smallest_normal<T>));
-    } else if (verdict.overflow_row < 0) {
-      verdict.overflow_row = static_cast<std::int64_t>(i);
+    } else if (finite || exact.size < detail::largest_finite<T> / 2) {
+      // NaN and Inf must come through, and may arise only where the terms can overflow.
+      error = 1;
     }
     verdict.error = std::max(verdict.error, error);
-    verdict.bound =
-        std::max(verdict.bound, static_cast<double>(exact.terms + 4) * detail::epsilon<T>);
+    verdict.bound = std::max(
+        verdict.bound, std::min(0.5, static_cast<double>(exact.terms + 4) * detail::epsilon<T>));
   }
   return verdict;
 }

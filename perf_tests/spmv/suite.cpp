@@ -61,7 +61,7 @@ class Bench {
 
   void add(Row row, int passes, const Verdict& verdict) {
     row.floor_ms = report_.floor_ms(traffic(matrix_, x_.size(), z_.size(), passes));
-    row.error = verdict.overflow_row < 0 ? verdict.error : detail::infinity<double>;
+    row.error = verdict.error;
     row.error_bound = verdict.bound;
     report_.add(row);
   }
@@ -85,8 +85,9 @@ void add_rows(Report& report, const std::string& name, const Family& family) {
   if (has_targets && report.wants(name)) {
     bench().ordinary({.workload = name, .must = must, .goal = goal}, SpmvOptions{});
   }
-  if (const auto narrow = name + ", narrow indices"; family.is_stencil() && report.wants(narrow)) {
-    bench().ordinary({.workload = narrow, .must = on_gpu ? must : 0, .goal = goal},
+  if (const auto narrow = name + ", narrow indices";
+      on_gpu && family.is_stencil() && report.wants(narrow)) {
+    bench().ordinary({.workload = narrow, .must = must, .goal = goal},
                      SpmvOptions{.narrow_indices = true});
   }
   if (const auto unplanned = name + ", no plan"; report.wants(unplanned)) {

@@ -11,9 +11,11 @@ using Word = std::uint64_t;
 struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
   static constexpr int tile_entries = 64;
   static constexpr int whole_row = 9;
+  static constexpr int even_entries = 256;
   using Even = steps::KernelShape<detail::TeamShape<4, on_gpu ? 16 : 2>, 2>;
   using Staged = steps::KernelShape<detail::TeamShape<on_gpu ? detail::max_width<Exec> : 4, 2>, 2>;
   using Direct = Staged;
+  using EvenLong = Even;
   static constexpr int stage_batch = 2;
   static constexpr int lane_share = 2;
 };
@@ -102,27 +104,18 @@ TEST_CASE("spmv: a plan picks its kernel from the row lengths", "[spmv]") {
   }
 }
 
-TEST_CASE("spmv: narrow and wide tiles in one matrix", "[spmv]") {
-  const Exec exec;
-  Random random(2);
-  auto host = uniform_matrix<double>("band of 7", random);
-  for (int entry = 9000; entry < 20000; ++entry) {
-    host.indices[entry] = static_cast<int>(random.below(host.columns));
-  }
-  const DeviceCsr matrix(host);
-  const SpmvPlan wide(exec, matrix.view);
-  const SpmvPlan narrow(exec, matrix.view, {.narrow_indices = true});
-  CHECK(narrow.bytes() >= wide.bytes() + (2 * host.indices.size()));
-  const auto x = to_device(random.vector(host.columns));
-  const DeviceVector<double> y("y", host.rows);
-  wide.apply(exec, 1, matrix.view, x, 0, y);
-  const auto expected = to_host(y);
-  narrow.apply(exec, 1, matrix.view, x, 0, y);
-  CHECK(first_difference(to_host(y), expected) == -1);
-
-  const DeviceCsr scattered(uniform_matrix<double>("even and scattered", random));
-  CHECK(SpmvPlan(exec, scattered.view, {.narrow_indices = true}).bytes() ==
-        SpmvPlan(exec, scattered.view).bytes());
+TEST_CASE("spmv: narrow indices are kept only where they serve", "[spmv]") {
+  const auto extra_bytes = [](const Shape& shape) {
+    Random random(2);
+    const DeviceCsr matrix(make_matrix<Word>(shape, random, [] { return 1; }));
+    using Plan = steps::Plan<Warps, Exec, int, int>;
+    return Plan(Exec(), matrix.view.pattern(), {.narrow_indices = true}).bytes() -
+           Plan(Exec(), matrix.view.pattern(), {}).bytes();
+  };
+  CHECK(extra_bytes(shape_named("band of 7")) >= 2 * 7 * 5000);
+  CHECK(extra_bytes(shape_named("partly scattered")) >= 2 * 7 * 5000);
+  CHECK(extra_bytes(shape_named("even and scattered")) == 0);
+  CHECK(extra_bytes(shape_named("power law")) == 0);
 }
 
 }  // namespace

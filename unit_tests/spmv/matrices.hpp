@@ -19,7 +19,8 @@ struct Shape {
   std::int64_t rows;
   std::int64_t columns;
   std::function<std::int64_t(std::int64_t row, Random&)> length;
-  std::int64_t band = 0;  ///< columns lie this near the diagonal; 0: anywhere
+  std::int64_t band = 0;            ///< columns lie this near the diagonal; 0: anywhere
+  std::int64_t scattered_rows = 0;  ///< so many first rows ignore the band
 };
 
 inline std::vector<Shape> shapes() {
@@ -36,6 +37,7 @@ inline std::vector<Shape> shapes() {
       {"one long row", 1, 300, all(30000)},
       {"diagonal", 9000, 9000, all(1), 1},
       {"band of 7", 5000, 200000, all(7), 40},
+      {"partly scattered", 5000, 200000, all(7), 40, 2000},
       {"band of 27", 1000, 1000, all(27), 100},
       {"even and scattered", 3000, 200000, all(5)},
       {"rows of 32", 400, 77, all(32)},
@@ -58,8 +60,9 @@ HostCsr<T, Index, Offset> make_matrix(const Shape& shape, Random& random, const 
   for (std::int64_t row = 0; row < shape.rows; ++row) {
     for (std::int64_t left = shape.length(row, random); left > 0; --left) {
       const std::int64_t near = row * shape.columns / shape.rows;
-      matrix.add(shape.band > 0 ? (near + random.below(shape.band)) % shape.columns
-                                : random.below(shape.columns),
+      matrix.add(shape.band > 0 && row >= shape.scattered_rows
+                     ? (near + random.below(shape.band)) % shape.columns
+                     : random.below(shape.columns),
                  draw());
     }
     matrix.end_row();

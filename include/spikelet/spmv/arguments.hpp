@@ -34,6 +34,7 @@ concept ScalarProduct =
 /// y, `combine(a, x)` and `reduce(z, z)` all convert to z's type.
 template <class Matrix, class X, class Y, class Z, class Combine, class Reduce>
 concept GeneralizedProduct =
+    std::semiregular<typename CsrOf<Matrix>::value_type> && std::semiregular<ValueOf<X>> &&
     std::semiregular<ValueOf<Z>> &&
     requires(const typename CsrOf<Matrix>::value_type& a, const ValueOf<X>& x, const ValueOf<Y>& y,
              const ValueOf<Z>& z, const Combine& combine, const Reduce& reduce) {

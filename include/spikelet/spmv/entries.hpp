@@ -2,11 +2,23 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
+#include <spikelet/core/lanes/cache_hints.hpp>
+#include <spikelet/core/lanes/opaque.hpp>
+#include <spikelet/core/lanes/prefetch.hpp>
 #include <spikelet/core/scalar.hpp>
 
 #include <cstdint>
 
 namespace spikelet::detail::spmv_kernels {
+
+template <Reuse reuse, class T>
+KOKKOS_FORCEINLINE_FUNCTION T read(const T* address) {
+  if constexpr (reuse == Reuse::once) {
+    return load_passing(address);
+  } else {
+    return load<reuse>(address);
+  }
+}
 
 template <class Value, class Index>
 struct PlainEntries {
@@ -14,16 +26,22 @@ struct PlainEntries {
   const Value* values;
 
   template <Reuse reuse>
-  KOKKOS_FORCEINLINE_FUNCTION Index column(int entry) const {
-    return load<reuse>(columns + entry);
+  KOKKOS_FORCEINLINE_FUNCTION Index column(std::int64_t entry) const {
+    return read<reuse>(columns + entry);
   }
   template <Reuse reuse>
-  KOKKOS_FORCEINLINE_FUNCTION Value value(int entry) const {
-    return load<reuse>(values + entry);
+  KOKKOS_FORCEINLINE_FUNCTION Value value(std::int64_t entry) const {
+    return read<reuse>(values + entry);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_column(std::int64_t entry) const {
+    prefetch(columns + entry);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_value(std::int64_t entry) const {
+    prefetch(values + entry);
   }
   /// Counts entries from `first`, so that a tile needs no 64-bit arithmetic.
   KOKKOS_FORCEINLINE_FUNCTION PlainEntries from(std::int64_t first) const {
-    return {columns + first, values + first};
+    return {opaque(columns + first), opaque(values + first)};
   }
 };
 
@@ -41,14 +59,20 @@ struct NarrowEntries {
   const Value* values;
 
   template <Reuse reuse>
-  KOKKOS_FORCEINLINE_FUNCTION Index column(int entry) const {
-    const unsigned code = load<reuse>(codes + entry);
+  KOKKOS_FORCEINLINE_FUNCTION Index column(std::int64_t entry) const {
+    const unsigned code = read<reuse>(codes + entry);
     return page_starts[code / NarrowCode::page_size] +
            static_cast<Index>(code % NarrowCode::page_size);
   }
   template <Reuse reuse>
-  KOKKOS_FORCEINLINE_FUNCTION Value value(int entry) const {
-    return load<reuse>(values + entry);
+  KOKKOS_FORCEINLINE_FUNCTION Value value(std::int64_t entry) const {
+    return read<reuse>(values + entry);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_column(std::int64_t entry) const {
+    prefetch(codes + entry);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_value(std::int64_t entry) const {
+    prefetch(values + entry);
   }
 };
 
@@ -61,16 +85,22 @@ struct TransposedEntries {
   bool conjugated;
 
   template <Reuse reuse>
-  KOKKOS_FORCEINLINE_FUNCTION Index column(int entry) const {
-    return load<reuse>(columns + entry);
+  KOKKOS_FORCEINLINE_FUNCTION Index column(std::int64_t entry) const {
+    return read<reuse>(columns + entry);
   }
   template <Reuse reuse>
-  KOKKOS_FORCEINLINE_FUNCTION Value value(int entry) const {
-    const Value stored = load<Reuse::read_only>(values + load<reuse>(origins + entry));
+  KOKKOS_FORCEINLINE_FUNCTION Value value(std::int64_t entry) const {
+    const Value stored = load<Reuse::read_only>(values + read<reuse>(origins + entry));
     return conjugated ? conjugate(stored) : stored;
   }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_column(std::int64_t entry) const {
+    prefetch(columns + entry);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_value(std::int64_t entry) const {
+    prefetch(origins + entry);
+  }
   KOKKOS_FORCEINLINE_FUNCTION TransposedEntries from(std::int64_t first) const {
-    return {columns + first, origins + first, values, conjugated};
+    return {opaque(columns + first), opaque(origins + first), values, conjugated};
   }
 };
 

@@ -1,59 +1,87 @@
-// The kernel for short rows of like length. A team streams one tile of the matrix into scratch
+// The kernel for short rows of like length. A team streams a fixed number of rows into scratch
 // memory; then neighbouring lanes take neighbouring rows, and so read neighbouring parts of x.
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
+#include <spikelet/core/lanes/prefetch.hpp>
 #include <spikelet/core/lanes/stream_in.hpp>
 #include <spikelet/spmv/entries.hpp>
-#include <spikelet/spmv/fold.hpp>
 #include <spikelet/spmv/merge_path.hpp>
+#include <spikelet/spmv/narrow.hpp>
+#include <spikelet/spmv/rows.hpp>
 #include <spikelet/spmv/terms.hpp>
 #include <spikelet/spmv/vector_block.hpp>
 
-#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 namespace spikelet::detail::spmv_kernels {
 
-/// No cut splits a row.
-template <class Tuning, class Value, class Index, class Offset, class Form>
+/// The size of this kernel's tiles: none, where it does not suit the matrix.
+struct EvenTiles {
+  int rows = 0;
+  int entries = 0;  ///< at most
+};
+
+template <class Tuning, class Offset>
+EvenTiles choose_even_tiles(const MergePath<Offset>& path, std::int64_t longest_row) {
+  if (longest_row <= 0 || longest_row > Tuning::even_row_length) return {};
+  const bool alike = longest_row <= 3 * (path.length() / path.rows);
+  if (!alike || longest_row % Tuning::conflicting_length == 0) return {};
+  // A power of two fills the lanes. A row's offset takes as much room as an entry may.
+  const auto longest = static_cast<int>(longest_row);
+  const auto rows =
+      static_cast<int>(std::bit_floor<unsigned>(Tuning::even_entries / (longest + 1)));
+  return {rows, rows * longest};
+}
+
+template <class Tuning, class Shape, class Value, class Index, class Offset, class Form>
 struct EvenRowsKernel {
   using Block = VectorBlock<Form, 1>;
-  /// A tile's rows and entries together are no more than `tile_entries`.
-  static constexpr std::size_t scratch_bytes =
-      (Tuning::tile_entries * std::max(sizeof(Value) + sizeof(Index), sizeof(Offset))) +
-      (NarrowCode::pages * sizeof(Index)) + stream_in_margin(4);
-  template <class Exec>
-  static constexpr bool fits =
-      scratch_bytes <= max_scratch_bytes<Exec> && alignof(Value) <= Scratch::alignment;
 
-  const Offset* offsets;
-  const Cut* cuts;
+  MergePath<Offset> path;
+  int tile_rows;
   PlainEntries<Value, Index> entries;
   const std::uint16_t* codes;
-  const Index* page_starts;
+  const Index* page_starts;  ///< null without narrow indices
   Form form;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    const Cut from = cuts[team.index()];
-    const Cut to = cuts[team.index() + 1];
-    const int count = static_cast<int>(to.entry - from.entry);
-    const int row_count = static_cast<int>(to.row - from.row);
+    const std::int64_t first_row = team.index() * tile_rows;
+    const auto row_count =
+        static_cast<int>(Kokkos::min<std::int64_t>(tile_rows, path.rows - first_row));
+    const std::int64_t first = path.offset(first_row);
+    const auto count = static_cast<int>(path.offset(first_row + row_count) - first);
+    const bool narrow =
+        Tuning::narrows && page_starts != nullptr && *pages_of(team.index()) != no_pages<Index>;
+    if constexpr (Tuning::even_lookahead > 0) prefetch_start(team.index() + Tuning::even_lookahead);
+
     StreamIn<TeamType> stream(team, team.scratch());
-    const Value* values = stream.start(entries.values + from.entry, count);
-    const WholeRows<Offset> rows{from.row, row_count,
-                                 stream.start(offsets + from.row, row_count + 1), from.entry};
-    if (from.narrow) {
-      const Index* pages = page_starts + (team.index() * NarrowCode::pages);
+    const Value* values = stream.start(entries.values + first, count);
+    const WholeRows<Offset> rows{first_row, row_count,
+                                 stream.start(path.offsets + first_row, row_count + 1), first};
+    if (narrow) {
       fold(team, stream, rows,
-           NarrowEntries<Value, Index>{stream.start(codes + from.entry, count),
-                                       stream.start(pages, NarrowCode::pages), values});
+           NarrowEntries<Value, Index>{stream.start(codes + first, count),
+                                       stream.start(pages_of(team.index()), NarrowCode::pages),
+                                       values});
     } else {
       fold(team, stream, rows,
-           PlainEntries<Value, Index>{stream.start(entries.columns + from.entry, count), values});
+           PlainEntries<Value, Index>{stream.start(entries.columns + first, count), values});
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Index* pages_of(std::int64_t tile) const {
+    return page_starts + (tile * NarrowCode::pages);
+  }
+
+  /// What a later team must read before it can start its streams.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_start(std::int64_t tile) const {
+    if (tile * tile_rows >= path.rows) return;
+    prefetch(path.offsets + (tile * tile_rows));
+    if (page_starts != nullptr) prefetch(pages_of(tile));
   }
 
   template <class TeamType, class Entries>
@@ -64,9 +92,36 @@ struct EvenRowsKernel {
     const DirectTerms<Reuse::ordinary, Entries, Block> terms{streamed, block};
     stream.wait();
     team.each_group([&](const typename TeamType::Group& lanes) {
-      fold_rows<typename Tuning::Even, 0>(lanes, rows, block, terms);
+      fold_rows<Shape, 0>(lanes, rows, block, terms);
     });
   }
 };
+
+/// Multiplies one vector. Returns false, and does nothing, where a tile of these values does not
+/// fit in scratch memory.
+template <class Tuning, class Exec, class Offset, class Value, class Index, class Form>
+bool launch_even_rows(const Exec& exec, const MergePath<Offset>& path, const EvenTiles& tiles,
+                      const PlainEntries<Value, Index>& entries,
+                      const NarrowIndex<Exec, Index>& narrow, const Form& form) {
+  if constexpr (alignof(Value) > Scratch::alignment) {
+    return false;
+  } else {
+    const std::size_t index_bytes = narrow.covers_all ? sizeof(std::uint16_t) : sizeof(Index);
+    const std::size_t bytes = (tiles.entries * (sizeof(Value) + index_bytes)) +
+                              ((tiles.rows + 1) * sizeof(Offset)) +
+                              (NarrowCode::pages * sizeof(Index)) + stream_in_margin(4);
+    if (bytes > max_scratch_bytes<Exec>) return false;
+    const auto launch = [&](auto shape) {
+      using Shape = decltype(shape);
+      launch_teams<Shape>(
+          "spikelet::spmv::even_rows", exec, divide_up(path.rows, tiles.rows), bytes,
+          EvenRowsKernel<Tuning, Shape, Value, Index, Offset, Form>{
+              path, tiles.rows, entries, narrow.codes.data(), narrow.page_starts.data(), form});
+    };
+    tiles.rows < Tuning::Even::threads ? launch(typename Tuning::EvenLong{})
+                                       : launch(typename Tuning::Even{});
+    return true;
+  }
+}
 
 }  // namespace spikelet::detail::spmv_kernels

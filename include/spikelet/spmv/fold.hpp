@@ -3,10 +3,14 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
+#include <spikelet/spmv/tuning.hpp>
 
 #include <cstdint>
 
 namespace spikelet::detail::spmv_kernels {
+
+/// How many entries ahead a lane by itself asks for the matrix.
+inline constexpr int read_ahead = 256;
 
 /// Lane p of each run of `width` lanes folds the terms p, p + width, ... below its count.
 template <int Batch, class Group, class Block, class Term>
@@ -57,7 +61,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, co
 template <int Batch, class Group, class Block, class Term>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_runs(const Group& lanes, int width, const Block& block,
                                               const PerLane<Group, int>& counts, const Term& term) {
-  auto sums = fold_in_lanes<Batch>(lanes, width, block, counts, term);
+  auto sums =
+      fold_in_lanes<batch_of<Batch, typename Block::Sum>>(lanes, width, block, counts, term);
   SPIKELET_NO_UNROLL
   for (int half = width / 2; half > 0; half /= 2) {
     const auto others = lanes.shift_down(sums, half);
@@ -71,70 +76,35 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_runs(const Group& lanes, int width, con
   return sums;
 }
 
-/// The whole group folds `term(0 .. count - 1)`; `count` is positive.
-template <int Batch, class Group, class Block, class Term>
-KOKKOS_FORCEINLINE_FUNCTION auto fold_in_group(const Group& lanes, const Block& block, int count,
-                                               const Term& term) {
-  const auto counts = lanes.map([&](int /*lane*/) { return count; });
-  const auto sums = fold_in_runs<Batch>(lanes, Group::width, block, counts,
-                                        [&](int /*lane*/, int i) { return term(i); });
-  return lanes.broadcast(sums, 0);
+/// A lane by itself folds the terms from `next` to below `end`, at least one, in two chains that a
+/// processor can overlap.
+template <class Block, class Terms>
+KOKKOS_FORCEINLINE_FUNCTION auto fold_alone(const Block& block, const Terms& terms,
+                                            std::int64_t next, std::int64_t end) {
+  auto sum = terms(next);
+  if (end - next == 1) return sum;
+  auto other = terms(next + 1);
+  for (next += 2; next + 1 < end; next += 2) {
+    if constexpr (requires { terms.entries; }) terms.entries.prefetch_value(next + read_ahead);
+    sum = block.join(sum, terms(next));
+    other = block.join(other, terms(next + 1));
+  }
+  if (next < end) sum = block.join(sum, terms(next));
+  return block.join(sum, other);
 }
 
-/// One group's share of a tile's whole rows. The fewer the rows, the more lanes take each. Unless
-/// `LaneShare` is 0, a row with more terms a lane than that gets the whole group.
-template <class Shape, int LaneShare, class Group, class Rows, class Block, class Terms>
-KOKKOS_FORCEINLINE_FUNCTION void fold_rows(const Group& lanes, const Rows& rows, const Block& block,
-                                           const Terms& terms) {
-  constexpr bool shares_long_rows = LaneShare > 0 && Group::width > 1;
-  int shift = 0;
-  SPIKELET_NO_UNROLL
-  while ((2 << shift) <= Group::width && (rows.count << (shift + 1)) <= Shape::threads) ++shift;
-  const int width = 1 << shift;
-
-  SPIKELET_NO_UNROLL
-  for (int first = (lanes.rank() * Group::width) >> shift; first < rows.count;
-       first += Shape::threads >> shift) {
-    const auto row_of = [&](int lane) { return first + (lane >> shift); };
-    const auto leads = [&](int lane) {
-      return (lane & (width - 1)) == 0 && row_of(lane) < rows.count;
-    };
-    PerLane<Group, int> starts;
-    PerLane<Group, int> lengths;
-    PerLane<Group, int> short_lengths;
-    lanes.each([&](int lane) {
-      const bool exists = row_of(lane) < rows.count;
-      const int row = exists ? row_of(lane) : first;
-      if constexpr (Group::width > 1) block.prefetch_row(rows.first + row);
-      starts[lane] = rows.start(row);
-      lengths[lane] = exists ? rows.start(row + 1) - starts[lane] : 0;
-      const bool is_long = shares_long_rows && lengths[lane] > LaneShare * width;
-      short_lengths[lane] = is_long ? 0 : lengths[lane];
-    });
-
-    auto sums =
-        fold_in_runs<Shape::batch>(lanes, width, block, short_lengths,
-                                   [&](int lane, int i) { return terms(starts[lane] + i); });
-
-    if constexpr (shares_long_rows) {
-      wave::Mask long_rows = lanes.ballot(
-          lanes.map([&](int lane) { return leads(lane) && lengths[lane] != short_lengths[lane]; }));
-      for (; long_rows != 0; long_rows &= long_rows - 1) {
-        const int owner = wave::lowest_bit(long_rows);
-        const int start = lanes.broadcast(starts, owner);
-        const auto sum = fold_in_group<Shape::batch>(lanes, block, lanes.broadcast(lengths, owner),
-                                                     [&](int i) { return terms(start + i); });
-        lanes.each([&](int lane) {
-          if (lane == owner) sums[lane] = sum;
-        });
-      }
-    }
-
-    lanes.each([&](int lane) {
-      if (!leads(lane)) return;
-      const std::int64_t row = rows.first + row_of(lane);
-      lengths[lane] > 0 ? block.finish(row, sums[lane]) : block.finish_empty(row);
-    });
+/// The whole group folds `count` terms, at least one, from `start` on.
+template <int Batch, class Group, class Block, class Terms>
+KOKKOS_FORCEINLINE_FUNCTION auto fold_in_group([[maybe_unused]] const Group& lanes,
+                                               const Block& block, const Terms& terms, int start,
+                                               int count) {
+  if constexpr (Group::width == 1) {
+    return fold_alone(block, terms, start, start + count);
+  } else {
+    const auto counts = lanes.map([&](int /*lane*/) { return count; });
+    const auto sums = fold_in_runs<Batch>(lanes, Group::width, block, counts,
+                                          [&](int /*lane*/, int i) { return terms(start + i); });
+    return lanes.broadcast(sums, 0);
   }
 }
 

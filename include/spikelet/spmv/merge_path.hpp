@@ -13,7 +13,6 @@ struct Cut {
   std::int64_t row;
   std::int64_t entry;
   bool splits_row;  ///< `row` has entries on both sides
-  bool narrow;      ///< the tile has narrow indices
 };
 
 template <class Tuning>
@@ -57,14 +56,14 @@ struct MergePath {
   template <class Tuning>
   KOKKOS_FUNCTION Cut cut(std::int64_t tile) const {
     const std::int64_t position = tile * TileSize<Tuning>::step;
-    if (position >= length()) return {rows, entries, false, false};
+    if (position >= length()) return {rows, entries, false};
     const std::int64_t row = row_at(position);
     const std::int64_t begin = offset(row);
     const std::int64_t end = offset(row + 1);
     const std::int64_t entry = position - row;
-    if (entry == begin || end - begin <= Tuning::whole_row) return {row, begin, false, false};
-    if (entry == end) return {row + 1, end, false, false};
-    return {row, entry, true, false};
+    if (entry == begin || end - begin <= Tuning::whole_row) return {row, begin, false};
+    if (entry == end) return {row + 1, end, false};
+    return {row, entry, true};
   }
 };
 

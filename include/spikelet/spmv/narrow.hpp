@@ -1,9 +1,8 @@
-// Makes 16-bit codes for the columns of every tile that touches few enough pages of x.
+// Makes 16-bit codes for the columns of every tile of even rows that touches few pages of x.
 #pragma once
 
 #include <spikelet/core/allocate.hpp>
 #include <spikelet/core/lanes.hpp>
-#include <spikelet/core/validate.hpp>
 #include <spikelet/spmv/entries.hpp>
 #include <spikelet/spmv/merge_path.hpp>
 
@@ -12,55 +11,63 @@
 
 namespace spikelet::detail::spmv_kernels {
 
+/// In place of a tile's first page: it has no codes. No page starts here.
 template <class Index>
+inline constexpr Index no_pages = 1;
+
+/// Counts the tiles that it narrows.
+template <class Index, class Offset>
 struct EncodeTile {
+  MergePath<Offset> path;
+  int tile_rows;
   const Index* columns;
-  Cut* cuts;
   std::uint16_t* codes;
   Index* page_starts;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t tile, std::int64_t& narrowed) const {
     Index* pages = page_starts + (tile * NarrowCode::pages);
     for (int page = 0; page < NarrowCode::pages; ++page) pages[page] = 0;
     int used = 0;
-    const std::int64_t end = cuts[tile + 1].entry;
-    for (std::int64_t entry = cuts[tile].entry; entry < end; ++entry) {
+    const std::int64_t end = path.offset(Kokkos::min((tile + 1) * tile_rows, path.rows));
+    for (std::int64_t entry = path.offset(tile * tile_rows); entry < end; ++entry) {
       const Index within = columns[entry] % NarrowCode::page_size;
       const Index start = columns[entry] - within;
       int page = 0;
       while (page < used && pages[page] != start) ++page;
-      if (page == NarrowCode::pages) return;
+      if (page == NarrowCode::pages) {
+        pages[0] = no_pages<Index>;
+        return;
+      }
       if (page == used) pages[used++] = start;
       codes[entry] = static_cast<std::uint16_t>((page * NarrowCode::page_size) + within);
     }
-    cuts[tile].narrow = used > 0;
+    ++narrowed;
   }
-};
-
-struct IsNarrow {
-  const Cut* cuts;
-
-  KOKKOS_FUNCTION bool operator()(std::int64_t tile) const { return cuts[tile].narrow; }
 };
 
 template <class Exec, class Index>
 struct NarrowIndex {
   Buffer<std::uint16_t, Exec> codes;
   Buffer<Index, Exec> page_starts;
+  bool covers_all = false;
 
   NarrowIndex() = default;
 
-  /// Marks the tiles that it narrows in `cuts`, and stays empty if there are none.
-  NarrowIndex(const Exec& exec, const Index* columns, std::int64_t entries,
-              const Buffer<Cut, Exec>& cuts) {
-    const std::int64_t tiles = static_cast<std::int64_t>(cuts.size()) - 1;
-    codes = allocate<std::uint16_t>(exec, "spikelet::spmv::codes", entries);
+  /// Stays empty unless it covers a quarter of the tiles: fewer would not repay the memory.
+  template <class Offset>
+  NarrowIndex(const Exec& exec, const MergePath<Offset>& path, int tile_rows,
+              const Index* columns) {
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+    const std::int64_t tiles = divide_up(path.rows, tile_rows);
+    codes = allocate<std::uint16_t>(exec, "spikelet::spmv::codes", path.entries);
     page_starts = allocate<Index>(exec, "spikelet::spmv::pages", tiles * NarrowCode::pages);
-    launch_range("spikelet::spmv::encode", exec, tiles,
-                 EncodeTile<Index>{columns, cuts.data(), codes.data(), page_starts.data()});
-    if (find_first("spikelet::spmv::find_narrow", exec, tiles, IsNarrow{cuts.data()}) < 0) {
-      *this = {};
-    }
+    std::int64_t narrowed = 0;
+    Kokkos::parallel_reduce(
+        "spikelet::spmv::encode", Policy(exec, 0, tiles),
+        EncodeTile<Index, Offset>{path, tile_rows, columns, codes.data(), page_starts.data()},
+        narrowed);
+    covers_all = narrowed == tiles;
+    if (4 * narrowed < tiles) *this = {};
   }
 
   std::size_t bytes() const {

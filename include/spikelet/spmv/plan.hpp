@@ -20,7 +20,7 @@ namespace spikelet {
 struct SpmvOptions {
   /// Keep the index of the transpose, which a plan's transposed products need.
   bool transpose = false;
-  /// Keep 16-bit column indices wherever neighbouring rows touch few parts of x.
+  /// On a GPU, keep 16-bit column indices where short, even rows touch few parts of x.
   bool narrow_indices = false;
 };
 
@@ -36,9 +36,11 @@ class Plan {
   Plan(const Exec& exec, const Pattern& matrix, const SpmvOptions& options)
       : rows_(matrix.rows), columns_(matrix.columns), entries_(matrix.entries) {
     validate(exec, matrix);
-    schedule_ = {exec, merge_path(matrix)};
-    if (options.narrow_indices && schedule_.is_even()) {
-      narrow_ = {exec, matrix.column_indices, entries_, schedule_.cuts()};
+    const auto path = merge_path(matrix);
+    schedule_ = {exec, path};
+    even_ = choose_even_tiles<Tuning>(path, schedule_.longest_row());
+    if (Tuning::narrows && options.narrow_indices && even_.rows > 0) {
+      narrow_ = {exec, path, even_.rows, matrix.column_indices};
     }
     if (options.transpose) {
       transpose_ = {exec, matrix};
@@ -59,18 +61,12 @@ class Plan {
 
   template <bool MayHoldMany, class Matrix, class Form>
   void multiply(const Exec& exec, Plain /*op*/, const Matrix& matrix, const Form& form) const {
-    const auto tiling = schedule_.tiling(exec, merge_path(matrix));
-    using Even = EvenRowsKernel<Tuning, typename Matrix::value_type, Index, Offset, Form>;
-    if constexpr (Even::template fits<Exec>) {
-      if (schedule_.is_even() && form.x.extent[1] == 1) {
-        return launch_teams<typename Tuning::Even>(
-            "spikelet::spmv::even_rows", exec, tiling.path.template tiles<Tuning>(),
-            Even::scratch_bytes,
-            Even{matrix.row_offsets, tiling.cuts, plain_entries(matrix), narrow_.codes.data(),
-                 narrow_.page_starts.data(), form});
-      }
-    }
-    multiply_tiles<Tuning, MayHoldMany>(exec, tiling, plain_entries(matrix), form);
+    const auto path = merge_path(matrix);
+    const auto entries = plain_entries(matrix);
+    const bool suits_even_rows = even_.rows > 0 && form.x.extent[1] == 1;
+    if (suits_even_rows && launch_even_rows<Tuning>(exec, path, even_, entries, narrow_, form))
+      return;
+    multiply_tiles<Tuning, MayHoldMany>(exec, schedule_.tiling(exec, path), entries, form);
   }
 
   template <bool MayHoldMany, class Matrix, class Form>
@@ -92,6 +88,7 @@ class Plan {
   std::int64_t columns_;
   std::int64_t entries_;
   Schedule<Tuning, Exec> schedule_;
+  EvenTiles even_;
   NarrowIndex<Exec, Index> narrow_;
   TransposedIndex<Exec, Index, Offset> transpose_;
   Schedule<Tuning, Exec> transposed_schedule_;

@@ -1,4 +1,4 @@
-// What a plan learns from the row lengths: the cuts, and which kernel suits.
+// What a plan learns from the row lengths: the longest, and where the cuts are.
 #pragma once
 
 #include <spikelet/core/allocate.hpp>
@@ -33,12 +33,12 @@ struct LongerRow {
 };
 
 template <class Exec, class Offset>
-std::int64_t longest_row(const Exec& exec, const MergePath<Offset>& path) {
+std::int64_t find_longest_row(const Exec& exec, const MergePath<Offset>& path) {
   using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
   std::int64_t longest = 0;
   Kokkos::parallel_reduce("spikelet::spmv::longest_row", Policy(exec, 0, path.rows),
                           LongerRow<Offset>{path}, Kokkos::Max<std::int64_t>(longest));
-  return longest;
+  return std::max<std::int64_t>(longest, 0);
 }
 
 template <class Tuning, class Exec>
@@ -46,22 +46,17 @@ class Schedule {
  public:
   Schedule() = default;
 
-  /// A matrix of one tile needs no table.
   template <class Offset>
-  Schedule(const Exec& exec, const MergePath<Offset>& path) {
+  Schedule(const Exec& exec, const MergePath<Offset>& path)
+      : longest_row_(find_longest_row(exec, path)) {
     const std::int64_t tiles = path.template tiles<Tuning>();
-    if (tiles <= 1) return;
+    if (tiles <= tiles_without_table) return;
     cuts_ = allocate<Cut>(exec, "spikelet::spmv::cuts", tiles + 1);
     launch_range("spikelet::spmv::find_cuts", exec, tiles + 1,
                  StoreCut<Tuning, Offset>{path, cuts_.data()});
 
-    const std::int64_t longest = longest_row(exec, path);
-    splits_rows_ = longest > Tuning::whole_row;
-    is_even_ = !splits_rows_ && longest <= 4 * (path.length() / path.rows) &&
-               longest % Tuning::conflicting_length != 0;
-
     const std::int64_t teams = std::min<std::int64_t>(tiles, Tuning::planned_teams);
-    if (splits_rows_ && teams > Board{}.counter_count) {
+    if (splits_rows() && teams > Board{}.counter_count) {
       owner_ = exec;
       counters_ =
           Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"), teams);
@@ -69,15 +64,12 @@ class Schedule {
     }
   }
 
-  /// Whether the rows are short and alike.
-  bool is_even() const { return is_even_; }
-
-  const Buffer<Cut, Exec>& cuts() const { return cuts_; }
+  std::int64_t longest_row() const { return longest_row_; }
 
   /// Kernels of one instance run in turn, so only the instance that made the board may use it.
   template <class Offset>
   Tiling<Offset> tiling(const Exec& exec, const MergePath<Offset>& path) const {
-    Tiling<Offset> result{path, cuts_.data(), splits_rows_};
+    Tiling<Offset> result{path, cuts_.data(), splits_rows()};
     if (owner_ == exec) {
       result.board = {counters_.data(), slots_.data(), static_cast<int>(counters_.size()),
                       slots_.size()};
@@ -91,10 +83,15 @@ class Schedule {
 
  private:
   static constexpr int slot_bytes = 16;
+  /// A search among so few is short, and a table would be large beside the matrix.
+  static constexpr int tiles_without_table = 2;
+
+  bool splits_rows() const { return longest_row_ > Tuning::whole_row; }
+
+  std::int64_t longest_row_ = 0;
 
   Buffer<Cut, Exec> cuts_;
-  bool splits_rows_ = false;
-  bool is_even_ = false;
+
   std::optional<Exec> owner_;
   Buffer<unsigned, Exec> counters_;
   Buffer<char, Exec> slots_;

@@ -18,6 +18,10 @@ struct Tile {
   std::int64_t base;  ///< the entry from which its terms are counted
   bool opens_span;
   bool closes_span;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_inside_row() const {
+    return from.splits_row && from.row == to.row;
+  }
 };
 
 /// Each team has a counter for the row that leaves its span, and two slots: one for the row that
@@ -25,6 +29,8 @@ struct Tile {
 template <int Batch, class Block>
 struct SplitRows {
   using Sum = typename Block::Sum;
+  static constexpr int slots_at_once = 4;
+
   const Block& block;
   const Board& board;
   std::int64_t span;
@@ -32,30 +38,54 @@ struct SplitRows {
   std::int64_t first_team;   ///< of this block of vectors, on the board
   Sum carried{};
 
+  /// Folds the parts of rows at the tile's two ends.
   template <class Group, class Path, class Terms>
   KOKKOS_FORCEINLINE_FUNCTION void fold(const Group& lanes, const Path& path, const Terms& terms,
                                         const Tile& tile) {
-    const bool inside_row = tile.from.splits_row && tile.from.row == tile.to.row;
-    const int sides = tile.to.splits_row && !inside_row ? 2 : 1;
+    const int sides = tile.to.splits_row && !tile.is_inside_row() ? 2 : 1;
     SPIKELET_NO_UNROLL
     for (int side = tile.from.splits_row ? 0 : 1; side < sides; ++side) {
-      fold_piece(lanes, path, terms, tile, side == 0 ? tile.from.row : tile.to.row);
+      const std::int64_t row = side == 0 ? tile.from.row : tile.to.row;
+      const std::int64_t begin = Kokkos::max(path.offset(row), tile.from.entry);
+      const std::int64_t end = Kokkos::min(path.offset(row + 1), tile.to.entry);
+      pass_on(lanes, path, tile, row,
+              fold_in_group<Batch>(lanes, block, terms, static_cast<int>(begin - tile.base),
+                                   static_cast<int>(end - begin)));
     }
   }
 
-  template <class Group, class Path, class Terms>
-  KOKKOS_FORCEINLINE_FUNCTION void fold_piece(const Group& lanes, const Path& path,
-                                              const Terms& terms, const Tile& tile,
-                                              std::int64_t row) {
+  /// For a tile that `is_inside_row`, where one group would otherwise make all the terms.
+  template <class TeamType, class Path, class Terms>
+  KOKKOS_FORCEINLINE_FUNCTION void fold_with_team(const TeamType& team, const Path& path,
+                                                  const Terms& terms, const Tile& tile,
+                                                  Sum* shares) {
+    constexpr int groups = TeamType::groups;
+    const auto first = static_cast<int>(tile.from.entry - tile.base);
+    const auto count = static_cast<int>(tile.to.entry - tile.from.entry);
+    team.barrier();
+    team.each_group([&](const typename TeamType::Group& lanes) {
+      const int begin = count * lanes.rank() / groups;
+      const int end = count * (lanes.rank() + 1) / groups;
+      const Sum share = fold_in_group<Batch>(lanes, block, terms, first + begin, end - begin);
+      lanes.once([&] { shares[lanes.rank()] = share; });
+    });
+    team.barrier();
+    team.each_group([&](const typename TeamType::Group& lanes) {
+      if (lanes.rank() != groups - 1) return;
+      Sum sum = shares[0];
+      for (int rank = 1; rank < groups; ++rank) sum = block.join(sum, shares[rank]);
+      pass_on(lanes, path, tile, tile.from.row, sum);
+    });
+  }
+
+  /// Takes the sum of the tile's part of `row`. The team's last group calls it.
+  template <class Group, class Path>
+  KOKKOS_FORCEINLINE_FUNCTION void pass_on(const Group& lanes, const Path& path, const Tile& tile,
+                                           std::int64_t row, Sum sum) {
     const std::int64_t row_begin = path.offset(row);
     const std::int64_t row_end = path.offset(row + 1);
-    const std::int64_t begin = Kokkos::max(row_begin, tile.from.entry);
-    const std::int64_t end = Kokkos::min(row_end, tile.to.entry);
-    const int start = static_cast<int>(begin - tile.base);
-    Sum sum = fold_in_group<Batch>(lanes, block, static_cast<int>(end - begin),
-                                   [&](int i) { return terms(start + i); });
-    if (begin > row_begin && !tile.opens_span) sum = block.join(carried, sum);
-    if (end < row_end && !tile.closes_span) {
+    if (row_begin < tile.from.entry && !tile.opens_span) sum = block.join(carried, sum);
+    if (tile.to.entry < row_end && !tile.closes_span) {
       carried = sum;
       return;
     }
@@ -82,7 +112,8 @@ struct SplitRows {
     if (lanes.broadcast(earlier, 0) != spans - 1) return false;
     lanes.sync();
     Kokkos::memory_fence();
-    sum = fold_in_group<Batch>(lanes, block, spans, [&](int place) { return *slot(place); });
+    sum = fold_in_group<slots_at_once>(
+        lanes, block, [&](int place) { return *slot(place); }, 0, spans);
     lanes.once([&] { *arrivals = 0; });
     return true;
   }

@@ -3,8 +3,10 @@
 
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/spmv/merge_path.hpp>
+#include <spikelet/spmv/tuning.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace spikelet::detail::spmv_kernels {
 
@@ -26,58 +28,88 @@ struct DirectTerms {
   Entries entries;
   const Block& block;
 
-  KOKKOS_FORCEINLINE_FUNCTION typename Block::Sum operator()(int entry) const {
+  KOKKOS_FORCEINLINE_FUNCTION typename Block::Sum operator()(std::int64_t entry) const {
     return block.term(entries.template value<reuse>(entry),
                       block.fetch(entries.template column<reuse>(entry)));
   }
 };
 
-/// Writes `terms[first .. last]`. Neighbouring threads take neighbouring entries, whatever the
-/// rows' lengths.
-template <class Tuning, class TeamType, class Entries, class Block>
-KOKKOS_FORCEINLINE_FUNCTION void stage_terms(const TeamType& team, const Entries& entries,
-                                             const Block& block, int first, int last,
-                                             typename Block::Sum* terms) {
-  constexpr int batch = Tuning::stage_batch;
-  constexpr int threads = TeamType::threads;
-  if (last < first) return;
-  using Value = decltype(entries.template value<Reuse::once>(0));
-  struct Slot {
-    decltype(entries.template column<Reuse::once>(0)) column;
-    Value value;
-    typename Block::Factors factors;
-  };
-  team.each_group([&](const typename TeamType::Group& lanes) {
-    for (int done = 0; done < Tuning::tile_entries && done <= last; done += batch * threads) {
-      PerLane<typename TeamType::Group, Slot[batch]> slots;
+/// Makes the terms of one tile in scratch memory. Neighbouring threads take neighbouring entries,
+/// whatever the rows' lengths.
+template <class Tuning, class Entries, class Block>
+struct TermStage {
+  using Column = decltype(std::declval<Entries>().template column<Reuse::once>(0));
+  using Value = decltype(std::declval<Entries>().template value<Reuse::once>(0));
+  using Factors = typename Block::Factors;
+  static constexpr int batch = batch_of<Tuning::stage_batch, Value, Factors>;
+  static constexpr int threads = Tuning::Staged::threads;
 
-      const auto each_slot = [&](const auto& body) {
-        lanes.each([&](int lane) {
-          const int start = done + (lanes.rank() * TeamType::Group::width) + lane;
-          SPIKELET_UNROLL
-          for (int i = 0; i < batch; ++i) {
-            const int step = i * threads;
-            const bool too_early = step < TileSize<Tuning>::alignment && start + step < first;
-            body(slots[lane][i], start, step, !too_early && step <= last - start);
-          }
-        });
-      };
-      // Each sync keeps the compiler from holding loads back to save registers.
-      each_slot([&](Slot& slot, int start, int step, bool exists) {
-        const Entries own = entries.from(start);
-        slot.column = exists ? own.template column<Reuse::once>(step) : 0;
-        slot.value = exists ? own.template value<Reuse::once>(step) : Value{};
-      });
-      lanes.sync();
-      each_slot([&](Slot& slot, int /*start*/, int /*step*/, bool /*exists*/) {
-        slot.factors = block.fetch(slot.column);
-      });
-      lanes.sync();
-      each_slot([&](const Slot& slot, int start, int step, bool exists) {
-        if (exists) terms[start + step] = block.term(slot.value, slot.factors);
-      });
-    }
-  });
-}
+  const Entries& entries;
+  const Block& block;
+  std::int64_t base;
+  int first;
+  int end;
+  bool x_fits_cache;
+  typename Block::Sum* terms;
+
+  /// `meanwhile(thread)` runs once, while the first entries are on their way.
+  template <class TeamType, class Meanwhile>
+  KOKKOS_FORCEINLINE_FUNCTION void fill(const TeamType& team, const Meanwhile& meanwhile) const {
+    if (end <= first) return team.each_thread(meanwhile);
+    team.each_group([&](const typename TeamType::Group& lanes) {
+      for (int done = 0; done < Tuning::tile_entries && done < end; done += batch * threads) {
+        fill_batch(lanes, done, meanwhile);
+      }
+    });
+  }
+
+  /// Each sync keeps the compiler from holding loads back to save registers.
+  template <class Group, class Meanwhile>
+  KOKKOS_FORCEINLINE_FUNCTION void fill_batch(const Group& lanes, int done,
+                                              const Meanwhile& meanwhile) const {
+    PerLane<Group, Column[batch]> columns;
+    PerLane<Group, Value[batch]> values;
+    PerLane<Group, Factors[batch]> factors;
+    const int start = done + (lanes.rank() * Group::width);
+
+    lanes.each([&](int lane) {
+      const Entries own = entries.from(base + start + lane);
+      SPIKELET_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const bool inside = holds(start + lane, i);
+        columns[lane][i] = inside ? own.template column<Reuse::once>(i * threads) : 0;
+        values[lane][i] = inside ? own.template value<Reuse::once>(i * threads) : Value{};
+      }
+      if (done == 0) meanwhile(start + lane);
+    });
+    lanes.sync();
+    lanes.each([&](int lane) {
+      x_fits_cache ? fetch<true>(columns[lane], factors[lane])
+                   : fetch<false>(columns[lane], factors[lane]);
+    });
+    lanes.sync();
+    lanes.each([&](int lane) {
+      SPIKELET_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (!holds(start + lane, i)) continue;
+        terms[start + lane + (i * threads)] = block.term(values[lane][i], factors[lane][i]);
+      }
+    });
+  }
+
+  template <bool WholeLines>
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Column (&columns)[batch],
+                                         Factors (&factors)[batch]) const {
+    SPIKELET_UNROLL
+    for (int i = 0; i < batch; ++i) factors[i] = block.template fetch<WholeLines>(columns[i]);
+  }
+
+  /// Whether the tile has a thread's i-th entry. `first` is below the alignment.
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(int own_first, int i) const {
+    const int step = i * threads;
+    const bool too_early = step < TileSize<Tuning>::alignment && own_first + step < first;
+    return !too_early && step < end - own_first;
+  }
+};
 
 }  // namespace spikelet::detail::spmv_kernels

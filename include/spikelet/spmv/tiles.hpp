@@ -3,8 +3,9 @@
 
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/core/lanes/board.hpp>
-#include <spikelet/spmv/fold.hpp>
+#include <spikelet/core/lanes/cache_hints.hpp>
 #include <spikelet/spmv/merge_path.hpp>
+#include <spikelet/spmv/rows.hpp>
 #include <spikelet/spmv/split_rows.hpp>
 #include <spikelet/spmv/terms.hpp>
 #include <spikelet/spmv/vector_block.hpp>
@@ -32,8 +33,13 @@ struct TileKernel {
   using Sum = typename Block::Sum;
   /// Tiles whose cuts are found at once, a thread each.
   static constexpr int round = 31;
+  static constexpr bool shares_tiles = !Staged && Shape::groups > 1 &&
+                                       alignof(Sum) <= Scratch::alignment;
   static constexpr std::size_t scratch_bytes =
-      Scratch::bytes<Cut>(round + 1) + Scratch::bytes<Sum>(Staged ? Tuning::tile_entries : 0);
+      Scratch::bytes<Cut>(round + 1) + Scratch::bytes<Sum>(shares_tiles ? Shape::groups : 0) +
+      (Staged ? Scratch::bytes<Sum>(Tuning::tile_entries) +
+                    Scratch::bytes<std::uint16_t>(Tuning::tile_entries)
+              : 0);
 
   Tiling<Offset> tiling;
   Entries entries;
@@ -42,6 +48,7 @@ struct TileKernel {
   int span_tiles;
   int spans;
   int blocks;
+  bool x_fits_cache;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
@@ -86,25 +93,38 @@ struct TileKernel {
     const WholeRows<Offset> rows{first_row,
                                  Kokkos::max(0, static_cast<int>(tile.to.row - first_row)),
                                  tiling.path.offsets + first_row, tile.base};
-    const auto fold = [&](const auto& terms) {
+    const auto fold = [&](const auto& whole_rows, const auto& terms) {
       team.each_group([&](const typename TeamType::Group& lanes) {
-        fold_rows<Shape, Tuning::lane_share>(lanes, rows, block, terms);
+        fold_rows<Shape, Tuning::lane_share>(lanes, whole_rows, block, terms);
         // The last group has the fewest whole rows.
         if (lanes.rank() == TeamType::groups - 1) split_rows.fold(lanes, tiling.path, terms, tile);
       });
     };
     if constexpr (Staged) {
-      const int end = static_cast<int>(tile.to.entry - tile.base);
       Sum* terms = scratch.take<Sum>(Tuning::tile_entries);
-
-      stage_terms<Tuning>(
-          team, entries.from(tile.base), block,
-          static_cast<int>(tile.from.entry % std::uint64_t{TileSize<Tuning>::alignment}), end - 1,
-          terms);
+      auto* starts = scratch.take<std::uint16_t>(Tuning::tile_entries);
+      const auto stage_starts = [&](int thread) {
+        SPIKELET_NO_UNROLL
+        for (int row = thread; row <= rows.count; row += TeamType::threads) {
+          starts[row] = static_cast<std::uint16_t>(rows.start(row));
+        }
+      };
+      const auto first = static_cast<int>(tile.from.entry - tile.base);
+      const auto end = static_cast<int>(tile.to.entry - tile.base);
+      TermStage<Tuning, Entries, Block>{entries, block, tile.base, first, end, x_fits_cache, terms}
+          .fill(team, stage_starts);
       team.barrier();
-      fold([&](int entry) { return terms[entry]; });
+      fold(WholeRows<std::uint16_t>{rows.first, rows.count, starts, 0},
+           [&](int entry) { return terms[entry]; });
     } else {
-      fold(DirectTerms<Reuse::read_only, Entries, Block>{entries.from(tile.base), block});
+      const DirectTerms<Reuse::read_only, Entries, Block> terms{entries.from(tile.base), block};
+      if constexpr (shares_tiles) {
+        if (tile.is_inside_row()) {
+          return split_rows.fold_with_team(team, tiling.path, terms, tile,
+                                           scratch.take<Sum>(Shape::groups));
+        }
+      }
+      fold(rows, terms);
     }
   }
 };
@@ -119,11 +139,15 @@ void launch_tiles(const Exec& exec, const Tiling<Offset>& tiling, const Entries&
       tiling.board.counter_count, tiling.board.bytes / (2 * sizeof(typename Kernel::Sum))));
   const auto tiles = static_cast<int>(tiling.path.template tiles<Tuning>());
   const auto blocks = static_cast<int>(divide_up(form.x.extent[1], BlockSize));
-  const int most_spans = tiling.splits_rows ? std::max(1, teams_on_board / blocks) : tiles;
+  const int most_spans = tiling.splits_rows
+                             ? std::max(1, teams_on_board / blocks)
+                             : std::max(tiling.board.counter_count, tiles / Tuning::span_tiles);
   const int span_tiles = divide_up(tiles, most_spans);
   const int spans = divide_up(tiles, span_tiles);
 
-  Kernel kernel{tiling, entries, form, tiles, span_tiles, spans, blocks};
+  const bool x_fits_cache =
+      form.x.extent[0] * sizeof(typename Form::Factor) <= line_cache_bytes(exec);
+  Kernel kernel{tiling, entries, form, tiles, span_tiles, spans, blocks, x_fits_cache};
   const auto launch = [&](const Board& board) {
     kernel.tiling.board = board;
     launch_teams<typename Kernel::Shape>(

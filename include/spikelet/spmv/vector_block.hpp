@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
+#include <spikelet/core/lanes/cache_hints.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -23,7 +24,7 @@ class VectorBlock {
   };
 
   KOKKOS_FORCEINLINE_FUNCTION VectorBlock(const Form& form, std::int64_t block)
-      : form_(form),
+      : form_(&form),
         first_(Size == 1 ? 0 : block * Size),
         row_bytes_(static_cast<std::uint32_t>(form.x.stride[0]) * std::uint32_t{sizeof(X)}) {
     const std::int64_t left = form.x.extent[1] - first_;
@@ -35,7 +36,20 @@ class VectorBlock {
     }
   }
 
-  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION bool has_unit_stride() const { return row_bytes_ == sizeof(X); }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Form& form() const { return *form_; }
+
+  /// The same block on a copy of its form. `UnitStride` tells the compiler that it has one.
+  template <bool UnitStride>
+  KOKKOS_FORCEINLINE_FUNCTION VectorBlock rebound(const Form& copy) const {
+    VectorBlock block = *this;
+    block.form_ = &copy;
+    if constexpr (UnitStride) block.row_bytes_ = sizeof(X);
+    return block;
+  }
+
+  template <bool WholeLines = false, class Index>
   KOKKOS_FORCEINLINE_FUNCTION Factors fetch(Index column) const {
     // With two 32-bit numbers to multiply, a device finds the address in one instruction.
     const std::uint64_t distance =
@@ -43,7 +57,8 @@ class VectorBlock {
     Factors factors;
     SPIKELET_UNROLL
     for (int i = 0; i < Size; ++i) {
-      factors.parts[i] = load<Reuse::read_only>(reinterpret_cast<const X*>(vectors_[i] + distance));
+      const auto* factor = reinterpret_cast<const X*>(vectors_[i] + distance);
+      factors.parts[i] = WholeLines ? load_with_line(factor) : load<Reuse::read_only>(factor);
     }
     return factors;
   }
@@ -52,25 +67,26 @@ class VectorBlock {
   KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const Factors& factors) const {
     Sum sum;
     SPIKELET_UNROLL
-    for (int i = 0; i < Size; ++i) sum.parts[i] = form_.term(value, factors.parts[i]);
+    for (int i = 0; i < Size; ++i) sum.parts[i] = form_->term(value, factors.parts[i]);
     return sum;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum join(const Sum& a, const Sum& b) const {
     Sum sum;
     SPIKELET_UNROLL
-    for (int i = 0; i < Size; ++i) sum.parts[i] = form_.join(a.parts[i], b.parts[i]);
+    for (int i = 0; i < Size; ++i) sum.parts[i] = form_->join(a.parts[i], b.parts[i]);
     return sum;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(std::int64_t row) const {
-    each_vector([&](int i) { form_.prefetch_row(row, first_ + i); });
+    each_vector([&](int /*slot*/, std::int64_t vector) { form_->prefetch_row(row, vector); });
   }
   KOKKOS_FORCEINLINE_FUNCTION void finish(std::int64_t row, const Sum& sum) const {
-    each_vector([&](int i) { form_.finish(row, first_ + i, sum.parts[i]); });
+    each_vector(
+        [&](int slot, std::int64_t vector) { form_->finish(row, vector, sum.parts[slot]); });
   }
   KOKKOS_FORCEINLINE_FUNCTION void finish_empty(std::int64_t row) const {
-    each_vector([&](int i) { form_.finish_empty(row, first_ + i); });
+    each_vector([&](int /*slot*/, std::int64_t vector) { form_->finish_empty(row, vector); });
   }
 
  private:
@@ -78,11 +94,11 @@ class VectorBlock {
   KOKKOS_FORCEINLINE_FUNCTION void each_vector(const Body& body) const {
     SPIKELET_UNROLL
     for (int i = 0; i < Size; ++i) {
-      if (i < count_) body(i);
+      if (i == 0 || i < count_) body(i, Size == 1 ? 0 : first_ + i);
     }
   }
 
-  const Form& form_;
+  const Form* form_;
   std::int64_t first_;
   std::uint32_t row_bytes_;
   int count_;

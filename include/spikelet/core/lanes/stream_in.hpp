@@ -1,6 +1,7 @@
 // Copies arrays that are read once into scratch memory: by the copy engine, where there is one.
 #pragma once
 
+#include <spikelet/core/lanes/opaque.hpp>
 #include <spikelet/core/lanes/team.hpp>
 
 #include <cstddef>
@@ -8,9 +9,12 @@
 
 namespace spikelet::detail {
 
+/// The copy engine is fastest where both sides start at a cache line.
+inline constexpr int stream_in_alignment = 128;
+
 /// The scratch bytes that this many copies take beyond those of their items, at most.
 constexpr std::size_t stream_in_margin(int arrays) {
-  return Scratch::alignment * ((2 * arrays) + 1);
+  return std::size_t{stream_in_alignment} * ((2 * arrays) + 1);
 }
 
 /// One round of copies for a whole team: any number of `start`, then one `wait`.
@@ -19,6 +23,7 @@ class StreamIn {
  public:
   KOKKOS_FORCEINLINE_FUNCTION StreamIn(const TeamType& team, Scratch scratch)
       : team_(team), scratch_(scratch), arrival_(scratch_.take<std::uint64_t>()) {
+    scratch_.take<char>(-place_in_line(scratch_.take<char>(0)) & (line - 1));
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     by_leader([&] {
       asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(shared(arrival_)) : "memory");
@@ -31,12 +36,12 @@ class StreamIn {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION const T* start(const T* source, int count) {
     if constexpr (TeamType::threads == 1) {
-      return source;
+      return opaque(source);
     } else {
       static_assert(alignof(T) <= piece);
-      const int lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(source) % piece);
+      const int lead = place_in_line(source);
       const int bytes = count > 0 ? lead + (count * static_cast<int>(sizeof(T))) : 0;
-      char* target = scratch_.take<char>(bytes);
+      char* target = scratch_.take<char>((bytes + line - 1) & -line);
       T* copy = reinterpret_cast<T*>(target + lead);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
       // The lead lies in the same allocation; what follows the last item may not.
@@ -68,6 +73,11 @@ class StreamIn {
 
  private:
   static constexpr int piece = Scratch::alignment;
+  static constexpr int line = stream_in_alignment;
+
+  KOKKOS_FORCEINLINE_FUNCTION static int place_in_line(const void* address) {
+    return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % line);
+  }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   template <class Body>

@@ -92,13 +92,13 @@ struct InvertPacks {
 };
 
 template <class Exec, class T>
-void invert_batch_as(HostTuning::Packed shape, const Exec& exec,
+void invert_batch_as(HostTuning::Packed /*shape*/, const Exec& exec,
                      const Strided<const T, 3>& matrices, const Strided<T, 3>& inverses,
                      const Strided<Status, 1>& status) {
   const InvertPacks<T, Exec> kernel{matrices, inverses, status,
                                     static_cast<int>(matrices.extent[1])};
   const int run = kernel.matrices_per_team();
-  launch_teams<decltype(shape)>(
+  launch_teams<HostTuning::Packed>(
       "spikelet::inverse::gauss_jordan", exec, divide_up(matrices.extent[0], run),
       kernel.staged() ? run / kernel.members * kernel.pack_pitch() * sizeof(T) : 0, kernel);
 }

@@ -60,7 +60,7 @@ Pattern::Pattern(Lists<> row_lists, std::int64_t system) : rows(std::move(row_li
 }
 
 double Analysis::factor_entries() const {
-  double entries = 0;
+  double entries = entries_between_blocks;
   for (const int count : counts) entries += (2.0 * count) - 1;
   return entries;
 }
@@ -80,14 +80,16 @@ Analysis analyse(std::shared_ptr<const Pattern> pattern, HostValues values,
   if (unmatched > 0) {
     throw StructurallySingular(system, pattern->size() - unmatched, pattern->size());
   }
+  const std::vector<int> blocks =
+      permutation.empty() ? find_blocks(*pattern, matched_rows) : std::vector<int>(pattern->size());
   Analysis analysis;
   analysis.pivot_columns = permutation.empty()
-                               ? order_for_fill(*pattern, matched_rows, options.ordering)
+                               ? order_for_fill(*pattern, matched_rows, blocks, options.ordering)
                                : checked_order(permutation, system);
   analysis.pivot_rows = pick(matched_rows, analysis.pivot_columns);
   analysis.pattern = std::move(pattern);
   if (options.pivot_threshold > 0) exchange_pivots(analysis, values, options.pivot_threshold);
-  build_tree(analysis);
+  build_tree(analysis, blocks);
   locate_pivots(analysis, sizes);
   return analysis;
 }

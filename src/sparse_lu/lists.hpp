@@ -12,9 +12,10 @@ namespace spikelet::detail::lu {
 
 /// Offsets within one system are 32 bits wide.
 inline int narrow(std::int64_t count, const char* what) {
-  if (count <= std::numeric_limits<int>::max()) return static_cast<int>(count);
+  if (count <= most_entries) return static_cast<int>(count);
   throw std::length_error("spikelet::BatchedSparseLU: one system needs " + std::to_string(count) +
-                          " or more " + what + ", but the limit is 2^31 - 1");
+                          " or more " + what + ", but the limit is " +
+                          std::to_string(most_entries));
 }
 
 /// A stable counting sort. `each(add)` runs twice, and calls `add(list, item)` for every item.

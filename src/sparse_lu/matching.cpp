@@ -87,6 +87,8 @@ class Matcher {
       if (row_of_[column] < 0) {
         shortest_ = distance;
         free_column_ = column;
+      } else if (distance == base) {
+        ties_.push_back(column);
       } else {
         heap_.emplace_back(distance, column);
         std::push_heap(heap_.begin(), heap_.end(), std::greater<>());
@@ -94,16 +96,25 @@ class Matcher {
     }
   }
 
+  int pop_nearest() {
+    std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
+    const int column = heap_.back().second;
+    heap_.pop_back();
+    return column;
+  }
+
   void augment_from(int start) {
     shortest_ = unreached;
     heap_.clear();
     touched_.clear();
+    ties_.clear();
     relax(start, 0);
-    while (!heap_.empty() && heap_.front().first < shortest_) {
-      std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
-      const auto [distance, column] = heap_.back();
-      heap_.pop_back();
-      if (std::exchange(closed_[column], 1) == 0) relax(row_of_[column], distance);
+    for (std::size_t next_tie = 0; next_tie < ties_.size() || !heap_.empty();) {
+      const int column = next_tie < ties_.size() ? ties_[next_tie++] : pop_nearest();
+      if (closed_[column] != 0) continue;
+      if (distances_[column] >= shortest_) break;
+      closed_[column] = 1;
+      relax(row_of_[column], distances_[column]);
     }
     // No later path can leave the columns of a failed search, so they stay closed.
     if (shortest_ == unreached) return;
@@ -127,6 +138,7 @@ class Matcher {
   const Lists<>& rows_;
   std::vector<double> costs_, row_duals_, column_duals_, distances_;
   std::vector<int> row_of_, column_of_, reached_from_, closed_, touched_;
+  std::vector<int> ties_;  ///< as near as the nearest column, so they need no heap
   std::vector<std::pair<double, int>> heap_;
   double shortest_ = unreached;
   int free_column_ = -1;

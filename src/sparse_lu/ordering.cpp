@@ -15,17 +15,24 @@
 namespace spikelet::detail::lu {
 namespace {
 
-std::vector<int> minimum_degree(const Pattern& pattern, const std::vector<int>& matched_rows) {
-  Lists<> matched;
-  matched.items.reserve(pattern.entries());
-  for (const int row : matched_rows) {
-    const auto columns = pattern.rows[row];
-    matched.items.insert(matched.items.end(), columns.begin(), columns.end());
-    matched.end_list();
+// The matched matrix without the entries between blocks.
+Lists<> within_blocks(const Pattern& pattern, const std::vector<int>& matched_rows,
+                      const std::vector<int>& blocks) {
+  Lists<> graph;
+  graph.items.reserve(pattern.entries());
+  for (int vertex = 0; vertex < pattern.size(); ++vertex) {
+    for (const int column : pattern.rows[matched_rows[vertex]]) {
+      if (blocks[column] == blocks[vertex]) graph.items.push_back(column);
+    }
+    graph.end_list();
   }
-  std::vector<int> order(pattern.size());
-  // The pattern is valid, so only memory can fail.
-  if (amd_order(pattern.size(), matched.offsets.data(), matched.items.data(), order.data(), nullptr,
+  return graph;
+}
+
+std::vector<int> minimum_degree(const Lists<>& graph) {
+  std::vector<int> order(graph.size());
+  // The graph is valid, so only memory can fail.
+  if (amd_order(graph.size(), graph.offsets.data(), graph.items.data(), order.data(), nullptr,
                 nullptr) < AMD_OK) {
     throw std::bad_alloc();
   }
@@ -33,23 +40,27 @@ std::vector<int> minimum_degree(const Pattern& pattern, const std::vector<int>& 
 }
 
 #ifdef SPIKELET_HAS_METIS
-std::vector<int> nested_dissection(const Pattern& pattern, const std::vector<int>& matched_rows) {
-  const std::vector<int> matched_columns = inverse(matched_rows);
+std::vector<int> nested_dissection(const Lists<>& graph) {
+  const Lists<> reversed = group(graph.size(), [&](const auto& add) {
+    for (int vertex = 0; vertex < graph.size(); ++vertex) {
+      for (const int other : graph[vertex]) add(other, vertex);
+    }
+  });
   std::vector<idx_t> offsets{0};
   std::vector<idx_t> neighbours;
-  std::vector<int> seen_by(pattern.size(), -1);
-  for (int vertex = 0; vertex < pattern.size(); ++vertex) {
+  std::vector<int> seen_by(graph.size(), -1);
+  for (int vertex = 0; vertex < graph.size(); ++vertex) {
     const auto add = [&](int other) {
       if (other != vertex && std::exchange(seen_by[other], vertex) != vertex) {
         neighbours.push_back(other);
       }
     };
-    for (const int column : pattern.rows[matched_rows[vertex]]) add(column);
-    for (const int row : pattern.columns[vertex]) add(matched_columns[row]);
+    for (const int other : graph[vertex]) add(other);
+    for (const int other : reversed[vertex]) add(other);
     offsets.push_back(narrow(std::ssize(neighbours), "graph edges"));
   }
-  if (neighbours.empty()) return identity(pattern.size());
-  idx_t size = pattern.size();
+  if (neighbours.empty()) return identity(graph.size());
+  idx_t size = graph.size();
   std::vector<idx_t> order(size);
   std::vector<idx_t> places(size);
   if (METIS_NodeND(&size, offsets.data(), neighbours.data(), nullptr, nullptr, order.data(),
@@ -59,7 +70,7 @@ std::vector<int> nested_dissection(const Pattern& pattern, const std::vector<int
   return {order.begin(), order.end()};
 }
 #else
-std::vector<int> nested_dissection(const Pattern& /*pattern*/, const std::vector<int>& /*rows*/) {
+std::vector<int> nested_dissection(const Lists<>& /*graph*/) {
   refuse("BatchedSparseLU", "the ordering is metis, but Spikelet was built without METIS");
 }
 #endif
@@ -67,10 +78,12 @@ std::vector<int> nested_dissection(const Pattern& /*pattern*/, const std::vector
 }  // namespace
 
 std::vector<int> order_for_fill(const Pattern& pattern, const std::vector<int>& matched_rows,
-                                LuOrdering ordering) {
+                                const std::vector<int>& blocks, LuOrdering ordering) {
   if (pattern.size() == 0) return {};
-  return ordering == LuOrdering::metis ? nested_dissection(pattern, matched_rows)
-                                       : minimum_degree(pattern, matched_rows);
+  const Lists<> graph = within_blocks(pattern, matched_rows, blocks);
+  const std::vector<int> order =
+      ordering == LuOrdering::metis ? nested_dissection(graph) : minimum_degree(graph);
+  return pick(order, group_by(pick(blocks, order), pattern.size()).items);
 }
 
 }  // namespace spikelet::detail::lu

@@ -11,9 +11,13 @@ std::vector<double> equilibrated_sizes(const Pattern& pattern, HostValues values
 /// The row matched to each column, or -1: as many as can be, with the largest product of sizes.
 std::vector<int> match(const Pattern& pattern, const std::vector<double>& sizes);
 
-/// The columns in an order that keeps the fill low once the matched rows stand on the diagonal.
+/// A block number for each column, such that the matched matrix is block upper triangular.
+std::vector<int> find_blocks(const Pattern& pattern, const std::vector<int>& matched_rows);
+
+/// The columns, block by block, in an order that keeps the fill low once the matched rows stand on
+/// the diagonal.
 std::vector<int> order_for_fill(const Pattern& pattern, const std::vector<int>& matched_rows,
-                                LuOrdering ordering);
+                                const std::vector<int>& blocks, LuOrdering ordering);
 
 /// Factors the matrix with threshold pivoting, and keeps only its choice of rows.
 void exchange_pivots(Analysis& analysis, HostValues values, double threshold);
@@ -22,6 +26,6 @@ void exchange_pivots(Analysis& analysis, HostValues values, double threshold);
 std::vector<int> subtree_sizes(const std::vector<int>& parents);
 
 /// Finds the elimination tree and the column counts, and puts the pivots in postorder.
-void build_tree(Analysis& analysis);
+void build_tree(Analysis& analysis, const std::vector<int>& blocks);
 
 }  // namespace spikelet::detail::lu

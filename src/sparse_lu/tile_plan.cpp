@@ -1,6 +1,7 @@
 #include <spikelet/sparse_lu/tile_plan.hpp>
 
 #include "lists.hpp"
+#include "scheduler.hpp"
 #include "structure.hpp"
 
 #include <algorithm>
@@ -10,14 +11,18 @@ namespace spikelet::detail::lu {
 namespace {
 
 // Tiles may store this many times the entries of the factors before smaller ones are taken.
-constexpr double most_padding = 1.9;
+constexpr double most_padding(int size) { return size == 4 ? 1.6 : 1.9; }
+
+// Factors with fewer entries in a row never fill tiles of 4, so those are not tried.
+constexpr double sparse_row = 8;
 
 // Cutting the postorder every `size` steps would chain unrelated subtrees together. Instead, the
-// steps of a subtree that do not fill a tile wait for their parent.
+// steps of a subtree that do not fill a tile wait for their parent, and those of a whole
+// tree for the next one, which keeps the blocks in order.
 std::vector<int> order_in_tiles(const std::vector<int>& parents, int size) {
   std::vector<int> order;
   std::vector<int> waiting;
-  std::vector<int> held(parents.size(), 0);
+  std::vector<int> held(parents.size() + 1, 0);
   for (int step = 0; step < std::ssize(parents); ++step) {
     waiting.push_back(step);
     const int own = held[step] + 1;
@@ -25,7 +30,7 @@ std::vector<int> order_in_tiles(const std::vector<int>& parents, int size) {
     const auto left_over = waiting.end() - (own % size);
     order.insert(order.end(), first, left_over);
     waiting.erase(first, left_over);
-    if (parents[step] >= 0) held[parents[step]] += own % size;
+    held[parents[step] >= 0 ? parents[step] : step + 1] += own % size;
   }
   order.insert(order.end(), waiting.begin(), waiting.end());
   return order;
@@ -33,7 +38,7 @@ std::vector<int> order_in_tiles(const std::vector<int>& parents, int size) {
 
 Structure cut_into_tiles(const Analysis& analysis, TilePlan& plan) {
   const int rows = analysis.pattern->size();
-  for (int size = 4;; size /= 2) {
+  for (int size = analysis.factor_entries() < sparse_row * rows && rows > 8 ? 2 : 4;; size /= 2) {
     const std::vector<int> order = order_in_tiles(analysis.parents, size);
     plan.placement.row_positions = inverse(pick(analysis.pivot_rows, order));
     plan.placement.column_positions = inverse(pick(analysis.pivot_columns, order));
@@ -48,7 +53,7 @@ Structure cut_into_tiles(const Analysis& analysis, TilePlan& plan) {
     const std::int64_t entries =
         (panels + std::ssize(structure.below.items) + std::ssize(structure.right.items)) * size *
         size;
-    if (size > 1 && static_cast<double>(entries) > most_padding * analysis.factor_entries()) {
+    if (size > 1 && static_cast<double>(entries) > most_padding(size) * analysis.factor_entries()) {
       continue;
     }
     plan.tile_size = size;
@@ -94,53 +99,6 @@ Edges turn(const Edges& edges, const std::vector<int>& order) {
     }
   });
 }
-
-class Scheduler {
- public:
-  explicit Scheduler(int run)
-      : is_serial_(run == 0), run_(run > 0 ? run : std::numeric_limits<int>::max()) {}
-
-  std::vector<Product> products;
-
-  /// `ready(i)` is the first phase that can do product i, and does not fall from `begin` to `end`.
-  template <class Ready>
-  void add(int target, int begin, int end, Finish finish, int diagonal, int due,
-           const Ready& ready) {
-    if (end - begin > run_) {
-      for (int next = begin + 1; next < end; ++next) {
-        if (next - begin < run_ || ready(next) == ready(next - 1)) continue;
-        emit(ready(next - 1), target, std::exchange(begin, next), next, Finish::nothing, 0);
-      }
-    }
-    emit(due, target, begin, end, finish, diagonal);
-  }
-
-  /// Like tasks stand together, so that the workers of a warp take the same branches.
-  Schedule finish(int phase_count) && {
-    Schedule schedule;
-    schedule.phases = group<Task>(phase_count, [&](const auto& add) {
-      for (const auto& tasks : by_finish_) {
-        for (const auto& [phase, task] : tasks) add(phase, task);
-      }
-    });
-    std::vector<int>& offsets = schedule.phases.offsets;
-    offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-    if (is_serial_ && offsets.size() > 2) offsets = {0, offsets.back()};
-    schedule.products = std::move(products);
-    return schedule;
-  }
-
- private:
-  void emit(int phase, int target, int begin, int end, Finish finish, int diagonal) {
-    const auto kind = static_cast<unsigned>(finish);
-    by_finish_[(kind + 3) % 4].emplace_back(
-        phase, Task{target, begin, diagonal, static_cast<unsigned>(end - begin), kind});
-  }
-
-  bool is_serial_;
-  int run_;
-  std::vector<std::pair<int, Task>> by_finish_[4];
-};
 
 struct TileGraph {
   TileNumbers tiles;
@@ -241,6 +199,19 @@ void place_entries(const Pattern& pattern, const TileNumbers& tiles, const Edges
   }
 }
 
+std::vector<int> find_fill(const Placement& placement) {
+  std::vector<char> loaded(placement.factor_entries, 0);
+  for (const int destination : placement.destinations) loaded[destination] = 1;
+  std::vector<int> fill(loaded.size() - placement.destinations.size() + 1);
+  int count = 0;
+  for (int i = 0; i < placement.factor_entries; ++i) {
+    fill[count] = i;
+    count += 1 - loaded[i];
+  }
+  fill.pop_back();
+  return fill;
+}
+
 }  // namespace
 
 TilePlan plan_tiles(const Analysis& analysis, int run) {
@@ -261,6 +232,7 @@ TilePlan plan_tiles(const Analysis& analysis, int run) {
   plan.solve = schedule_solve(graph, lower_rows, upper_rows);
   plan.transposed_solve = schedule_solve(graph, upper_columns, turn(lower_rows, falling));
   place_entries(*analysis.pattern, tiles, lower_rows, upper_rows, plan);
+  plan.fill = find_fill(plan.placement);
   return plan;
 }
 

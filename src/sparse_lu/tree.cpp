@@ -1,8 +1,9 @@
 // The elimination tree (Liu) and the column counts (Gilbert, Ng and Peyton) of B + B^T, where B is
-// the matrix in pivot order.
+// the matrix in pivot order without its entries between blocks, which cause no fill in L.
 #include "lists.hpp"
 #include "steps.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace spikelet::detail::lu {
@@ -10,22 +11,46 @@ namespace {
 
 class SymmetrizedGraph {
  public:
-  explicit SymmetrizedGraph(const Analysis& analysis)
+  SymmetrizedGraph(const Analysis& analysis, const std::vector<int>& blocks)
       : analysis_(analysis),
         row_steps_(inverse(analysis.pivot_rows)),
-        column_steps_(inverse(analysis.pivot_columns)) {}
+        column_steps_(inverse(analysis.pivot_columns)),
+        blocks_(pick(blocks, analysis.pivot_columns)) {
+    blocks_.push_back(-1);
+  }
 
   /// A neighbour may come twice.
   template <class Visit>
   void each_neighbour(int step, const Visit& visit) const {
     const Pattern& pattern = *analysis_.pattern;
-    for (const int column : pattern.rows[analysis_.pivot_rows[step]]) visit(column_steps_[column]);
-    for (const int row : pattern.columns[analysis_.pivot_columns[step]]) visit(row_steps_[row]);
+    const auto offer = [&](int other) {
+      if (joins(step, other)) visit(other);
+    };
+    for (const int column : pattern.rows[analysis_.pivot_rows[step]]) offer(column_steps_[column]);
+    for (const int row : pattern.columns[analysis_.pivot_columns[step]]) offer(row_steps_[row]);
+  }
+
+  int entries_left_out() const {
+    int count = 0;
+    for (int row = 0; row < analysis_.pattern->size(); ++row) {
+      for (const int column : analysis_.pattern->rows[row]) {
+        count += joins(row_steps_[row], column_steps_[column]) ? 0 : 1;
+      }
+    }
+    return count;
   }
 
  private:
+  // An entry to the very next step stays in if that step is a block by itself, so that a
+  // triangular band still forms supernodes.
+  bool joins(int a, int b) const {
+    if (blocks_[a] == blocks_[b]) return true;
+    const int later = std::max(a, b);
+    return later == std::min(a, b) + 1 && blocks_[later] != blocks_[later + 1];
+  }
+
   const Analysis& analysis_;
-  std::vector<int> row_steps_, column_steps_;
+  std::vector<int> row_steps_, column_steps_, blocks_;
 };
 
 std::vector<int> find_parents(const SymmetrizedGraph& graph, int size) {
@@ -93,8 +118,9 @@ std::vector<int> subtree_sizes(const std::vector<int>& parents) {
   return sizes;
 }
 
-void build_tree(Analysis& analysis) {
-  const auto parents = find_parents(SymmetrizedGraph(analysis), analysis.pattern->size());
+void build_tree(Analysis& analysis, const std::vector<int>& blocks) {
+  const SymmetrizedGraph unordered(analysis, blocks);
+  const auto parents = find_parents(unordered, analysis.pattern->size());
   const std::vector<int> places = postorder_places(parents);
   const std::vector<int> order = inverse(places);
   analysis.pivot_rows = pick(analysis.pivot_rows, order);
@@ -103,7 +129,9 @@ void build_tree(Analysis& analysis) {
   for (int& parent : analysis.parents) {
     if (parent >= 0) parent = places[parent];
   }
-  analysis.counts = count_columns(SymmetrizedGraph(analysis), analysis.parents);
+  const SymmetrizedGraph graph(analysis, blocks);
+  analysis.counts = count_columns(graph, analysis.parents);
+  analysis.entries_between_blocks = graph.entries_left_out();
 }
 
 }  // namespace spikelet::detail::lu

@@ -5,11 +5,15 @@
 
 #include <complex>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
 
 namespace spikelet::detail::lu {
+
+/// Indices are 32 bits wide, and loops step past their end before they are compared with it.
+inline constexpr int most_entries = std::numeric_limits<int>::max() - 8192;
 
 /// List i is `items[offsets[i]]` to `items[offsets[i + 1] - 1]`.
 template <class Item = int>
@@ -51,8 +55,9 @@ struct Analysis {
   std::vector<int> counts;           ///< the entries of each column of that matrix's factor
   std::vector<int> pivot_entries;    ///< by row: the entry that is its pivot, or -1
   std::vector<int> pivot_exponents;  ///< by row: log2 of that entry over the row's largest
+  int entries_between_blocks = 0;    ///< which the tree leaves out
 
-  /// Bounds for factors with no padding; exact for a symmetric pattern.
+  /// Estimates for factors with no padding; exact for a symmetric pattern.
   double factor_entries() const;
   double multiplications() const;
 };

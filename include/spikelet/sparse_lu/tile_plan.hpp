@@ -35,6 +35,7 @@ struct TilePlan {
   int tile_size = 1;  ///< 1, 2 or 4
   int padded_rows = 0;
   Placement placement;
+  std::vector<int> fill;  ///< the places in the factors that no entry of the matrix goes to
   Schedule factor;
   Schedule solve;
   Schedule transposed_solve;

@@ -10,13 +10,11 @@ namespace spikelet::perf::lu {
 /// KLU reads columns, so given rows it factors the transpose.
 class Klu {
  public:
-  /// `plain` leaves out KLU's scaling and block triangular form, so that L U is the whole matrix.
-  Klu(const HostCsr<double>& pattern, const double* values, bool plain = false)
+  Klu(const HostCsr<double>& pattern, const double* values)
       : size_(static_cast<int>(pattern.rows)),
         offsets_(const_cast<int*>(pattern.offsets.data())),
         indices_(const_cast<int*>(pattern.indices.data())) {
     klu_defaults(&common);
-    if (plain) common.btf = common.scale = 0;
     symbolic = klu_analyze(size_, offsets_, indices_, &common);
     numeric = klu_factor(offsets_, indices_, const_cast<double*>(values), symbolic, &common);
   }

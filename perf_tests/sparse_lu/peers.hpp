@@ -21,7 +21,6 @@ PeerRun run_klu(const Report& report, const Systems<double>& systems);
 #ifdef KOKKOS_ENABLE_CUDA
 // These take one pattern and one right-hand side.
 PeerRun run_batched_qr(const Report& report, const Systems<double>& systems);
-PeerRun run_batched_refactor(const Report& report, const Systems<double>& systems);
 PeerRun run_dense_lu(const Report& report, const Systems<double>& systems);
 #endif
 

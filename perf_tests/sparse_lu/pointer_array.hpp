@@ -16,6 +16,14 @@ class PointerArray {
 
   double** data() const { return reinterpret_cast<double**>(bytes_.data()); }
 
+  static std::vector<double*> read(double* const* array, std::size_t count) {
+    std::vector<double*> pointers(count);
+    detail::copy_bytes_and_wait<Kokkos::HostSpace, Memory>(
+        Exec(), static_cast<void*>(pointers.data()), static_cast<const void*>(array),
+        count * sizeof(double*));
+    return pointers;
+  }
+
  private:
   DeviceVector<char> bytes_;
 };

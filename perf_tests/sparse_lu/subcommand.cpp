@@ -7,7 +7,7 @@
 #include <harness/files.hpp>
 #include <harness/job.hpp>
 
-#include <optional>
+#include <memory>
 
 namespace spikelet::perf::lu {
 namespace {
@@ -94,8 +94,9 @@ Outcome<T> solve(const Request& request, Report& report, const Systems<T>& syste
                  const std::string& name) {
   const DeviceSystems<T> device(systems);
   Row row{.workload = name, .error_bound = checked_bound<T>};
-  std::optional<BatchedSparseLU<T>> lu;
-  row.setup_ms = time_once([&] { lu.emplace(device.analyse(options_for(request))); });
+  std::unique_ptr<BatchedSparseLU<T>> lu;
+  row.setup_ms = time_once(
+      [&] { lu = std::make_unique<BatchedSparseLU<T>>(device.analyse(options_for(request))); });
   device.factor_and_solve(*lu);
   const bool needs_rescue = find_failures(Exec(), lu->status()).count > 0;
   row.ms = report.median_ms([&] {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <optional>
+#include <memory>
 
 namespace spikelet::perf::lu {
 namespace {
@@ -34,8 +34,9 @@ Row measure(Report& report, const Systems<double>& systems, const std::string& n
             bool interleaved) {
   const DeviceSystems<double> device(systems, interleaved);
   Row row{.workload = name, .error_bound = checked_bound<double>};
-  std::optional<BatchedSparseLU<double>> lu;
-  row.setup_ms = time_once([&] { lu.emplace(device.analyse()); });
+  std::unique_ptr<BatchedSparseLU<double>> lu;
+  row.setup_ms =
+      time_once([&] { lu = std::make_unique<BatchedSparseLU<double>>(device.analyse()); });
   row.ms = report.median_ms([&] { device.factor_and_solve(*lu); });
   row.floor_ms = report.floor_ms(traffic(systems));
   row.error = worst_backward_error(systems, device.solution());
@@ -69,13 +70,7 @@ void time_one_pattern(Report& report, const std::string& name, const Systems<dou
     targets.push_back(
         {checked(report, systems, run_batched_qr(report, systems)), qr_must, qr_goal});
   }
-  PeerRun fastest = checked(report, systems, run_batched_refactor(report, systems));
-  // On larger grids one dense run takes a second, and is far behind.
-  if (systems.pattern(0).rows <= 256) {
-    PeerRun dense = checked(report, systems, run_dense_lu(report, systems));
-    if (dense.ms < fastest.ms) fastest = std::move(dense);
-  }
-  targets.push_back({std::move(fastest), 1.5, 4});
+  targets.push_back({checked(report, systems, run_dense_lu(report, systems)), 1.5, 4});
 #endif
   add_rows(report, measure(report, systems, name + ", contiguous", false), targets);
   add_rows(report, measure(report, systems, name + ", interleaved", true), targets);

@@ -1,14 +1,18 @@
 // The host's analysis, against brute force.
 #include "cases.hpp"
 
+#include <sparse_lu/klu.hpp>
+
 #include <set>
 
 namespace spikelet::test::lu {
 
-inline detail::lu::Analysis analyse_on_host(const HostCsr<double>& matrix) {
+inline detail::lu::Analysis analyse_on_host(const HostCsr<double>& matrix,
+                                            const std::vector<int>& permutation = {}) {
   const std::vector<std::complex<double>> values(matrix.values.begin(), matrix.values.end());
   const detail::lu::Lists<> rows{matrix.offsets, matrix.indices};
-  return detail::lu::analyse(std::make_shared<detail::lu::Pattern>(rows, 0), values, {}, {}, 0);
+  return detail::lu::analyse(std::make_shared<detail::lu::Pattern>(rows, 0), values, {},
+                             permutation, 0);
 }
 
 TEST_CASE("The matching has the largest product") {
@@ -44,7 +48,7 @@ TEST_CASE("The tree and the column counts are those of the filled graph") {
     Random random(seed);
     const int size = 10 + (3 * seed);
     const auto matrix = random_matrix<double>(size, random, {false, seed % 2 == 0});
-    const auto analysis = analyse_on_host(matrix);
+    const auto analysis = analyse_on_host(matrix, shuffled(size, random));
     std::vector<std::set<int>> below(size);
     for (int i = 0; i < size; ++i) {
       for (const int column : analysis.pattern->rows[analysis.pivot_rows[i]]) {
@@ -65,13 +69,15 @@ TEST_CASE("The tree and the column counts are those of the filled graph") {
 }
 
 TEST_CASE("An unsymmetric pattern gives short and absent U panels") {
-  const auto has = [](const HostCsr<double>& matrix, const auto& property) {
-    check_all_solved(batch_of<double>({matrix}), {{.max_refinement_steps = 0}});
-    return std::ranges::any_of(detail::lu::plan_supernodes(analyse_on_host(matrix)).levels.items,
-                               property);
+  const auto has = [](const HostCsr<double>& matrix, const std::vector<int>& order,
+                      const auto& property) {
+    check_all_solved(batch_of<double>({matrix}),
+                     {{.permutation = order, .max_refinement_steps = 0}});
+    return std::ranges::any_of(
+        detail::lu::plan_supernodes(analyse_on_host(matrix, order)).levels.items, property);
   };
   Random random(1);
-  CHECK(has(random_matrix<double>(300, random, {.dominant = true}),
+  CHECK(has(random_matrix<double>(300, random, {.dominant = true}), {},
             [](auto node) { return node.height > 0 && node.height < node.size; }));
 
   HostCsr<double> full_last_row{.columns = 40};
@@ -80,7 +86,20 @@ TEST_CASE("An unsymmetric pattern gives short and absent U panels") {
       full_last_row.add(column, 1 + column);
     full_last_row.end_row();
   }
-  CHECK(has(full_last_row, [](auto node) { return node.height == 0 && node.lower.count > 0; }));
+  std::vector<int> in_order(40);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  CHECK(has(full_last_row, in_order,
+            [](auto node) { return node.height == 0 && node.lower.count > 0; }));
+}
+
+TEST_CASE("A block triangular matrix fills in about as little as under KLU") {
+  Random random(2);
+  const auto matrix = random_matrix<double>(20000, random, {.reducible = true, .dominant = true});
+  const auto systems = batch_of<double>({matrix});
+  const Klu klu(matrix, matrix.values.data());
+  CHECK(detail::lu::plan_supernodes(analyse_on_host(matrix)).placement.factor_entries <
+        2 * (klu.numeric->lnz + klu.numeric->unz + klu.numeric->nzoff));
+  check_all_solved(systems, {{.engine = each_engine()}});
 }
 
 }  // namespace spikelet::test::lu

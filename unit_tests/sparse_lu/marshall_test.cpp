@@ -49,7 +49,7 @@ class MarshallExample {
 
   Ints offsets_of(double* const* pointers) const {
     Ints offsets;
-    for (const double* start : detail::download(Exec(), pointers, 4)) {
+    for (const double* start : PointerArray::read(pointers, 4)) {
       offsets.push_back(start == nullptr ? null : static_cast<int>(start - numbers.data()));
     }
     return offsets;

@@ -4,7 +4,6 @@
 #include <spikelet/core/validate.hpp>
 #include <spikelet/sparse_lu/bundle.hpp>
 
-#include <limits>
 #include <memory>
 #include <string>
 #include <utility>
@@ -50,9 +49,6 @@ template <class X, class B, class Exec>
 concept LuOutputFor = OutputView<X, ValueOf<B>, Exec, static_cast<int>(B::rank)>;
 
 namespace detail::lu {
-
-/// Indices step past a row's end before they are compared with it.
-inline constexpr int most_entries = std::numeric_limits<int>::max() - 4096;
 
 /// The shape of a batch.
 struct Batch {

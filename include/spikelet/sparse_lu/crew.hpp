@@ -4,6 +4,7 @@
 
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/core/lanes/partial_teams.hpp>
+#include <spikelet/sparse_lu/walk.hpp>
 
 namespace spikelet::detail::lu {
 
@@ -54,6 +55,15 @@ class Crew {
         body(member, static_cast<int>(i));
       }
     });
+  }
+
+  /// One worker's share of a `walk` over 0 .. count - 1.
+  template <class Fetch, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void walk_share(int worker, int count, const Fetch& fetch,
+                                              const Use& use) const {
+    walk<depth>(
+        worker, count, workers(), [&](int i) { return pair_of(i, fetch(i)); },
+        [&](const auto& item) { use(item.first, item.second); });
   }
 
   /// This group's share of the rows. `gather(member, row, part)` gives the sums over every

@@ -61,9 +61,8 @@ class Arena {
     constexpr std::size_t cache_line = 128;
     const std::size_t offset = used_;
     used_ += divide_up(size, cache_line) * cache_line;
-    targets_.emplace_back([&target, offset](char* start) {
-      target = static_cast<Item*>(static_cast<void*>(start + offset));
-    });
+    targets_.emplace_back(
+        [&target, offset](char* start) { target = reinterpret_cast<Item*>(start + offset); });
     return offset;
   }
 

@@ -194,6 +194,14 @@ struct GatherProducts {
   template <class CrewType>
   KOKKOS_FORCEINLINE_FUNCTION static void subtract(const CrewType& crew, dense::Block<T> product,
                                                    Span rows, Span columns, dense::Block<T> panel) {
+    if (CrewType::width == 1 && crew.workers() == 1) {
+      for (int j = 0; j < columns.length; ++j) {
+        T* const to = &panel(0, columns.places[j]);
+        const T* const from = &product(rows.begin, columns.begin + j);
+        for (int i = 0; i < rows.length; ++i) to[rows.places[i]] -= from[i];
+      }
+      return;
+    }
     const int row_step = crew.workers() % rows.length;
     const int column_step = crew.workers() / rows.length;
     crew.each_worker([&](int, int worker) {

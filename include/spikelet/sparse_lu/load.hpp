@@ -39,7 +39,7 @@ KOKKOS_FORCEINLINE_FUNCTION void each_system(const CrewType& crew, const Body& b
   });
 }
 
-/// The factors hold zeros before. Scales are powers of two, so they round nothing.
+/// The other places in the factors hold zeros. Scales are powers of two, so they round nothing.
 template <class CrewType, class BundleType, class T>
 KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew, const MatrixIndex& index,
                                                const BundleType& bundle,
@@ -55,8 +55,8 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew, const Matri
   const auto survey_row = [&](int member, int row, int part) {
     const auto entries = bundle.entries(values, member);
     RowSurvey<Sizes> survey{};
-    walk<CrewType::depth, CrewType::row_lanes>(
-        index.row_offsets[row] + part, index.row_offsets[row + 1],
+    walk<CrewType::depth>(
+        index.row_offsets[row] + part, index.row_offsets[row + 1], CrewType::row_lanes,
         [&](int entry) {
           entries.look_ahead(entry, index.entries);
           const V value = entries[entry];
@@ -75,8 +75,8 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew, const Matri
     });
     const int pivot = index.pivot_entries[row];
     const Sizes pivot_size = pivot < 0 ? Sizes(0) : magnitude(entries[pivot]) * scale;
-    walk<CrewType::depth, CrewType::row_lanes>(
-        index.row_offsets[row] + part, index.row_offsets[row + 1],
+    walk<CrewType::depth>(
+        index.row_offsets[row] + part, index.row_offsets[row + 1], CrewType::row_lanes,
         [&](int entry) {
           const int place = index.destinations[entry];
           return Pair<int, V>{place, gathers ? factors[place] : entries[entry]};

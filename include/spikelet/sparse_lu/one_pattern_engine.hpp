@@ -34,6 +34,14 @@ struct TiledBatch {
             states + first};
   }
 
+  /// Memory is fastest in rising order, which is not the order of the schedules.
+  KOKKOS_FORCEINLINE_FUNCTION void stream_factors([[maybe_unused]] const BundleType& own) const {
+    if constexpr (Tuning::streams_factors) {
+      constexpr int line = 64 / sizeof(V);
+      for (std::int64_t i = 0; i < index.factor_entries; i += line) prefetch(own.factor_data + i);
+    }
+  }
+
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void with_tile_size(const Body& body) const {
     if (tile_size == 4) {
@@ -50,6 +58,7 @@ template <class T, class Tuning>
 struct FactorTiled {
   TiledBatch<Tuning> batch;
   ScheduleIndex schedule;
+  const int* fill;
   Operand<const T> values;
   Results<RealOf<T>> results;
 
@@ -57,8 +66,12 @@ struct FactorTiled {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
     using BundleType = typename TiledBatch<Tuning>::BundleType;
     const BundleType bundle = batch.bundle(crew.index());
-    crew.spread(0, batch.index.factor_entries,
-                [&](int member, int i) { bundle.factors(member)[i] = typename Tuning::Pack{}; });
+    batch.stream_factors(bundle);
+    crew.each_worker([&](int member, int worker) {
+      crew.walk_share(
+          worker, batch.index.factor_entries - batch.index.entries, [&](int i) { return fill[i]; },
+          [&](int, int place) { bundle.factors(member)[place] = typename Tuning::Pack{}; });
+    });
     load_matrices(crew, batch.index, bundle, values);
     batch.with_tile_size([&](auto size) {
       factor_tiles<decltype(size)::value, Tuning::strip>(crew, bundle, schedule, batch.index.rows);
@@ -81,10 +94,7 @@ struct SolveTiled {
   template <class CrewType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
     const auto bundle = batch.bundle(crew.index());
-    if constexpr (Tuning::streams_factors) {
-      constexpr int line = 64 / sizeof(typename Tuning::Pack);
-      for (int i = 0; i < batch.index.factor_entries; i += line) prefetch(&bundle.factors(0)[i]);
-    }
+    batch.stream_factors(bundle);
     Refinement(crew, batch.index, bundle, problem).run(max_steps, results, [&] {
       batch.with_tile_size([&](auto size) {
         substitute_tiles<decltype(size)::value>(crew, bundle, schedule, problem.op != Op::plain);
@@ -105,6 +115,7 @@ class OnePatternEngine final : public Engine<T, Exec> {
     batch_.systems = systems;
     batch_.tile_size = plan.tile_size;
     index_matrix(arena_, analysis, plan.placement, plan.padded_rows, batch_.index);
+    arena_.copy(plan.fill, fill_);
     index_schedule(plan.factor, factor_);
     index_schedule(plan.solve, solve_);
     index_schedule(plan.transposed_solve, transposed_solve_);
@@ -120,7 +131,7 @@ class OnePatternEngine final : public Engine<T, Exec> {
   void factor(const Exec& exec, const Operand<const T>& values,
               const Results<RealOf<T>>& results) const override {
     launch_crews<Shape>("spikelet::sparse_lu::factor_tiles", exec, bundles_, factor_groups_, 0,
-                        FactorTiled<T, Tuning>{batch_, factor_, values, results});
+                        FactorTiled<T, Tuning>{batch_, factor_, fill_, values, results});
   }
 
   void solve(const Exec& exec, const Problem<T>& problem, int max_steps,
@@ -157,6 +168,7 @@ class OnePatternEngine final : public Engine<T, Exec> {
   std::int64_t factor_bytes_ = 0;
   TiledBatch<Tuning> batch_{};
   ScheduleIndex factor_{}, solve_{}, transposed_solve_{};
+  const int* fill_ = nullptr;
   Arena<Exec> arena_;
 };
 

@@ -96,27 +96,38 @@ class Refinement {
     return is_complex<T> && problem_.op == Op::conjugate_transposed ? conjugate(value) : value;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION V scaled(int member, int row, const V& value) const {
-    return value * real_part(bundle_.vector(Vector::row_scales, member)[row]);
+  KOKKOS_FORCEINLINE_FUNCTION Sizes row_scale(int member, int row) const {
+    return real_part(bundle_.vector(Vector::row_scales, member)[row]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void set_work(int member, int row, const V& value) const {
+  /// How one row of a right-hand side enters the work vector.
+  struct Inlet {
+    V* place;
+    Sizes scale;
+
+    KOKKOS_FORCEINLINE_FUNCTION void put(const V& value) const { *place = value * scale; }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Inlet inlet(int member, int row) const {
     const int position = (transposed() ? index_.column_positions : index_.row_positions)[row];
-    bundle_.vector(Vector::work, member)[position] =
-        transposed() ? value : scaled(member, row, value);
+    return {&bundle_.vector(Vector::work, member)[position],
+            transposed() ? Sizes(1) : row_scale(member, row)};
   }
 
   // b is copied, because x may overwrite it.
   KOKKOS_FORCEINLINE_FUNCTION void read_right_hand_side(std::int64_t column) const {
-    crew_.spread(0, index_.padded_rows, [&](int member, int row) {
-      if (row >= index_.rows) {
-        bundle_.vector(Vector::work, member)[row] = V{};
-        return;
-      }
-      const V value = as_solved(bundle_.rows(problem_.b, member, column)[row]);
-      set_work(member, row, value);
-      bundle_.vector(Vector::right_hand_side, member)[row] = value;
+    crew_.each_worker([&](int member, int worker) {
+      const auto b = bundle_.rows(problem_.b, member, column);
+      crew_.walk_share(
+          worker, index_.rows,
+          [&](int row) { return pair_of(as_solved(b[row]), inlet(member, row)); },
+          [&](int row, const auto& item) {
+            bundle_.vector(Vector::right_hand_side, member)[row] = item.first;
+            item.second.put(item.first);
+          });
     });
+    crew_.spread(index_.rows, index_.padded_rows,
+                 [&](int member, int row) { bundle_.vector(Vector::work, member)[row] = V{}; });
     crew_.barrier();
   }
 
@@ -127,13 +138,17 @@ class Refinement {
         const int member = CrewType::member(lane);
         const auto x = bundle_.vector(Vector::solution, member);
         Largest<Sizes> own{};
-        for (int row = CrewType::worker(lanes, lane); row < index_.rows; row += crew_.workers()) {
-          V value = bundle_.vector(Vector::work, member)[positions[row]];
-          if (transposed()) value = scaled(member, row, value);
-          if (!is_first) value += x[row];
-          x[row] = value;
-          own.merge({magnitude(value)});
-        }
+        crew_.walk_share(
+            CrewType::worker(lanes, lane), index_.rows,
+            [&](int row) {
+              V value = bundle_.vector(Vector::work, member)[positions[row]];
+              if (transposed()) value *= row_scale(member, row);
+              return is_first ? value : value + x[row];
+            },
+            [&](int row, const V& value) {
+              x[row] = value;
+              own.merge({magnitude(value)});
+            });
         return own;
       });
       CrewType::post(lanes, largest, tallies_.unknowns);
@@ -161,7 +176,7 @@ class Refinement {
             if (part != 0) return;
             const int member = CrewType::member(lane);
             const V b = bundle_.vector(Vector::right_hand_side, member)[row];
-            set_work(member, row, b - sums.product);
+            inlet(member, row).put(b - sums.product);
             errors[lane].merge(row_errors(b, sums, largest[lane], replaced));
           });
       CrewType::post(lanes, errors, tallies_.errors);
@@ -189,9 +204,9 @@ class Refinement {
       for (int slot = 0; slot < BundleType::slots; ++slot) {
         if ((member * BundleType::slots) + slot >= bundle_.count) break;
         if (!progress(member, slot).improved) continue;
-        for (int row = worker; row < index_.rows; row += crew_.workers()) {
-          x.at(slot, row) = element(as_solved(solution[row]), slot);
-        }
+        crew_.walk_share(
+            worker, index_.rows, [&](int row) { return element(as_solved(solution[row]), slot); },
+            [&](int row, const T& value) { x.at(slot, row) = value; });
       }
     });
   }

@@ -37,8 +37,8 @@ KOKKOS_FORCEINLINE_FUNCTION RowSums<V> sum_row(const RowLists& lists, int row, i
   const int end = lists.offsets[row + 1];
   for (int next = lists.offsets[row] + part; next < end; next += run) {
     V partial = lost;
-    walk<Depth, Step>(
-        next, Kokkos::min(next + run, end),
+    walk<Depth>(
+        next, Kokkos::min(next + run, end), Step,
         [&](int i) {
           if (lists.entries == nullptr) entries.look_ahead(i, lists.count);
           return Pair<V, V>{entries[lists.entries == nullptr ? i : lists.entries[i]],

@@ -9,7 +9,7 @@ namespace spikelet::detail::lu {
 template <class T, class CrewType>
 class SupernodalSubstitution {
   using Group = typename CrewType::Group;
-  static_assert(Group::width >= widest_supernode);
+  static_assert(Group::width == 1 || Group::width >= widest_supernode);
 
  public:
   /// `sums` is where each panel leaves its product, for the rows that it reaches to collect.
@@ -87,37 +87,62 @@ class SupernodalSubstitution {
     const SideLists& side = transposed_ ? plan_.upper : plan_.lower;
     T total{};
     walk<CrewType::depth>(
-        side.occurrence_offsets[pivot], side.occurrence_offsets[pivot + 1],
+        side.occurrence_offsets[pivot], side.occurrence_offsets[pivot + 1], 1,
         [&](int i) { return sums_[side.occurrences[i]]; }, [&](const T& sum) { total += sum; });
     return total;
   }
 
-  // A lane holds a row. Columns are read in runs, so that their loads overlap.
+  /// A diagonal block's triangle, seen as a lower one, and its part of the work vector.
+  struct Triangle {
+    dense::Block<T> items;
+    dense::Block<T> x;
+    int size;
+    bool unit_diagonal;
+  };
+
   KOKKOS_FORCEINLINE_FUNCTION void divide(const Group& lanes, const Supernode& node,
                                           bool forward) const {
-    constexpr int run = 4;
     const dense::Block<T> stored{factors_ + node.offset, 1, node.size + node.lower.count};
-    const dense::Block<T> triangle = transposed_ ? stored.transposed() : stored;
-    const bool unit_diagonal = forward != transposed_;
-    const int size = node.size;
-    const auto row = [&](int lane) { return forward ? lane : size - 1 - lane; };
-    auto x = lanes.map([&](int lane) {
-      if (lane >= size) return T{};
-      const T given = work_[node.first + row(lane)];
-      return forward ? given - collected(node.first + lane) : given;
-    });
-    for (int first = 0; first < size; first += run) {
+    const dense::Block<T> items = transposed_ ? stored.transposed() : stored;
+    const int corner = forward ? 0 : node.size - 1;
+    const int sign = forward ? 1 : -1;
+    const Triangle triangle{
+        {&items(corner, corner), sign * items.row_stride, sign * items.column_stride},
+        {work_ + node.first + corner, sign, 0},
+        node.size,
+        forward != transposed_};
+    const auto given = [&](int row) {
+      return forward ? triangle.x(row, 0) - collected(node.first + row) : triangle.x(row, 0);
+    };
+    if constexpr (Group::width == 1) {
+      for (int row = 0; row < triangle.size; ++row) {
+        T x = given(row);
+        for (int j = 0; j < row; ++j) x -= triangle.items(row, j) * triangle.x(j, 0);
+        triangle.x(row, 0) = triangle.unit_diagonal ? x : x * triangle.items(row, row);
+      }
+    } else {
+      divide_in_lanes(lanes, triangle,
+                      lanes.map([&](int lane) { return lane < node.size ? given(lane) : T{}; }));
+    }
+  }
+
+  // A lane holds a row. Columns are read in runs, so that their loads overlap.
+  KOKKOS_FORCEINLINE_FUNCTION static void divide_in_lanes(const Group& lanes,
+                                                          const Triangle& triangle,
+                                                          PerLane<Group, T> x) {
+    constexpr int run = CrewType::depth;
+    for (int first = 0; first < triangle.size; first += run) {
       PerLane<Group, T> items[run];
       SPIKELET_UNROLL
       for (int j = 0; j < run; ++j) {
         items[j] = lanes.map([&](int lane) {
-          return lane >= first + j && lane < size ? triangle(row(lane), row(first + j)) : T{};
+          return lane >= first + j && lane < triangle.size ? triangle.items(lane, first + j) : T{};
         });
       }
       SPIKELET_UNROLL
       for (int j = 0; j < run; ++j) {
         lanes.each([&](int lane) {
-          if (lane == first + j && !unit_diagonal) x[lane] *= items[j][lane];
+          if (lane == first + j && !triangle.unit_diagonal) x[lane] *= items[j][lane];
         });
         const T known = lanes.broadcast(x, first + j);
         lanes.each([&](int lane) {
@@ -126,7 +151,7 @@ class SupernodalSubstitution {
       }
     }
     lanes.each([&](int lane) {
-      if (lane < size) work_[node.first + row(lane)] = x[lane];
+      if (lane < triangle.size) triangle.x(lane, 0) = x[lane];
     });
   }
 
@@ -136,7 +161,7 @@ class SupernodalSubstitution {
       for (int i = (part * Group::width) + lane; i < panel.rows; i += parts * Group::width) {
         T sum{};
         walk<CrewType::depth>(
-            0, panel.columns,
+            0, panel.columns, 1,
             [&](int j) { return panel.items(i, j) * work_[panel.first_pivot + j]; },
             [&](const T& term) { sum += term; });
         sums_[panel.first_index + i] = sum;
@@ -147,15 +172,15 @@ class SupernodalSubstitution {
   // A few columns at a time, each summed by a few lanes.
   KOKKOS_FORCEINLINE_FUNCTION void pull(const Group& lanes, const Panel& panel, int part,
                                         int parts) const {
-    constexpr int together = 4;
+    constexpr int together = Group::width == 1 ? 1 : 4;
     if (panel.rows == 0) return;
     const int* pivots = (transposed_ ? plan_.lower : plan_.upper).positions + panel.first_index;
     for (int first = part * together; first < panel.columns; first += parts * together) {
       auto sums = lanes.map([&](int lane) {
         const int j = Kokkos::min(first + (lane % together), panel.columns - 1);
         T sum{};
-        walk<CrewType::depth, Group::width / together>(
-            lane / together, panel.rows,
+        walk<CrewType::depth>(
+            lane / together, panel.rows, Group::width / together,
             [&](int i) { return panel.items(i, j) * work_[pivots[i]]; },
             [&](const T& term) { sum += term; });
         return sum;

@@ -43,9 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto read(const Interleaved<V, Members>& array) {
 
 /// How many products of tiles fit in registers at once.
 template <class CrewType, class V, int Size>
-inline constexpr int product_depth = Size * sizeof(V) > 16
-                                         ? 1
-                                         : (CrewType::depth < 4 ? CrewType::depth : 4);
+inline constexpr int product_depth = Size * sizeof(V) > 16 ? 1 : CrewType::depth;
 
 template <class V, int Size>
 class Tile {
@@ -61,7 +59,7 @@ class Tile {
       SPIKELET_UNROLL_ALWAYS
       for (int i = 0; i < Strip * Size; ++i) sums[i] = target[i];
       walk<Depth>(
-          task.first_product, task.first_product + static_cast<int>(task.products),
+          task.first_product, task.first_product + static_cast<int>(task.products), 1,
           [&](int p) {
             const Product product = load<Reuse::read_only>(products + p);
             return pair_of(

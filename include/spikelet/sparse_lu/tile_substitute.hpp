@@ -37,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION void substitute_tiles(const CrewType& crew, const Bu
     }
 
     walk<depth>(
-        task.first_product, task.first_product + static_cast<int>(task.products),
+        task.first_product, task.first_product + static_cast<int>(task.products), 1,
         [&](int p) {
           const Product product = load<Reuse::read_only>(schedule.products + p);
           const auto tile = factors.from(product.left * area);

@@ -20,7 +20,7 @@ template <class T, int Width>
 struct DeviceTuning {
   // The one-pattern engine.
   using Pack = T;
-  using TileCrew = CrewShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 2, 4>;
+  using TileCrew = CrewShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
   static constexpr int run = 4;                        ///< see `plan_tiles`
   static constexpr int strip = sizeof(T) > 8 ? 2 : 4;  ///< a tile's rows in registers at once
   static constexpr bool streams_factors = false;
@@ -39,12 +39,12 @@ struct HostTuning {
   using TileCrew = CrewShape<TeamShape<1, 1>, 1, 1, 1>;
   static constexpr int run = 0;
   static constexpr int strip = 2;
-  static constexpr bool streams_factors = true;  ///< into the cache, ahead of a solve
+  static constexpr bool streams_factors = true;  ///< into the cache, ahead of their use
   static constexpr int resident_threads = 1;
 
-  using SystemCrew = CrewShape<TeamShape<32, 1>, 1, 1, 1>;
+  using SystemCrew = TileCrew;
   using DiagonalShape = TeamShape<1, 1>;
-  using PanelCrew = CrewShape<TeamShape<1, 1>, 1, 1, 1>;
+  using PanelCrew = TileCrew;
   static constexpr int teams_to_fill = 64;
 };
 

@@ -5,23 +5,24 @@
 
 namespace spikelet::detail::lu {
 
-/// Runs `use(fetch(i))` for i = begin, begin + Step, ... below `end`, in order. A device waits for
+/// Runs `use(fetch(i))` for i = begin, begin + step, ... below `end`, in order. A device waits for
 /// each load where it is first used, so `Depth` items are fetched before any is. A fetch may be
 /// repeated, and must not read what an earlier use writes.
-template <int Depth, int Step = 1, class Fetch, class Use>
-KOKKOS_FORCEINLINE_FUNCTION void walk(int begin, int end, const Fetch& fetch, const Use& use) {
+template <int Depth, class Fetch, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void walk(int begin, int end, int step, const Fetch& fetch,
+                                      const Use& use) {
   SPIKELET_NO_UNROLL
-  for (int first = begin; first < end; first += Depth * Step) {
+  for (int first = begin; first < end; first += Depth * step) {
     if constexpr (Depth == 1) {
       use(fetch(first));
     } else {
       decltype(fetch(0)) items[Depth];
       SPIKELET_UNROLL
       for (int i = 0; i < Depth; ++i)
-        items[i] = fetch(first + (i * Step) < end ? first + (i * Step) : first);
+        items[i] = fetch(first + (i * step) < end ? first + (i * step) : first);
       SPIKELET_UNROLL
       for (int i = 0; i < Depth; ++i) {
-        if (i == 0 || first + (i * Step) < end) use(items[i]);
+        if (i == 0 || first + (i * step) < end) use(items[i]);
       }
     }
   }

@@ -29,7 +29,7 @@ template <class T, int Largest, int Width, int Groups, class Blocks>
 using GroupClass =
     InScratch<Largest, T,
               TeamShape<Width, std::max(Groups / bulk<T>, 64 / Width), Flow::lockstep,
-                        1024 / std::max(Width* Groups, 64 * bulk<T>)>,
+                        1024 / std::max((Width * Groups), 64 * bulk<T>)>,
               Blocks>;
 
 /// 512 threads a multiprocessor, a quarter of its concurrency: more would push each other's
@@ -48,12 +48,13 @@ using DeviceTuning = SizeClasses<
     TeamClass<T, 256, 128>, TeamClass<T, max_size, 512>>;
 
 /// A pack of matrices is faster than one matrix across a pack, for as long as the stack holds it.
+template <class V>
+inline constexpr int largest_on_stack = sizeof(V) <= 32 ? 64 : (sizeof(V) == 64 ? 56 : 40);
+
 template <class Exec, class T, class V = AnyPackOf<Exec, T>>
-using HostTuning = SizeClasses<InScratch<(sizeof(V) <= 32   ? 64
-                                          : sizeof(V) == 64 ? 56
-                                                            : 40),
-                                         V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
-                               InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
+using HostTuning =
+    SizeClasses<InScratch<largest_on_stack<V>, V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
+                InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
 
 template <class Exec, class T>
 using Tuning = std::conditional_t<is_device<Exec>, DeviceTuning<Exec, T>, HostTuning<Exec, T>>;

@@ -6,7 +6,7 @@
 
 namespace spikelet::detail::eigen {
 
-/// LAPACK's limit; fewer than two is usual.
+/// LAPACK's limit; about two is usual.
 inline constexpr int sweeps_per_eigenvalue = 30;
 
 /// The serial chain on (d, e). Each slot of a pack works on its own unreduced block, and a sweep
@@ -137,7 +137,6 @@ class QlChain {
       const R sine = f * inverse;
 
       bulge = select(inside, f, bulge);
-
       cosine = select(inside, R(g * inverse), cosine);
       g = select(inside, multiply_add(cosine, r, R(-b)), g);
       p = select(inside, R(sine * r), p);

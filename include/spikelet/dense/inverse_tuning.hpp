@@ -51,9 +51,14 @@ struct DeviceTuning {
     return std::min(128 / width(size), static_cast<int>(std::bit_floor(fit)));
   }
 
+  /// 32 words of 8 bytes a lane just fit five teams on an NVIDIA multiprocessor.
+  static constexpr int resident(int size, std::size_t scalar_bytes) {
+    return Wave == 32 && scalar_bytes == 8 && size * size / width(size) == 32 ? 5 : 0;
+  }
+
   template <class T, int Size>
   using ShapeFor = Shape<Size, width(Size), groups(Size, sizeof(T)), Size == 32 ? 16 : 8,
-                         (Size == 16 || Size == 32) && sizeof(T) == 8 && Wave == 32 ? 5 : 0>;
+                         resident(Size, sizeof(T))>;
 };
 
 template <class Exec>

@@ -113,11 +113,11 @@ void run_in(const Request& request, const Files& files, Report& report) {
   });
   row.floor_ms = report.floor_ms(traffic(matrix, x.size(), z.size(), 2));
 
-  const HostCsr<T> host = host_copy(matrix);
+  const HostCsr<T> host = request.transpose ? transposed(host_copy(matrix)) : host_copy(matrix);
   std::vector<T> host_z = to_host(z);
   for (std::int64_t vector = 0; vector < vectors; ++vector) {
     const Verdict verdict =
-        check_product(semiring, host, request.transpose, host_x.data() + (vector * x_rows),
+        check_product(semiring, host, host_x.data() + (vector * x_rows),
                       host_y.data() + (vector * z_rows), host_z.data() + (vector * z_rows));
     row.error = std::max(row.error, verdict.error);
     row.error_bound = std::max(row.error_bound, verdict.bound);

@@ -5,7 +5,8 @@
 #include <harness/job.hpp>
 #include <spikelet/spmv.hpp>
 
-#include <optional>
+#include <cstddef>
+#include <memory>
 
 namespace spikelet::perf::spmv_job {
 
@@ -14,10 +15,11 @@ void suite(Report& report);
 /// A plan, with its cost written into `row`.
 template <class T>
 SpmvPlan<Exec> timed_plan(const DeviceCsr<T>& matrix, const SpmvOptions& options, Row& row) {
-  std::optional<SpmvPlan<Exec>> plan;
-  row.setup_ms = time_once([&] { plan.emplace(Exec(), matrix.view, options); });
+  std::unique_ptr<SpmvPlan<Exec>> plan;
+  row.setup_ms =
+      time_once([&] { plan = std::make_unique<SpmvPlan<Exec>>(Exec(), matrix.view, options); });
   row.workspace_bytes = static_cast<double>(plan->bytes());
-  return plan.value();
+  return *plan;
 }
 
 /// The matrix and x, once each, and `passes` over a vector of the result's length.

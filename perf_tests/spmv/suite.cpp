@@ -21,9 +21,11 @@ class Bench {
         x_(uniform_vector<double>(Stream::x, host_.rows)),
         y_(uniform_vector<double>(Stream::y, host_.rows)),
         z_("spikelet::perf::z", host_.rows),
+        host_x_(to_host(x_)),
+        zeros_(host_.rows),
         peer_(time_peer(report, matrix_, x_, z_)) {
     if (peer_.ms == 0) return;
-    const Verdict verdict = check(Semiring::plus_times, std::vector<double>(z_.size()));
+    const Verdict verdict = check(Semiring::plus_times, zeros_);
     if (!(verdict.error <= verdict.bound)) report.fail(std::string(peer_.name) + " is wrong");
   }
 
@@ -39,7 +41,7 @@ class Bench {
     row.peer = peer_.name;
     row.peer_ms = peer_.ms;
     if (peer_.ms == 0) row.must = row.goal = 0;
-    add(row, 1, check(Semiring::plus_times, std::vector<double>(z_.size())));
+    add(row, 1, check(Semiring::plus_times, zeros_));
   }
 
   void min_plus(Row row) {
@@ -56,7 +58,7 @@ class Bench {
 
  private:
   Verdict check(Semiring semiring, const std::vector<double>& y) const {
-    return check_product(semiring, host_, false, to_host(x_).data(), y.data(), to_host(z_).data());
+    return check_product(semiring, host_, host_x_.data(), y.data(), to_host(z_).data());
   }
 
   void add(Row row, int passes, const Verdict& verdict) {
@@ -72,6 +74,8 @@ class Bench {
   DeviceVector<double> x_;
   DeviceVector<double> y_;
   DeviceVector<double> z_;
+  std::vector<double> host_x_;
+  std::vector<double> zeros_;
   PeerTime peer_;
 };
 

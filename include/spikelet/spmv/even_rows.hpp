@@ -59,17 +59,20 @@ struct EvenRowsKernel {
     if constexpr (Tuning::even_lookahead > 0) prefetch_start(team.index() + Tuning::even_lookahead);
 
     StreamIn<TeamType> stream(team, team.scratch());
-    const Value* values = stream.start(entries.values + first, count);
-    const WholeRows<Offset> rows{first_row, row_count,
-                                 stream.start(path.offsets + first_row, row_count + 1), first};
+    const Value* values = stream.start(entries.values, path.entries, first, count);
+    const WholeRows<Offset> rows{
+        first_row, row_count, stream.start(path.offsets, path.rows + 1, first_row, row_count + 1),
+        first};
     if (narrow) {
       fold(team, stream, rows,
-           NarrowEntries<Value, Index>{stream.start(codes + first, count),
-                                       stream.start(pages_of(team.index()), NarrowCode::pages),
-                                       values});
+           NarrowEntries<Value, Index>{
+               stream.start(codes, path.entries, first, count),
+               stream.start(pages_of(team.index()), NarrowCode::pages, 0, NarrowCode::pages),
+               values});
     } else {
       fold(team, stream, rows,
-           PlainEntries<Value, Index>{stream.start(entries.columns + first, count), values});
+           PlainEntries<Value, Index>{stream.start(entries.columns, path.entries, first, count),
+                                      values});
     }
   }
 

@@ -52,12 +52,9 @@ struct PathLength {
 template <class T, bool Least>
 struct Extreme {
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
-    const T chosen = (Least ? b < a : a < b) ? b : a;
-    if constexpr (std::is_floating_point_v<T>) {
-      return Kokkos::isnan(b) ? b : chosen;
-    } else {
-      return chosen;
-    }
+    bool takes_b = Least ? b < a : a < b;
+    if constexpr (std::is_floating_point_v<T>) takes_b |= Kokkos::isnan(b);
+    return takes_b ? b : a;
   }
 };
 

@@ -32,9 +32,12 @@ class StreamIn {
 #endif
   }
 
-  /// Returns where the items will be. A team of one thread reads them where they are.
+  /// Copies `count` items from `first` on, out of an array of `size`, and returns where they will
+  /// be. A team of one thread reads them where they are.
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION const T* start(const T* source, int count) {
+  KOKKOS_FORCEINLINE_FUNCTION const T* start(const T* array, [[maybe_unused]] std::int64_t size,
+                                             std::int64_t first, int count) {
+    const T* source = array + first;
     if constexpr (TeamType::threads == 1) {
       return opaque(source);
     } else {
@@ -44,9 +47,15 @@ class StreamIn {
       char* target = scratch_.take<char>((bytes + line - 1) & -line);
       T* copy = reinterpret_cast<T*>(target + lead);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-      // The lead lies in the same allocation; what follows the last item may not.
-      by_leader(
-          [&] { queue(shared(target), reinterpret_cast<const char*>(source) - lead, bytes); });
+      // The lead lies in the same allocation; what follows the array may not.
+      const bool ends_array = (size - first - count) * sizeof(T) < piece;
+      const int whole = (ends_array ? bytes : bytes + piece - 1) & -piece;
+      const char* from = reinterpret_cast<const char*>(source) - lead;
+      by_leader([&] {
+        if (whole > 0) queue(shared(target), from, whole);
+        SPIKELET_NO_UNROLL
+        for (int at = whole; at < bytes; ++at) target[at] = from[at];
+      });
 #else
       team_.spread(count, [&](int i) { copy[i] = source[i]; });
 #endif
@@ -61,8 +70,7 @@ class StreamIn {
       asm volatile(
           "{\n.reg .pred done;\n"
           "mbarrier.arrive.shared::cta.b64 _, [%0];\n"
-          "again:\nmbarrier.try_wait.parity.shared::cta.b64 done, [%0], 0;\n@!done bra again;\n"
-          "cp.async.wait_all;\n}"
+          "again:\nmbarrier.try_wait.parity.shared::cta.b64 done, [%0], 0;\n@!done bra again;\n}"
           :
           : "r"(shared(arrival_))
           : "memory");
@@ -92,24 +100,15 @@ class StreamIn {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void queue(unsigned to, const char* from, int bytes) const {
-    const int whole = bytes & -piece;
-    if (whole > 0) {
-      asm volatile(
-          "{\n.reg .b64 policy;\n"
-          "createpolicy.fractional.L2::evict_first.b64 policy;\n"
-          "mbarrier.expect_tx.shared::cta.b64 [%3], %2;\n"
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
-          " [%0], [%1], %2, [%3], policy;\n}"
-          :
-          : "r"(to), "l"(from), "r"(whole), "r"(shared(arrival_))
-          : "memory");
-    }
-    if (whole < bytes) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-                   :
-                   : "r"(to + whole), "l"(from + whole), "r"(bytes - whole)
-                   : "memory");
-    }
+    asm volatile(
+        "{\n.reg .b64 policy;\n"
+        "createpolicy.fractional.L2::evict_first.b64 policy;\n"
+        "mbarrier.expect_tx.shared::cta.b64 [%3], %2;\n"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+        " [%0], [%1], %2, [%3], policy;\n}"
+        :
+        : "r"(to), "l"(from), "r"(bytes), "r"(shared(arrival_))
+        : "memory");
   }
 #endif
 

@@ -220,7 +220,7 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
   }
 }
 
-/// Asks for the next team's interleaved rows, whose long strides a CPU does not foresee.
+/// Asks for the next team's interleaved rows, so that their long strides are not waited for.
 template <class V, int K, class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_rows(const Problem<T>& problem, const Spots<K>& spots,
                                                std::int64_t row, int line, const Ahead& ahead) {

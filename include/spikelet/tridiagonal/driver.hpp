@@ -156,7 +156,7 @@ class Driver {
   template <class Step>
   static void launch(const Exec& exec, const typename Step::Leaf& leaf, const Grid& grid,
                      Above<T> above, Outcome<T> outcome) {
-    using Kernel = TileKernel<typename Step::Leaf, true, Tuning::looks_ahead>;
+    using Kernel = TileKernel<typename Step::Leaf, true, Step::looks_ahead>;
     constexpr std::size_t bytes = Kernel::scratch_bytes(Step::threads);
     static_assert(bytes <= max_scratch_bytes<Exec>);
     const bool reducing = above.takes_pairs();
@@ -166,8 +166,7 @@ class Driver {
       if (reducing) {
         launch_teams<typename Step::ReducingShape>(
             label, exec, grid.teams, bytes,
-            TileKernel<typename Step::Leaf, false, Tuning::looks_ahead>{leaf, grid, above,
-                                                                        outcome});
+            TileKernel<typename Step::Leaf, false, Step::looks_ahead>{leaf, grid, above, outcome});
         return;
       }
     }

@@ -34,6 +34,8 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int padded_node(int index) { return index 
 /// The tree's workers. The lowest threads do all the merges, so the other warps cost nothing.
 template <class TeamType, class NodeType>
 struct TileCrew {
+  using Group = typename TeamType::Group;
+
   const TeamType& team;
   const Grid& grid;
   NodeType* nodes;
@@ -44,11 +46,24 @@ struct TileCrew {
     return nodes[padded_node((cell * grid.lines) + line)];
   }
 
+  /// Calls `body(lanes, lane, thread)` in the first `count` threads.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void first_threads(int count, const Body& body) const {
+    if constexpr (Group::width == 1) {
+      team.spread(count, [&](int thread) { body(Group(thread), 0, thread); });
+    } else {
+      team.each_group([&](const Group& lanes) {
+        lanes.each([&](int lane) {
+          const int thread = (lanes.rank() * Group::width) + lane;
+          if (thread < count) body(lanes, lane, thread);
+        });
+      });
+    }
+  }
+
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_without_barrier(int count, const Body& body) const {
-    const int items = count * grid.lines;
-    team.each_thread([&](int item) {
-      if (item >= items) return;
+    first_threads(count * grid.lines, [&](const Group& /*lanes*/, int /*lane*/, int item) {
       const int i = grid.by_lines.quotient(item);
       const int line = item - (i * grid.lines);
       if (line < lines) body(line, i);
@@ -64,14 +79,11 @@ struct TileCrew {
   /// Calls `body(own, line, cell)`, in the order in which the cells lie in memory.
   template <class States, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_cell(States& states, const Body& body) const {
-    team.each_group([&](const typename TeamType::Group& lanes) {
-      lanes.each([&](int lane) {
-        const int thread = (lanes.rank() * TeamType::Group::width) + lane;
-        const int slow = (grid.interleaved ? grid.by_lines : grid.by_length).quotient(thread);
-        const int line = grid.interleaved ? thread - (slow * grid.lines) : slow;
-        const int cell = grid.interleaved ? slow : thread - (slow * grid.length);
-        if (line < lines && cell < cells) body(states[lanes][lane], line, cell);
-      });
+    first_threads(grid.lines * grid.length, [&](const Group& lanes, int lane, int thread) {
+      const int slow = (grid.interleaved ? grid.by_lines : grid.by_length).quotient(thread);
+      const int line = grid.interleaved ? thread - (slow * grid.lines) : slow;
+      const int cell = grid.interleaved ? slow : thread - (slow * grid.length);
+      if (line < lines && cell < cells) body(states[lanes][lane], line, cell);
     });
   }
 };
@@ -112,13 +124,14 @@ struct TileKernel {
     PerGroup<TeamType, PerLane<typename TeamType::Group, CellState>> states;
     crew.each_cell(states, [&](CellState& own, int line, int cell) {
       const Spots<columns> spots = tile.spots(line);
-      if constexpr (looks_ahead) leaf.look_ahead(spots, tile.first_cell() + cell, line, grid.ahead);
+
       typename Leaf::Input input;
       leaf.read(spots, tile.first_cell() + cell, input);
       Trouble<V> trouble;
       crew.node(line, cell).pair =
           leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble);
       own.trouble = trouble;
+      if constexpr (looks_ahead) leaf.look_ahead(spots, tile.first_cell() + cell, line, grid.ahead);
       if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
     });
     team.barrier();

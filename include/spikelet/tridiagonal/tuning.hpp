@@ -17,6 +17,8 @@ struct Step {
   using ReducingShape = TeamShape<Width, Threads / Width, Flow::lockstep, Reducing>;
   static constexpr bool reduces_apart = Reducing > 0;
   static constexpr int threads = Threads;
+  /// Whether a team prefetches the next one's interleaved rows, which only pays on a CPU.
+  static constexpr bool looks_ahead = Width == 1;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
   static constexpr int least_lines = LeastLines;
   static constexpr int streaming_lines = 16;
@@ -37,12 +39,12 @@ struct DeviceTuning {
   static constexpr int sector = 32 / sizeof(T);
   // Both passes must round alike, and two kernels may fuse a complex product differently.
   static constexpr int apart = is_complex<T> ? 0 : 1;
-  static constexpr bool looks_ahead = false;
 
   using Own = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
   using Long = std::conditional_t<is_complex<T>, Own,
                                   Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
-  using Shared = Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, 2, 3 * apart>;
+  using Shared =
+      Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Upper = Step<Doubled<Doubled<PairLeaf<T>>>, Width, threads, 1, 1>;
 };
@@ -50,8 +52,6 @@ struct DeviceTuning {
 /// One thread runs a whole team, with one line in each slot of a pack.
 template <class T, class V>
 struct HostTuning {
-  static constexpr bool looks_ahead = true;
-
   using Own = Step<RowLeaf<V, 1>, 1, 128, 2>;
   using Long =
       std::conditional_t<is_complex<T>, Own, Step<Doubled<Doubled<RowLeaf<V, 1>>>, 1, 256, 1>>;

@@ -18,7 +18,9 @@ constexpr std::int64_t free_zeros = 24;
 constexpr std::int64_t entries_per_zero = 6;
 
 // A level is split where its Schur products would pass this share of the factors.
-constexpr int factor_entries_per_buffer_entry = 3;
+constexpr int factor_entries_per_buffer_entry = 10;
+// Splitting for less than this would only add launches.
+constexpr int least_buffer_entries = 1024;
 
 std::vector<int> find_supernodes(const Analysis& analysis) {
   const std::vector<int>& parents = analysis.parents;
@@ -95,7 +97,8 @@ class Planner {
   void form_levels() {
     const Lists<> by_level = group_by(structure_.levels(), structure_.panels());
     numbers_ = inverse(by_level.items);
-    const std::int64_t budget = plan_.placement.factor_entries / factor_entries_per_buffer_entry;
+    const std::int64_t budget = std::max(
+        least_buffer_entries, plan_.placement.factor_entries / factor_entries_per_buffer_entry);
     for (int level = 0; level < by_level.size() && !by_level[level].empty(); ++level) {
       std::int64_t used = 0;
       for (const int panel : by_level[level]) {

@@ -44,6 +44,12 @@ TEST_CASE("The memory held is known, and within twice the factors and a few vect
   CHECK(static_cast<double>(allocated) <= 1.2 * static_cast<double>(lu.workspace_bytes()));
 }
 
+TEST_CASE("Different patterns keep within that memory too") {
+  const auto systems = different_grids<double>(6, 500, 5000);
+  const auto lu = DeviceSystems<double>(systems).analyse();
+  CHECK(lu.workspace_bytes() <= (2 * lu.factor_bytes()) + (systems.rows() * 4 * 8));
+}
+
 TEST_CASE("A batch too large for memory gets a clear error") {
   // A full row and column, eliminated first, fill the factors: 18 MB for each system.
   constexpr int size = 1500;

@@ -30,6 +30,17 @@ class Arena {
     if (!items.empty()) std::memcpy(&host_[offset], items.data(), items.size() * sizeof(Item));
   }
 
+  /// Copies two arrays, or one for both where they are equal, as for a symmetric pattern.
+  void copy_twins(const std::vector<int>& first, const int*& first_target,
+                  const std::vector<int>& second, const int*& second_target) {
+    copy(first, first_target);
+    if (second == first) {
+      targets_.emplace_back([&](char*) { second_target = first_target; });
+    } else {
+      copy(second, second_target);
+    }
+  }
+
   /// Uninitialised. Comes after every `copy`.
   template <class Item>
   void reserve(std::int64_t count, Item*& target) {
@@ -81,13 +92,12 @@ void index_matrix(Arena<Exec>& arena, const Analysis& analysis, const Placement&
   index.padded_rows = padded_rows;
   index.factor_entries = placement.factor_entries;
   index.source = analysis.source;
-  arena.copy(pattern.rows.offsets, index.row_offsets);
-  arena.copy(pattern.rows.items, index.columns);
-  arena.copy(pattern.columns.offsets, index.column_offsets);
-  arena.copy(pattern.columns.items, index.column_rows);
+  arena.copy_twins(pattern.rows.offsets, index.row_offsets, pattern.columns.offsets,
+                   index.column_offsets);
+  arena.copy_twins(pattern.rows.items, index.columns, pattern.columns.items, index.column_rows);
   arena.copy(pattern.column_entries, index.column_entries);
-  arena.copy(placement.row_positions, index.row_positions);
-  arena.copy(placement.column_positions, index.column_positions);
+  arena.copy_twins(placement.row_positions, index.row_positions, placement.column_positions,
+                   index.column_positions);
   arena.copy(placement.destinations, index.destinations);
   arena.copy(analysis.pivot_entries, index.pivot_entries);
   arena.copy(analysis.pivot_exponents, index.pivot_exponents);

@@ -119,11 +119,6 @@ class SupernodalEngine final : public Engine<T, Exec> {
   std::vector<PlanIndex> upload_plans(const Exec& exec, const std::vector<Analysis>& analyses,
                                       const std::vector<SupernodePlan>& plans) {
     std::vector<PlanIndex> indices(plans.size());
-    const auto index_side = [&](const SideIndex& side, SideLists& lists) {
-      plans_.copy(side.positions, lists.positions);
-      plans_.copy(side.occurrences.offsets, lists.occurrence_offsets);
-      plans_.copy(side.occurrences.items, lists.occurrences);
-    };
     for (std::size_t i = 0; i < plans.size(); ++i) {
       const SupernodePlan& plan = plans[i];
       PlanIndex& index = indices[i];
@@ -131,8 +126,12 @@ class SupernodalEngine final : public Engine<T, Exec> {
       index.levels = plan.levels.size();
       plans_.copy(plan.levels.offsets, index.level_offsets);
       plans_.copy(plan.levels.items, index.supernodes);
-      index_side(plan.lower, index.lower);
-      index_side(plan.upper, index.upper);
+      plans_.copy_twins(plan.lower.positions, index.lower.positions, plan.upper.positions,
+                        index.upper.positions);
+      plans_.copy_twins(plan.lower.occurrences.offsets, index.lower.occurrence_offsets,
+                        plan.upper.occurrences.offsets, index.upper.occurrence_offsets);
+      plans_.copy_twins(plan.lower.occurrences.items, index.lower.occurrences,
+                        plan.upper.occurrences.items, index.upper.occurrences);
       plans_.copy(plan.gathers.items, index.gathers);
       plans_.copy(plan.incoming, index.incoming);
       plans_.copy(plan.maps, index.maps);

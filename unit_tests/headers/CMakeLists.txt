@@ -1,7 +1,14 @@
 # Each public header compiles by itself.
 set(root ${PROJECT_SOURCE_DIR}/include)
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/spikelet/*.hpp)
-list(APPEND headers spikelet/core/csr.hpp spikelet/core/status.hpp spikelet/core/validate.hpp)
+list(APPEND headers spikelet/dense/inverse.hpp spikelet/dense/symmetric_eigen.hpp
+  spikelet/core/csr.hpp spikelet/core/status.hpp spikelet/core/validate.hpp)
+if(TARGET spikelet_kokkos_kernels)
+  list(APPEND headers spikelet/interop/kokkos_kernels.hpp)
+endif()
+if(TARGET spikelet_mpi)
+  list(APPEND headers spikelet/interop/mpi_tridiagonal.hpp)
+endif()
 
 add_library(test_headers OBJECT)
 foreach(header ${headers})
@@ -10,4 +17,5 @@ foreach(header ${headers})
 endforeach()
 set_target_properties(test_headers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_headers PRIVATE Spikelet::spikelet)
+spikelet_link_if_found(test_headers kokkos_kernels mpi)
 spikelet_enable_warnings(test_headers)

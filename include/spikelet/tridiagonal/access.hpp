@@ -152,9 +152,9 @@ struct Skips {
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION Skips(const Problem<T>& problem, RowRange range) {
-    const bool corners_in_line = problem.has_corners && !problem.transposed;
-    lower = !corners_in_line && range.begin == 0;
-    upper = !corners_in_line && range.begin + range.count == problem.rows();
+    lower = (!problem.has_lower_corner || problem.transposed) && range.begin == 0;
+    upper = (!problem.has_upper_corner || problem.transposed) &&
+            range.begin + range.count == problem.rows();
   }
 };
 
@@ -163,7 +163,7 @@ struct Skips {
 template <class V, int K, class T>
 KOKKOS_FORCEINLINE_FUNCTION void clear_corners(const Problem<T>& problem, RowRange range,
                                                Rows<V, K>& rows) {
-  if (problem.has_corners) return;
+  if (problem.has_lower_corner && problem.has_upper_corner) return;
   const Skips skips(problem, range);
   if (skips.lower) rows.lower[0] = V(0);
   if (skips.upper) rows.upper[partition_rows - 1] = V(0);
@@ -201,8 +201,8 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
     Input(problem.b, spots.of[column], range.begin).read(rows.rhs[column], 0, range.count);
   }
   // The corners of a transposed matrix lie at the far end of their arrays.
-  if (problem.has_corners && skips.lower) rows.lower[0] = lower.read(problem.rows());
-  if (problem.has_corners && skips.upper) {
+  if (problem.has_lower_corner && skips.lower) rows.lower[0] = lower.read(problem.rows());
+  if (problem.has_upper_corner && skips.upper) {
     const V corner = upper.read(-1 - range.begin);
     SPIKELET_UNROLL
     for (int k = 0; k < partition_rows; ++k) {

@@ -34,7 +34,7 @@ class Driver {
   void solve(const Exec& exec, const Problem<T>& problem) const { run(exec, problem, {}); }
 
   /// Reduces each system of an open slab, whose corners couple to unknowns outside it, to
-  /// `pairs[system]`. The problem has corners and is not transposed. No rows give no pairs.
+  /// `pairs[system]`. The problem is not transposed. No rows give no pairs.
   void reduce(const Exec& exec, const Problem<T>& slab, Pair<T>* pairs) const {
     run(exec, slab, {.pairs = {reinterpret_cast<T*>(pairs), pair_words, 1}});
   }

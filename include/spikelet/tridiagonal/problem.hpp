@@ -42,8 +42,9 @@ struct Problem {
   Strided<T, 3> x;
   Batch batch{};
   Pivoting pivoting = Pivoting::partial;
-  bool has_corners = false;  ///< `lower[0]` and `upper[m-1]` count: periodic, or an open slab
-  bool transposed = false;   ///< `lower` and `upper` have changed places, and lie one row off
+  bool has_lower_corner = false;  ///< `lower[0]` counts: periodic, or a slab that follows another
+  bool has_upper_corner = false;  ///< likewise `upper[m-1]`
+  bool transposed = false;        ///< `lower` and `upper` have changed places, and lie one row off
   bool conjugated = false;
   bool checked = false;
   bool chunked = false;  ///< every system's rows can move 16 bytes at a time
@@ -52,7 +53,7 @@ struct Problem {
 
   KOKKOS_FORCEINLINE_FUNCTION void choose(const TridiagonalOptions& options, Op op) {
     pivoting = options.pivoting;
-    has_corners = options.periodic;
+    has_lower_corner = has_upper_corner = options.periodic;
     transposed = op != Op::plain;
     conjugated = op == Op::conjugate_transposed;
     checked = options.check_residual || pivoting != Pivoting::partial;
@@ -61,7 +62,7 @@ struct Problem {
 
   /// Padding would come between the last row and its corner's unknown.
   bool needs_general_leaf() const {
-    return checked || (has_corners && rows() % partition_rows != 0);
+    return checked || (has_upper_corner && rows() % partition_rows != 0);
   }
   bool is_interleaved() const { return batch.inner > 1 && x.stride[1] < x.stride[0]; }
   bool shares_matrix() const {

@@ -105,9 +105,11 @@ struct TileKernel {
     return padded_node(threads) * sizeof(NodeType);
   }
 
+  // Has no initialisers, which the host would run for every thread of every team.
   struct CellState {
     typename Leaf::Memory memory;
-    Trouble<V> trouble;
+    MaskOf<V> singular;
+    MaskOf<V> overflow;
   };
 
   template <class TeamType>
@@ -130,7 +132,8 @@ struct TileKernel {
       Trouble<V> trouble;
       crew.node(line, cell).pair =
           leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble);
-      own.trouble = trouble;
+      own.singular = trouble.singular;
+      own.overflow = trouble.overflow;
       if constexpr (looks_ahead) leaf.look_ahead(spots, tile.first_cell() + cell, line, grid.ahead);
       if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
     });
@@ -222,13 +225,13 @@ struct TileKernel {
     leaf.finish(tile.spots(line), tile.first_cell() + cell, own.memory, ends, findings);
     if (leaf.is_checked()) node.residual = findings.residual;
 
-    MaskOf<V> failed = own.trouble.singular || own.trouble.overflow;
+    const Trouble<V> trouble{own.singular, own.overflow};
+    MaskOf<V> failed = trouble.singular || trouble.overflow;
     SPIKELET_UNROLL
     for (int column = 0; column < columns; ++column) failed = failed || findings.not_finite[column];
     if (!any_of(failed)) return;
     worsen(tile, line, [&](int column, int slot) {
-      return element(findings.not_finite[column], slot) ? Status::not_finite
-                                                        : own.trouble.status(slot);
+      return element(findings.not_finite[column], slot) ? Status::not_finite : trouble.status(slot);
     });
   }
 

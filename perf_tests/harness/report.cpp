@@ -49,13 +49,20 @@ bool Report::wants(const std::string& workload) const {
 }
 
 double Report::median_ms(const Action& run, const Action& restore) const {
-  std::vector<double> times;
-  for (int i = 0; i <= repeat_; ++i) {
+  const auto one_run = [&] {
     if (restore) restore();
-    times.push_back(time_once(run));
-  }
-  std::sort(times.begin() + 1, times.end());
-  return times[1 + (repeat_ / 2)];
+    return time_once(run);
+  };
+  // The first run loads code; short runs then go on until an idle processor has woken up.
+  constexpr double warm_up_ms = 5;
+  constexpr int most_warm_ups = 200;
+  double spent = one_run();
+  for (int i = 0; i < most_warm_ups && spent < warm_up_ms; ++i) spent += one_run();
+
+  std::vector<double> times(repeat_);
+  std::generate(times.begin(), times.end(), one_run);
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
 }
 
 double Report::floor_ms(double bytes) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
-#include <spikelet/core/lanes/unroll.hpp>
+#include <spikelet/core/lanes/backend.hpp>
 #include <spikelet/core/scalar.hpp>
 
 #include <cstdint>

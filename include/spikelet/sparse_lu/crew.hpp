@@ -3,7 +3,7 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
-#include <spikelet/core/lanes/partial_teams.hpp>
+#include <spikelet/core/lanes/launch.hpp>
 #include <spikelet/sparse_lu/walk.hpp>
 
 namespace spikelet::detail::lu {
@@ -143,8 +143,8 @@ int groups_for(std::int64_t workers) {
 template <class Shape, class Exec, class Body>
 void launch_crews(const char* label, const Exec& exec, int count, int groups,
                   std::size_t scratch_bytes, const Body& body) {
-  launch_partial_teams<typename Shape::Team>(label, exec, count, groups, scratch_bytes,
-                                             CrewKernel<Shape, Body>{body, groups});
+  launch_teams<typename Shape::Team>(label, exec, count, scratch_bytes,
+                                     CrewKernel<Shape, Body>{body, groups}, groups);
 }
 
 }  // namespace spikelet::detail::lu

@@ -1,7 +1,7 @@
 // The one-pattern engine's factorization: a worker holds one tile in registers.
 #pragma once
 
-#include <spikelet/core/lanes/unroll.hpp>
+#include <spikelet/core/lanes/backend.hpp>
 #include <spikelet/sparse_lu/pivots.hpp>
 #include <spikelet/sparse_lu/tile_plan.hpp>
 

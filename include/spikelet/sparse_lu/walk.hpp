@@ -1,7 +1,7 @@
 // A loop whose loads overlap.
 #pragma once
 
-#include <spikelet/core/lanes/unroll.hpp>
+#include <spikelet/core/lanes/backend.hpp>
 
 namespace spikelet::detail::lu {
 

@@ -18,6 +18,13 @@
 #define SPIKELET_NO_UNROLL
 #endif
 
+// The same on the host too, for short loops.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define SPIKELET_UNROLL_ALWAYS SPIKELET_UNROLL
+#else
+#define SPIKELET_UNROLL_ALWAYS _Pragma("GCC unroll 16")
+#endif
+
 namespace spikelet::detail {
 
 template <class Exec>

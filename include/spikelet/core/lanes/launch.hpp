@@ -66,10 +66,13 @@ struct HostTeamKernel {
   }
 };
 
-/// Runs `body(team)` in `count` teams, each with `scratch_bytes` of scratch memory.
+/// Runs `body(team)` in `count` teams, each with `scratch_bytes` of scratch memory. Where a group
+/// is a whole warp, a device can start just the first `groups` of each team, so that one kernel
+/// serves problems of all sizes. The host runs them all, so `body` must pass over the rest.
 template <class Shape, class Exec, class Body>
 void launch_teams(const char* label, const Exec& exec, std::int64_t count,
-                  std::size_t scratch_bytes, const Body& body) {
+                  std::size_t scratch_bytes, const Body& body,
+                  [[maybe_unused]] int groups = Shape::groups) {
   if (count <= 0) return;
   if (scratch_bytes > max_scratch_bytes<Exec>) {
     throw std::length_error(std::string(label) + ": too much scratch memory for one team");
@@ -85,7 +88,7 @@ void launch_teams(const char* label, const Exec& exec, std::int64_t count,
     constexpr int blocks = divide_up(capped, 1024);
     using Bounds = Kokkos::LaunchBounds<(blocks == 0 ? Shape::threads : capped / blocks), blocks>;
     using Policy = Kokkos::TeamPolicy<Exec, Bounds>;
-    Policy policy(exec, static_cast<int>(count), Shape::groups, Shape::width);
+    Policy policy(exec, static_cast<int>(count), groups, Shape::width);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + Scratch::alignment));
     Kokkos::parallel_for(label, light_weight(policy),
                          DeviceTeamKernel<Exec, Shape, Body>{body, scratch_bytes});

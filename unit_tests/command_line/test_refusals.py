@@ -41,7 +41,7 @@ class Refusals(CommandLineCase):
         self.assert_refused("accuracy", "jacobi", "--accuracy", "nan")
         for job in JOBS:
             self.assert_refused("--size", job, "--size", -1)
-            self.assert_refused("limit|large|at most", job, "--size", 2**36)
+            self.assert_refused("limit|large|at most|must be from", job, "--size", 2**36)
 
     def test_one_bad_output_path_keeps_the_other_file(self):
         square = self.write("A", SQUARE)

@@ -12,7 +12,8 @@ struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
   static constexpr int tile_entries = 64;
   static constexpr int whole_row = 9;
   static constexpr int even_entries = 256;
-  using Even = steps::KernelShape<detail::TeamShape<4, on_gpu ? 16 : 2>, 2>;
+  using Even =
+      steps::KernelShape<detail::TeamShape<4, on_gpu ? 16 : 2, detail::Flow::independent>, 2>;
   using Staged = steps::KernelShape<detail::TeamShape<on_gpu ? detail::max_width<Exec> : 4, 2>, 2>;
   using Direct = Staged;
   using EvenLong = Even;

@@ -17,6 +17,7 @@ template <int Batch, class Group, class Block, class Term>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, const Block& block,
                                                const PerLane<Group, int>& counts,
                                                const Term& term) {
+  static_assert(Group::may_branch, "each group loops as long as its own rows");
   using Sum = typename Block::Sum;
   PerLane<Group, Sum> sums{};
   if constexpr (Batch == 1) {

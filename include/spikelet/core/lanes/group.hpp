@@ -26,6 +26,9 @@ class Lanes {
  public:
   using execution_space = Exec;
   static constexpr int width = Width;
+  /// Whether group operations may stand in branches and loops that other groups do not take.
+  static constexpr bool may_branch =
+      !in_registers || flow == Flow::independent || Width == max_width<Exec>;
 
   template <class T>
   struct Value {

@@ -76,7 +76,7 @@ class Driver {
     } else if (2 * shape.systems > pack_size<typename Own::Leaf::Value> &&
                !fits_one_team<Own>(cells_for<Own>(shape.rows), shape.systems, interleaved) &&
                fits_one_team<Long>(cells_for<Long>(shape.rows), shape.systems, interleaved)) {
-      body(Long{});
+      interleaved ? body(Long{}) : body(typename Tuning::LongContiguous{});
     } else {
       body(Own{});
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <spikelet/tridiagonal/grid.hpp>
-#include <spikelet/tridiagonal/leaves.hpp>
+#include <spikelet/tridiagonal/traded.hpp>
 #include <spikelet/tridiagonal/tree.hpp>
 
 #include <cstddef>
@@ -130,7 +130,7 @@ struct TileKernel {
       typename Leaf::Input input;
       leaf.read(spots, tile.first_cell() + cell, input);
       Trouble<V> trouble;
-      crew.node(line, cell).pair =
+      crew.node(line, receiver(cell)).pair =
           leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble);
       own.singular = trouble.singular;
       own.overflow = trouble.overflow;
@@ -138,6 +138,7 @@ struct TileKernel {
       if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
     });
     team.barrier();
+    if constexpr (is_traded<Leaf>) trade_pairs(crew, states);
     const int height = merge_up<V, columns>(crew, report);
     if (!finishing) {
       crew.each_without_barrier(1, [&](int line, int) { hand_up(tile, line, crew.node(line, 0)); });
@@ -156,6 +157,7 @@ struct TileKernel {
       if (trouble.any()) report(line, trouble);
     });
     split_down<V, columns>(crew, height);
+    if constexpr (is_traded<Leaf>) trade_ends(crew, states);
     crew.each_cell(states, [&](const CellState& own, int line, int cell) {
       finish_cell(tile, line, cell, own, crew.node(line, cell));
     });
@@ -167,6 +169,40 @@ struct TileKernel {
   }
 
  private:
+  /// The cell whose node takes what this one has reduced.
+  KOKKOS_FORCEINLINE_FUNCTION int receiver(int cell) const {
+    if constexpr (is_traded<Leaf>) cell = leaf.partner(cell);
+    return cell;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Ends<V, columns> received_ends(const NodeType& node) {
+    if constexpr (is_traded<Leaf>) {
+      return node.traded[1];
+    } else {
+      return node.ends;
+    }
+  }
+
+  template <class Crew, class States>
+  KOKKOS_FORCEINLINE_FUNCTION void trade_pairs(const Crew& crew, States& states) const {
+    crew.each_cell(states, [&](CellState& own, int line, int cell) {
+      Trouble<V> trouble{own.singular, own.overflow};
+      crew.node(line, cell).pair = leaf.join(crew.node(line, cell).pair, cell, own.memory, trouble);
+      own.singular = trouble.singular;
+      own.overflow = trouble.overflow;
+    });
+    crew.team.barrier();
+  }
+
+  template <class Crew, class States>
+  KOKKOS_FORCEINLINE_FUNCTION void trade_ends(const Crew& crew, States& states) const {
+    crew.each_cell(states, [&](CellState& own, int line, int cell) {
+      const Ends<V, columns> ends = crew.node(line, cell).ends;
+      crew.node(line, receiver(cell)).traded[1] = leaf.part(ends, cell, own.memory);
+    });
+    crew.team.barrier();
+  }
+
   /// Calls `body(spot, column, slot)` for each system of a line.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each_system(const Tile<Leaf>& tile, int line,
@@ -220,7 +256,7 @@ struct TileKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION void finish_cell(const Tile<Leaf>& tile, int line, int cell,
                                                const CellState& own, NodeType& node) const {
-    const Ends<V, columns> ends = node.ends;
+    const Ends<V, columns> ends = received_ends(node);
     Findings<V, columns> findings{};
     leaf.finish(tile.spots(line), tile.first_cell() + cell, own.memory, ends, findings);
     if (leaf.is_checked()) node.residual = findings.residual;

@@ -213,7 +213,8 @@ inline constexpr bool is_doubled<Doubled<Half>> = true;
 template <class Leaf, class... Members>
 Leaf make_leaf(const Members&... members) {
   if constexpr (is_doubled<Leaf>) {
-    return {make_leaf<decltype(Leaf::half)>(members...)};
+    using Half = decltype(Leaf::half);
+    return Leaf{Doubled<Half>{make_leaf<Half>(members...)}};
   } else {
     return {members...};
   }

@@ -13,6 +13,7 @@ union Node {
   Pair<V, K> pair;
   Joint<V, K> joint;
   Ends<V, K> ends;
+  Ends<V, 1> traded[2];  ///< the second can be written while `ends` is read
   Residual<RealOf<V>, K> residual;
 };
 

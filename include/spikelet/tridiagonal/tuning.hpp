@@ -1,7 +1,7 @@
 // The shapes of the kernels, by back end.
 #pragma once
 
-#include <spikelet/tridiagonal/leaves.hpp>
+#include <spikelet/tridiagonal/traded.hpp>
 
 #include <type_traits>
 
@@ -29,9 +29,9 @@ struct Step {
   static constexpr int shortest_segment = 8;
 };
 
-/// `Own` is for systems with a matrix each, `Long` for those that fit one team only with larger
-/// cells, `Shared` for right-hand sides of one matrix, `General` for every solve that needs the
-/// general leaf, and `Upper` for the levels of pairs.
+/// `Own` is for systems with a matrix each, `Long` and `LongContiguous` for those that fit one
+/// team only with larger cells, `Shared` for right-hand sides of one matrix, `General` for every
+/// solve that needs the general leaf, and `Upper` for the levels of pairs.
 template <class T, int Width>
 struct DeviceTuning {
   static constexpr bool is_large = sizeof(T) > 8;
@@ -41,8 +41,10 @@ struct DeviceTuning {
   static constexpr int apart = is_complex<T> ? 0 : 1;
 
   using Own = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
-  using Long = std::conditional_t<is_complex<T>, Own,
-                                  Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
+  template <class Leaf>
+  using LongOf = std::conditional_t<is_complex<T>, Own, Step<Leaf, Width, threads, sector, 1>>;
+  using Long = LongOf<Doubled<RowLeaf<T, 1>>>;
+  using LongContiguous = LongOf<Traded<RowLeaf<T, 1>>>;
   using Shared =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
@@ -55,6 +57,7 @@ struct HostTuning {
   using Own = Step<RowLeaf<V, 1>, 1, 128, 2>;
   using Long =
       std::conditional_t<is_complex<T>, Own, Step<Doubled<Doubled<RowLeaf<V, 1>>>, 1, 256, 1>>;
+  using LongContiguous = Long;
   using Shared = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
   using Upper = Step<PairLeaf<T>, 1, 256, 1>;

@@ -32,11 +32,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     return 0;
   }
   const auto& entries = matrix.entries;
-  if (std::adjacent_find(entries.begin(), entries.end(), out_of_order) != entries.end()) std::abort();
+  if (std::adjacent_find(entries.begin(), entries.end(), out_of_order) != entries.end())
+    std::abort();
 
   std::ostringstream text;
   mm::write_coordinate(text, matrix);
   const auto again = mm::parse(text.str(), "written").entries;
-  if (!std::equal(entries.begin(), entries.end(), again.begin(), again.end(), same_entry)) std::abort();
+  if (!std::equal(entries.begin(), entries.end(), again.begin(), again.end(), same_entry))
+    std::abort();
   return 0;
 }

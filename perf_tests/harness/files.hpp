@@ -16,11 +16,14 @@
 
 namespace spikelet::perf {
 
+/// A job holds a dozen vectors, so a file of three lines could otherwise use up the memory.
+inline constexpr matrix_market::Limits file_limits{.max_dimension = 1 << 26};
+
 struct MatrixFile : matrix_market::Matrix {
   std::string path;
 
   explicit MatrixFile(std::string file)
-      : Matrix(matrix_market::read(file)), path(std::move(file)) {}
+      : Matrix(matrix_market::read(file, file_limits)), path(std::move(file)) {}
 
   bool is_complex() const { return field == matrix_market::Field::complex; }
   std::string name() const { return std::filesystem::path(path).filename().string(); }

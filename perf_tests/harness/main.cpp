@@ -1,3 +1,4 @@
+#include <harness/files.hpp>
 #include <harness/host_data.hpp>
 #include <harness/job.hpp>
 #include <harness/write_files.hpp>
@@ -47,7 +48,8 @@ void run_suite(const Request& request, Report& report) {
 
 void run_demo(const Request& request, Report& report) {
   const bool has_file = !request.matrices.empty();
-  const auto matrix = has_file ? matrix_market::read(request.matrices[0]) : matrix_market::Matrix{};
+  const auto matrix =
+      has_file ? matrix_market::read(request.matrices[0], file_limits) : matrix_market::Matrix{};
   for (const char* name : job_order) {
     if (!jobs().contains(name)) continue;
     const Job job = start(name, report);

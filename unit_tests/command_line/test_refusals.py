@@ -17,6 +17,12 @@ class Refusals(CommandLineCase):
             self.assert_refused("A:3: the value 'seven' is not a number", job, "--matrix", "A")
             self.assert_refused("absent: cannot be read", job, "--matrix", "absent")
 
+    def test_a_short_file_of_huge_size(self):
+        banner = "%%MatrixMarket matrix coordinate real general"
+        (self.folder / "A").write_text(f"{banner}\n{2**26 + 1} {2**26 + 1} 0\n")
+        for job in JOBS:
+            self.assert_refused("A:2: the row count .* is out of range", job, "--matrix", "A")
+
     def test_shapes_that_do_not_fit(self):
         square, wide = self.write("A", SQUARE), self.write("wide", [[1, 2, 3]])
         for job in ("tridiagonal", "jacobi", "lu", "eigen"):

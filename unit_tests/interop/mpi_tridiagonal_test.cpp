@@ -28,7 +28,7 @@ struct Problem {
   }
 
   auto own(const std::vector<T>& whole) const {
-    const Kokkos::View<T**, Kokkos::LayoutRight> part("part", own_rows, systems);
+    Kokkos::View<T**, Kokkos::LayoutRight> part("part", own_rows, systems);
     const auto host = Kokkos::create_mirror_view(part);
     std::copy_n(whole.begin() + (first * systems), part.size(), host.data());
     Kokkos::deep_copy(part, host);

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 #include <limits>
-#include <optional>
+#include <memory>
 #include <vector>
 
 namespace spikelet {
@@ -46,6 +46,7 @@ struct WorsenKernel {
 /// `solve` are collective, and fence. What one rank throws, all throw.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 class MpiTridiagonalSolver {
+  using Driver = detail::tridiagonal::Driver<Exec, T>;
   using Pair = detail::tridiagonal::Pair<T>;
   using Memory = typename Exec::memory_space;
 
@@ -107,7 +108,7 @@ class MpiTridiagonalSolver {
     constexpr std::int64_t most_systems = std::numeric_limits<int>::max() / sizeof(Pair);
     detail::require_range(name, "the count of systems", shape.systems, 0, most_systems);
     shape_ = shape;
-    driver_.emplace(exec, shape);
+    driver_ = std::make_unique<Driver>(exec, shape);
     pairs_ = detail::allocate<Pair>(exec, "spikelet::mpi::pairs", shape.systems * ranks_.count());
     ends_ =
         detail::allocate<detail::tridiagonal::Ends<T>>(exec, "spikelet::mpi::ends", shape.systems);
@@ -144,7 +145,7 @@ class MpiTridiagonalSolver {
   TridiagonalShape shape_;
   bool is_first_ = true;
   bool is_last_ = true;
-  std::optional<detail::tridiagonal::Driver<Exec, T>> driver_;
+  std::unique_ptr<Driver> driver_;
   detail::Buffer<std::int64_t, Exec> row_offsets_;
   detail::Buffer<Pair, Exec> pairs_;
   detail::Buffer<detail::tridiagonal::Ends<T>, Exec> ends_;

@@ -5,7 +5,3 @@ foreach(way headers moved_prefix archive subdirectory no_kokkos old_kokkos)
   set_tests_properties("consumer: ${way}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()
 set_tests_properties("consumer: moved_prefix" "consumer: archive" PROPERTIES RESOURCE_LOCK install)
-
-# Gives the lint a compile command for the program.
-add_library(consumer_program OBJECT EXCLUDE_FROM_ALL project/main.cpp)
-target_link_libraries(consumer_program PRIVATE Spikelet::spikelet)

@@ -2,6 +2,9 @@ cmake_minimum_required(VERSION 3.25)
 project(Spikelet VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Tridiagonal, sparse and batched solvers on Kokkos")
 
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(SpikeletDependencies)
@@ -21,8 +24,6 @@ string(COMPARE EQUAL "${SPIKELET_JOBS}" "${all_jobs}" SPIKELET_HAS_ALL_JOBS)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 add_subdirectory(src)
 include(SpikeletInstall)

@@ -14,7 +14,8 @@ add_library(spikelet_test_headers INTERFACE)
 target_link_libraries(spikelet_test_headers INTERFACE spikelet_peers Catch2::Catch2)
 target_include_directories(spikelet_test_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(spikelet_test_main OBJECT support/main.cpp)
+add_library(spikelet_test_main OBJECT support/main.cpp support/draws.cpp
+  support/guard_pages.cpp)
 target_link_libraries(spikelet_test_main PUBLIC spikelet_test_headers)
 spikelet_test_flags(spikelet_test_main)
 

@@ -6,8 +6,11 @@
 #include <spikelet/core/lanes/backend.hpp>
 #include <spikelet/core/scalar.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <complex>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 #include <vector>
 
@@ -53,6 +56,11 @@ class Random {
   /// The stream of seed 0 from its `index`-th number on, so that any thread can draw any number.
   KOKKOS_FUNCTION static Random at(std::uint64_t index) { return Random(index * increment); }
 
+  /// A stream for each numbered draw of a seed, so that any draw can be repeated alone.
+  static Random of_draw(std::uint64_t seed, std::uint64_t draw) {
+    return Random(Random(Random(seed).bits() + draw).bits());
+  }
+
   KOKKOS_FUNCTION std::uint64_t bits() {
     std::uint64_t z = state_ += increment;
     z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
@@ -63,6 +71,24 @@ class Random {
   /// From 0 to count - 1.
   std::int64_t below(std::int64_t count) {
     return static_cast<std::int64_t>(bits() % static_cast<std::uint64_t>(count));
+  }
+
+  std::int64_t between(std::int64_t least, std::int64_t most) {
+    return least + below(most - least + 1);
+  }
+
+  /// From `least`, which is at least 1, to `most`, each octave as likely as any other.
+  std::int64_t log_uniform(std::int64_t least, std::int64_t most) {
+    const auto low = static_cast<double>(least);
+    const double drawn = low * std::pow(static_cast<double>(most + 1) / low, unit());
+    return std::min(static_cast<std::int64_t>(drawn), most);
+  }
+
+  bool coin() { return below(2) == 1; }
+
+  template <class T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[below(std::ssize(choices))];
   }
 
   /// In (0, 1).

@@ -1,12 +1,14 @@
 // How a job plugs into spikelet_perf.
 #pragma once
 
+#include <harness/family.hpp>
 #include <harness/report.hpp>
 #include <harness/request.hpp>
 #include <spikelet/matrix_market.hpp>
 
 #include <map>
 #include <string>
+#include <vector>
 
 namespace spikelet::perf {
 
@@ -15,6 +17,7 @@ struct Job {
   void (*run)(const Request&, Report&);         ///< the subcommand
   void (*suite)(Report&);                       ///< its rows of the suite
   bool (*suits)(const matrix_market::Matrix&);  ///< whether `demo` should give it this matrix
+  std::vector<Family> (*families)() = nullptr;  ///< those of the sweep that can run here
 };
 
 inline std::map<std::string, Job>& jobs() {

@@ -1,6 +1,7 @@
 #include <harness/report.hpp>
 
 #include <harness/host_data.hpp>
+#include <harness/write_files.hpp>
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/matrix_market.hpp>
 
@@ -91,6 +92,8 @@ void Report::add(Row row) {
   }
   rows_.push_back(std::move(row));
 }
+
+void Report::write_outputs() { write_files(std::exchange(files_, {})); }
 
 void Report::output(const std::string& path, std::int64_t rows, std::int64_t columns,
                     const std::vector<double>& values) {

@@ -24,7 +24,8 @@ struct OutputFile {
 
 class Report {
  public:
-  explicit Report(const Request& request) : repeat_(request.repeat), filter_(request.filter) {}
+  explicit Report(const Request& request) 
+      : repeat_(request.repeat), wants_peer_(!request.no_peer), filter_(request.filter) {}
 
   void start_job(const std::string& job) { job_ = job; }
 
@@ -38,6 +39,12 @@ class Report {
   double floor_ms(double bytes);
 
   void add(Row row);
+
+  /// False under `--no-peer`.
+  bool wants_peer() const { return wants_peer_; }
+
+  /// Writes the results kept so far. Call it before timing a peer, which may never return.
+  void write_outputs();
 
   /// Records a numerical failure, which makes the exit status 1. Name the system.
   void fail(const std::string& message) { failures_.push_back(job_ + ": " + message); }
@@ -54,6 +61,7 @@ class Report {
 
  private:
   int repeat_;
+  bool wants_peer_;
   std::string filter_;
   std::string job_;
   double bytes_per_ms_ = 0;

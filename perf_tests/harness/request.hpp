@@ -34,6 +34,7 @@ struct Request {
   std::string layout = "contiguous";
   std::string pattern = "stencil7";
 
+  bool no_peer = false;
   int repeat = 20;
   std::string only;
   std::string filter;

@@ -1,6 +1,7 @@
 // One measurement, and its two printed forms.
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <vector>
@@ -23,6 +24,21 @@ struct Row {
   double workspace_bytes = 0;  ///< memory beyond inputs and outputs
 
   double ratio() const { return ms > 0 ? peer_ms / ms : 0; }
+};
+
+/// A family's figure over its draws. 0 means that there is none.
+struct Figures {
+  double mean = 0;  ///< geometric
+  double worst = 0;
+};
+
+/// `ratio` is the peer's time over ours; `floor` is our time over the floor.
+enum class Measure : std::uint8_t { ratio, floor };
+
+struct Targets {
+  Measure measure = Measure::ratio;
+  Figures must{};
+  Figures goal{};
 };
 
 void print_table(std::ostream& out, const std::vector<Row>& rows);

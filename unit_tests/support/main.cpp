@@ -1,3 +1,4 @@
+#include <support/draws.hpp>
 #include <support/support.hpp>
 
 #include <catch2/catch_session.hpp>
@@ -88,5 +89,12 @@ int main(int argc, char** argv) {
   Kokkos::Tools::Experimental::set_request_tool_settings_callback(
       spikelet::test::ask_for_no_fences);
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
-  return Catch::Session().run(argc, argv);
+  Catch::Session session;
+  spikelet::test::DrawSettings& draws = spikelet::test::draw_settings();
+  using Catch::Clara::Opt;
+  session.cli(session.cli() |
+              Opt(draws.count, "count")["--draws"]("draw this many problems, larger ones too") |
+              Opt(draws.seed, "seed")["--draw-seed"]("the seed of the drawn problems") |
+              Opt(draws.first, "index")["--first-draw"]("start at this draw, to repeat it"));
+  return session.run(argc, argv);
 }

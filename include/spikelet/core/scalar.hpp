@@ -1,7 +1,7 @@
 // The four scalar types, and arithmetic that reads the same for all of them.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <spikelet/core/lanes/opaque.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -94,18 +94,6 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> magnitude(const T& x) {
   }
 }
 
-/// A bool for a scalar, a mask for a pack.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION auto is_finite(const T& x) {
-  if constexpr (is_complex<T>) {
-    return is_finite(x.real()) && is_finite(x.imag());
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return magnitude(x) <= largest_finite<T>;
-  } else {
-    return x * T(0) == T(0);
-  }
-}
-
 /// 1 / x. A complex x is scaled first, so that its squared modulus cannot overflow.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T reciprocal(const T& x) {
@@ -127,6 +115,18 @@ template <class Real>
 inline constexpr int mantissa_bits = std::numeric_limits<Real>::digits - 1;
 template <class Real>
 inline constexpr int exponent_bias = std::numeric_limits<Real>::max_exponent - 1;
+
+/// Tests the bits, so that it holds under -ffast-math. A pack has its own, which gives a mask.
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(Real x) {
+  constexpr auto exponent = BitsOf<Real>{(2 * exponent_bias<Real>)+1} << mantissa_bits<Real>;
+  return (opaque_bits(Kokkos::bit_cast<BitsOf<Real>>(x)) & exponent) != exponent;
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const Kokkos::complex<Real>& x) {
+  return is_finite(x.real()) && is_finite(x.imag());
+}
 
 /// floor(log2 |x|), clamped so that both 2^e and 2^-e are normal numbers.
 template <std::floating_point Real>

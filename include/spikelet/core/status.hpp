@@ -17,7 +17,7 @@ enum class Status : std::int32_t {  // NOLINT(performance-enum-size)
   ok,                               ///< within the error bound that the job's page states
   inaccurate,                       ///< finished, but outside that bound
   not_converged,                    ///< an iteration reached its limit
-  singular,                         ///< a zero pivot
+  singular,                         ///< a zero pivot, or singular to working precision
   not_finite,                       ///< NaN or Inf in the input, or an overflow
 };
 
@@ -50,6 +50,10 @@ class NumericalError : public std::runtime_error {
 };
 
 namespace detail {
+
+/// A solve that proves a condition number of this or more has given noise: it is `singular`.
+template <class T>
+inline constexpr RealOf<T> singular_condition = RealOf<T>(0.25) / epsilon<T>;
 
 KOKKOS_FORCEINLINE_FUNCTION constexpr Status worse(Status a, Status b) { return a < b ? b : a; }
 

@@ -1,7 +1,9 @@
-// Keeps a compiler from taking an address apart.
+// Keeps a compiler from reasoning about a value.
 #pragma once
 
 #include <spikelet/core/lanes/backend.hpp>
+
+#include <type_traits>
 
 namespace spikelet::detail {
 
@@ -15,6 +17,24 @@ KOKKOS_FORCEINLINE_FUNCTION T* opaque(T* address) {
   asm("" : "+r"(address));
 #endif
   return address;
+}
+
+/// The same bits of a number or a SIMD vector. A compiler that may assume that there is no NaN or
+/// Inf would otherwise see through a test of them, and fold it.
+template <class Bits>
+KOKKOS_FORCEINLINE_FUNCTION Bits opaque_bits(Bits bits) {
+#if (__FINITE_MATH_ONLY__ || defined(__INTEL_LLVM_COMPILER)) && !defined(__CUDA_ARCH__)
+#if defined(__HIP_DEVICE_COMPILE__)
+  asm("" : "+v"(bits));
+#else
+  if constexpr (std::is_integral_v<Bits>) {
+    asm("" : "+r"(bits));
+  } else {
+    asm("" : "+m"(bits));
+  }
+#endif
+#endif
+  return bits;
 }
 
 }  // namespace spikelet::detail

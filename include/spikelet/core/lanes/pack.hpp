@@ -3,6 +3,7 @@
 #pragma once
 
 #include <spikelet/core/lanes/backend.hpp>
+#include <spikelet/core/scalar.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -142,6 +143,11 @@ struct Pack {
   friend Pack abs(Pack a) { return from_bits(bits_of(a) & ~bits_of(Pack(-T{0}))); }
   friend Pack copysign(Pack size, Pack sign) {
     return from_bits(bits_of(abs(size)) | (bits_of(sign) & bits_of(Pack(-T{0}))));
+  }
+
+  friend Mask is_finite(Pack a) {
+    constexpr auto exponent = typename Mask::Word{(2 * exponent_bias<T>)+1} << mantissa_bits<T>;
+    return compared((opaque_bits(bits_of(a)) & exponent) != exponent);
   }
 
   // A loop over std::sqrt stays scalar, because it may set errno.

@@ -10,10 +10,15 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(SpikeletDependencies)
 include(SpikeletWarnings)
 
-option(SPIKELET_BUILD_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+set(SPIKELET_BUILD_TESTS "" CACHE STRING
+  "Build the unit tests; if empty, at the top level and unless BUILD_TESTING is off")
+if(SPIKELET_BUILD_TESTS STREQUAL "" AND (BUILD_TESTING OR NOT DEFINED BUILD_TESTING))
+  set(SPIKELET_BUILD_TESTS ${PROJECT_IS_TOP_LEVEL})
+endif()
 option(SPIKELET_BUILD_PERF "Build spikelet_perf" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_TEST_END_TO_END "Also test spikelet_perf and the ways into a project" ON)
+option(SPIKELET_TEST_RELEASE "Also test the programs of the last release" ON)
 set(SPIKELET_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data
   CACHE PATH "Public test matrices; what needs them is skipped where they are absent")
 set(all_jobs tridiagonal spmv block_jacobi sparse_lu eigen)

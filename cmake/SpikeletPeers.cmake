@@ -1,7 +1,7 @@
 # The libraries that tests and benchmarks compare with, as the target spikelet_peers.
 
 spikelet_find_library(LAPACKE lapacke.h lapacke)
-spikelet_find_library(KLU klu.h klu)
+spikelet_find_library(KLU klu.h klu btf colamd amd suitesparseconfig)
 foreach(name LAPACKE KLU AMD)
   if(NOT TARGET Spikelet_${name}::${name})
     message(FATAL_ERROR "The tests and spikelet_perf need ${name}. Install LAPACKE and SuiteSparse, "

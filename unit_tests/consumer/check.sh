@@ -13,6 +13,10 @@ build_and_run() {
   out/consumer
 }
 
+configure() {
+  cmake -S "$source" -B out -DCMAKE_CXX_COMPILER="$compiler" -DKokkos_DIR="$kokkos" "$@"
+}
+
 configure_fails_with() {
   local message=$1
   shift
@@ -46,6 +50,30 @@ case $way in
     build_and_run -DCLONE="$work/clone"
     ctest --test-dir out -N | grep 'Total Tests: 0'
     [[ ! -e out/spikelet/unit_tests && ! -e out/spikelet/perf_tests && ! -e out/spikelet/examples ]]
+    cmake -S project -B beside -DCMAKE_CXX_COMPILER="$compiler" -DCLONE="$work/clone" \
+      -DOWN_KOKKOS=ON -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON | grep "the parent project's Kokkos"
+    ;;
+  no_testing)
+    configure -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON
+    [[ ! -e out/unit_tests ]]
+    ;;
+  static_orderings)
+    archive=$("$compiler" -print-file-name=libamd.a)
+    if [[ ! -e $archive ]]; then
+      echo "skipped: there is no static libamd"
+      exit 77
+    fi
+    mkdir lib
+    cp "$archive" "${archive%/*}/libsuitesparseconfig.a" lib
+    cmake -S "$source/unit_tests/consumer/orderings" -B out -DCMAKE_CXX_COMPILER="$compiler" \
+      -DCMAKE_MODULE_PATH="$source/cmake" -DCMAKE_LIBRARY_PATH="$work/lib"
+    cmake --build out
+    out/orderings
+    ;;
+  no_metis)
+    configure -DSPIKELET_USE_METIS=OFF -DSPIKELET_BUILD_TESTS=OFF
+    grep 'AMD::AMD' out/SpikeletConfig.cmake
+    if grep 'METIS::METIS' out/SpikeletConfig.cmake; then exit 1; fi
     ;;
   no_kokkos)
     configure_fails_with 'found no Kokkos' -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON

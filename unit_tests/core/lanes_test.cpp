@@ -206,6 +206,34 @@ TEST_CASE("a launch with scratch memory only queues work, and too much scratch i
   CHECK_THROWS_AS(launch(detail::max_scratch_bytes<Exec> + 1), std::length_error);
 }
 
+struct CountVisits {
+  int* visits;
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { ++visits[i]; }
+};
+
+TEST_CASE("a range that is too long for one launch is cut into pieces") {
+  const auto visits = to_device(std::vector<int>(1001));
+  const Activity activity = watch([&] {
+    detail::launch_range("spikelet::test", Exec(), 1001, CountVisits{visits.data()}, 250);
+  });
+  CHECK(activity.kernels.size() == 5);
+  CHECK(to_host(visits) == std::vector<int>(1001, 1));
+}
+
+TEST_CASE("a launch bound holds a team, and stays within what a multiprocessor holds") {
+  for (const int most : {1024, 1536, 2048}) {
+    for (int team = 64; team <= 1024; team += 64) {
+      for (int resident = 0; resident <= 32; ++resident) {
+        CAPTURE(most, team, resident);
+        const detail::LaunchBound bound = detail::launch_bound(team, resident, most);
+        REQUIRE(bound.threads >= team);
+        REQUIRE(bound.threads <= 1024);
+        REQUIRE(bound.threads * bound.teams <= most);
+      }
+    }
+  }
+}
+
 // Thread i writes its run at a place of its own, which is aligned to 16 bytes and no more.
 struct StoreRuns {
   static constexpr int length = 8;

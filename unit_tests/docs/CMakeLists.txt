@@ -1,15 +1,14 @@
-# Each cpp block in the README and the docs is compiled and run.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-add_custom_command(OUTPUT snippets.cpp
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract_snippets.py snippets.cpp ${pages}
-  DEPENDS extract_snippets.py ${pages}
-  VERBATIM)
+# Compiles and runs each cpp block in the README and the docs under `root`.
+function(spikelet_test_snippets target name root)
+  set(extract ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/extract_snippets.py)
+  file(GLOB pages CONFIGURE_DEPENDS ${root}/README.md ${root}/docs/*.md)
+  add_custom_command(OUTPUT snippets.cpp
+    COMMAND Python3::Interpreter ${extract} snippets.cpp ${pages}
+    DEPENDS ${extract} ${pages}
+    VERBATIM)
+  spikelet_test_users_program(${target} snippets.cpp)
+  spikelet_link_if_found(${target} kokkos_kernels mpi)
+  add_test(NAME "${name}" COMMAND ${target})
+endfunction()
 
-add_executable(test_docs snippets.cpp)
-set_target_properties(test_docs PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(test_docs PRIVATE Spikelet::spikelet)
-spikelet_link_if_found(test_docs kokkos_kernels mpi)
-if(NOT SPIKELET_BACKEND MATCHES "CUDA|HIP")
-  target_compile_options(test_docs PRIVATE -O0)
-endif()
-add_test(NAME "docs: every snippet runs" COMMAND test_docs)
+spikelet_test_snippets(test_docs "docs: every snippet runs" ${PROJECT_SOURCE_DIR})

@@ -3,6 +3,7 @@
 
 #include <spikelet/core/lanes/opaque.hpp>
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -51,10 +52,24 @@ template <class T>
 inline constexpr RealOf<T> smallest_normal = std::numeric_limits<RealOf<T>>::min();
 template <class T>
 inline constexpr RealOf<T> largest_finite = std::numeric_limits<RealOf<T>>::max();
+
+template <class Real>
+using BitsOf = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+
+template <class Real>
+inline constexpr int mantissa_bits = std::numeric_limits<Real>::digits - 1;
+template <class Real>
+inline constexpr int exponent_bias = std::numeric_limits<Real>::max_exponent - 1;
+template <class Real>
+inline constexpr auto exponent_field =
+    BitsOf<Real>{(2 * exponent_bias<Real>)+1} << mantissa_bits<Real>;
+
+// From bits, since Clang warns of the standard ones under -ffast-math.
 template <class T>
-inline constexpr RealOf<T> infinity = std::numeric_limits<RealOf<T>>::infinity();
+inline constexpr RealOf<T> infinity = std::bit_cast<RealOf<T>>(exponent_field<RealOf<T>>);
 template <class T>
-inline constexpr RealOf<T> not_a_number = std::numeric_limits<RealOf<T>>::quiet_NaN();
+inline constexpr RealOf<T> not_a_number =
+    std::bit_cast<RealOf<T>>(exponent_field<RealOf<T>> | (exponent_field<RealOf<T>> >> 1U));
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<T> real_part(const T& x) {
@@ -108,19 +123,11 @@ KOKKOS_FORCEINLINE_FUNCTION T reciprocal(const T& x) {
   }
 }
 
-template <class Real>
-using BitsOf = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
-
-template <class Real>
-inline constexpr int mantissa_bits = std::numeric_limits<Real>::digits - 1;
-template <class Real>
-inline constexpr int exponent_bias = std::numeric_limits<Real>::max_exponent - 1;
-
 /// Tests the bits, so that it holds under -ffast-math. A pack has its own, which gives a mask.
 template <std::floating_point Real>
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(Real x) {
-  constexpr auto exponent = BitsOf<Real>{(2 * exponent_bias<Real>)+1} << mantissa_bits<Real>;
-  return (opaque_bits(Kokkos::bit_cast<BitsOf<Real>>(x)) & exponent) != exponent;
+  return (opaque_bits(Kokkos::bit_cast<BitsOf<Real>>(x)) & exponent_field<Real>) !=
+         exponent_field<Real>;
 }
 
 template <class Real>

@@ -28,7 +28,16 @@
 namespace spikelet::detail {
 
 template <class Exec>
+inline constexpr bool is_hpx = false;
+#ifdef KOKKOS_ENABLE_HPX
+template <>
+inline constexpr bool is_hpx<Kokkos::Experimental::HPX> = true;
+#endif
+
+template <class Exec>
 struct Backend {
+  // Host kernels keep their scratch on the stack, and must have ended when their launch returns.
+  static_assert(!is_hpx<Exec>, "Spikelet does not run on HPX: use OpenMP, Threads or Serial");
   static_assert(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
                 "Spikelet runs on host execution spaces, CUDA and HIP");
   static constexpr bool is_device = false;
@@ -38,6 +47,19 @@ struct Backend {
 
 // What Kokkos leaves to a team of the 48 KB that every card has.
 inline constexpr std::size_t device_scratch_bytes = (std::size_t{40} * 1024) - 64;
+
+/// The threads that one multiprocessor holds. A launch bound past it does not compile.
+#if defined(KOKKOS_ARCH_TURING75)
+inline constexpr int most_resident_threads = 1024;
+#elif defined(KOKKOS_ARCH_AMPERE86) || defined(KOKKOS_ARCH_AMPERE87) || \
+    defined(KOKKOS_ARCH_ADA89) || defined(KOKKOS_ARCH_BLACKWELL120) ||  \
+    defined(KOKKOS_ARCH_BLACKWELL121)
+inline constexpr int most_resident_threads = 1536;
+#else
+inline constexpr int most_resident_threads = 2048;
+#endif
+
+inline constexpr int host_cache_line = 64;
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <>

@@ -20,7 +20,9 @@ KOKKOS_FORCEINLINE_FUNCTION T multiply_add(T a, T b, T c) {
 #if !defined(__CUDACC__) && !defined(__HIPCC__)
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> multiply_add(Pack<T> a, Pack<T> b, Pack<T> c) {
-#if defined(__FMA__) && defined(__AVX512F__)
+#if defined(__FMA__) && __has_builtin(__builtin_elementwise_fma)
+  return __builtin_elementwise_fma(a.items, b.items, c.items);
+#elif defined(__FMA__) && defined(__AVX512F__)
   constexpr int current_rounding = 4;
   if constexpr (sizeof(T) == 8) {
     return __builtin_ia32_vfmaddpd512_mask(a.items, b.items, c.items, 0xff, current_rounding);

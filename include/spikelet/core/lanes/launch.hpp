@@ -1,10 +1,13 @@
 // Kernel launches. None allocates or fences.
 #pragma once
 
+#include <spikelet/core/lanes/opaque.hpp>
 #include <spikelet/core/lanes/team.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -24,12 +27,33 @@ auto light_weight(const Policy& policy) {
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
-/// Runs `body(i)` for i = 0 .. count - 1.
+/// Kokkos 4.5 numbers a device's threads in 32 bits.
+template <class Exec>
+inline constexpr std::int64_t most_in_range =
+    is_device<Exec> ? std::int64_t{1} << 31 : std::numeric_limits<std::int64_t>::max();
+
+/// Runs `body(i)` for i = 0 .. count - 1, in launches of up to `piece`.
 template <class Exec, class Body>
-void launch_range(const char* label, const Exec& exec, std::int64_t count, const Body& body) {
-  if (count <= 0) return;
+void launch_range(const char* label, const Exec& exec, std::int64_t count, const Body& body,
+                  std::int64_t piece = most_in_range<Exec>) {
   using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(label, light_weight(Policy(exec, 0, count)), body);
+  for (std::int64_t first = 0, end = 0; first < count; first = end) {
+    end = first + std::min(piece, count - first);
+    Kokkos::parallel_for(label, light_weight(Policy(exec, first, end)), body);
+  }
+}
+
+struct LaunchBound {
+  int threads;
+  int teams;
+};
+
+/// Kokkos refuses a launch if the resident teams' scratch does not fit the card, so a shape's cap
+/// on registers is stated as the fewest and largest teams.
+constexpr LaunchBound launch_bound(int threads, int resident, int most = most_resident_threads) {
+  const int capped = std::min(threads * resident, most / threads * threads);
+  const int teams = (capped + 1023) / 1024;
+  return {teams == 0 ? threads : capped / teams, teams};
 }
 
 template <class Exec, class Shape, class Body>
@@ -52,10 +76,16 @@ struct HostTeamKernel {
   std::size_t scratch_bytes;
 
   void operator()(std::int64_t index) const {
-    constexpr std::size_t line = 64;
-    char* stack = static_cast<char*>(__builtin_alloca(scratch_bytes + line));
-    body(Team<Exec, Shape>(index,
-                           Scratch(stack + (-reinterpret_cast<std::uintptr_t>(stack) % line))));
+    constexpr std::uint64_t guard = 0x5ca7c4ed6a4d5afe;
+    // A compiler takes this address to be aligned, which under the address sanitizer it is not.
+    char* scratch = opaque(
+        static_cast<char*>(__builtin_alloca(host_cache_line + scratch_bytes + sizeof(guard))));
+    scratch += -reinterpret_cast<std::uintptr_t>(scratch) % host_cache_line;
+    std::memcpy(scratch + scratch_bytes, &guard, sizeof(guard));
+    body(Team<Exec, Shape>(index, Scratch(scratch)));
+    if (std::memcmp(opaque(scratch) + scratch_bytes, &guard, sizeof(guard)) != 0) {
+      Kokkos::abort("spikelet: a team wrote past its scratch memory");
+    }
   }
 };
 
@@ -75,12 +105,8 @@ void launch_teams(const char* label, const Exec& exec, std::int64_t count,
     if (count > std::numeric_limits<int>::max()) {
       throw std::length_error(std::string(label) + ": too many teams for one launch");
     }
-    // Kokkos refuses a launch if the resident teams' scratch does not fit the card, so the same
-    // cap on registers is stated as the fewest and largest teams.
-    constexpr int capped = Shape::threads * Shape::resident;
-    constexpr int blocks = divide_up(capped, 1024);
-    using Bounds = Kokkos::LaunchBounds<(blocks == 0 ? Shape::threads : capped / blocks), blocks>;
-    using Policy = Kokkos::TeamPolicy<Exec, Bounds>;
+    constexpr LaunchBound bound = launch_bound(Shape::threads, Shape::resident);
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bound.threads, bound.teams>>;
     Policy policy(exec, static_cast<int>(count), groups, Shape::width);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
     Kokkos::parallel_for(label, light_weight(policy), DeviceTeamKernel<Exec, Shape, Body>{body});

@@ -145,11 +145,6 @@ struct Pack {
     return from_bits(bits_of(abs(size)) | (bits_of(sign) & bits_of(Pack(-T{0}))));
   }
 
-  friend Mask is_finite(Pack a) {
-    constexpr auto exponent = typename Mask::Word{(2 * exponent_bias<T>)+1} << mantissa_bits<T>;
-    return compared((opaque_bits(bits_of(a)) & exponent) != exponent);
-  }
-
   // A loop over std::sqrt stays scalar, because it may set errno.
   friend Pack sqrt(Pack a) {
 #if defined(__AVX__)
@@ -190,6 +185,14 @@ template <class T, int Bytes>
 Pack<T, Bytes> select(PackMask<T, Bytes> condition, const Pack<T, Bytes>& yes,
                       const Pack<T, Bytes>& no) {
   return condition.bits < 0 ? yes.items : no.items;
+}
+
+template <class T, int Bytes>
+PackMask<T, Bytes> is_finite(const Pack<T, Bytes>& pack) {
+  using Mask = PackMask<T, Bytes>;
+  constexpr auto exponent = static_cast<typename Mask::Word>(exponent_field<T>);
+  const auto bits = opaque_bits(__builtin_bit_cast(typename Mask::Vector, pack.items));
+  return __builtin_bit_cast(typename Mask::Vector, (bits & exponent) != exponent);
 }
 
 template <class T, int Bytes>

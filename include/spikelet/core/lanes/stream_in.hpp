@@ -104,8 +104,13 @@ class StreamIn {
         "{\n.reg .b64 policy;\n"
         "createpolicy.fractional.L2::evict_first.b64 policy;\n"
         "mbarrier.expect_tx.shared::cta.b64 [%3], %2;\n"
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
-        " [%0], [%1], %2, [%3], policy;\n}"
+#if __CUDA_ARCH__ >= 1000
+        // These cards' toolkits all have this form, and sm_120 is slow with the other.
+        "cp.async.bulk.shared::cta"
+#else
+        "cp.async.bulk.shared::cluster"
+#endif
+        ".global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, [%3], policy;\n}"
         :
         : "r"(to), "l"(from), "r"(bytes), "r"(shared(arrival_))
         : "memory");

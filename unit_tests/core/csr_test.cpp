@@ -18,13 +18,60 @@ static_assert(!OutputView<Kokkos::View<const float**>, float, Exec, 1, 2>);
 static_assert(!InputView<Kokkos::View<float***>, float, Exec, 1, 2>);
 static_assert(ScalarType<ComplexFloat> && !ScalarType<int> && !IndexType<short>);
 
-TEST_CASE("a CSR view borrows its arrays") {
+TEST_CASE("a CSR view shares its arrays") {
   const Device matrix(three_by_four());
   CHECK(matrix.view.rows == 3);
   CHECK(matrix.view.columns == 4);
   CHECK(matrix.view.entries == 5);
   CHECK(matrix.view.values == matrix.values.data());
   CHECK_NOTHROW(validate(Exec(), matrix.view));
+}
+
+TEST_CASE("a CSR view and a pattern keep their arrays alive, and let go of them") {
+  const Host host = three_by_four();
+  const auto offsets = to_device(host.offsets);
+  const auto indices = to_device(host.indices);
+  const auto values = to_device(host.values);
+  const auto users = [&] {
+    return std::vector{offsets.use_count(), indices.use_count(), values.use_count()};
+  };
+  decltype(Device::view) matrix;
+  const Activity seen = watch([&] {
+    const Kokkos::View<const int*, Memory> read_only = indices;
+    matrix = CsrView(4, offsets, read_only, Kokkos::subview(values, std::pair(0, 5)));
+  });
+  CHECK(seen.allocations.empty());
+  CHECK(seen.fences.empty());
+  CHECK(users() == std::vector{2, 2, 2});
+  auto pattern = matrix.pattern();
+  matrix = {};
+  CHECK(users() == std::vector{2, 2, 1});
+  pattern = {};
+  CHECK(users() == std::vector{1, 1, 1});
+
+  matrix = CsrView(4, offsets, detail::Borrowed<int, Memory>(indices),
+                   DeviceVector<double>(values.data(), 5));
+  CHECK(users() == std::vector{2, 1, 1});
+  CHECK(matrix.values == values.data());
+}
+
+struct SumRow {
+  decltype(Device::view) matrix;
+  double* sums;
+
+  KOKKOS_FUNCTION void operator()(int row) const {
+    const auto copy = matrix;
+    for (auto entry = copy.row_offsets[row]; entry < copy.row_offsets[row + 1]; ++entry) {
+      sums[row] += copy.values[entry];
+    }
+  }
+};
+
+TEST_CASE("a CSR view outlives the function that assembled it, and serves in a kernel") {
+  const auto matrix = Device(three_by_four()).view;
+  const auto sums = to_device(std::vector<double>(3));
+  Kokkos::parallel_for(3, SumRow{matrix, sums.data()});
+  CHECK(to_host(sums) == std::vector<double>{3, 0, 12});
 }
 
 TEST_CASE("an empty CSR matrix is valid, with or without its one offset") {

@@ -1,4 +1,4 @@
-// Non-owning views of a matrix in compressed sparse rows.
+// Views of a matrix in compressed sparse rows, which share the arrays that they are made from.
 #pragma once
 
 #include <spikelet/core/checks.hpp>
@@ -29,10 +29,22 @@ const ValueOf<View>* csr_array(const char* argument, const View& view) {
   return view.data();
 }
 
+/// A share in a View's allocation, whatever the View's type. Kokkos has no public name for it.
+using SharedOwner = Kokkos::Impl::SharedAllocationTracker;
+
+template <class View>
+SharedOwner owner_of([[maybe_unused]] const View& view) {
+  if constexpr (View::memory_traits::is_unmanaged) {
+    return {};
+  } else {
+    return view.impl_track();
+  }
+}
+
 }  // namespace detail
 
 /// Row i holds the entries `row_offsets[i]` to `row_offsets[i + 1] - 1`, in any order.
-/// The arrays must outlive the view.
+/// Keeps its Views alive, as a copy of them would. Unmanaged memory must outlive it.
 template <IndexType Index, IndexType Offset, class MemorySpace>
 struct CsrPattern {
   using index_type = Index;
@@ -53,9 +65,15 @@ struct CsrPattern {
         columns(column_count),
         entries(static_cast<std::int64_t>(indices.extent(0))),
         row_offsets(detail::csr_array<MemorySpace>("row_offsets", offsets)),
-        column_indices(detail::csr_array<MemorySpace>("column_indices", indices)) {
+        column_indices(detail::csr_array<MemorySpace>("column_indices", indices)),
+        offsets_owner_(detail::owner_of(offsets)),
+        indices_owner_(detail::owner_of(indices)) {
     if (columns < 0) detail::refuse("CsrView", "the column count is " + std::to_string(columns));
   }
+
+ private:
+  detail::SharedOwner offsets_owner_;
+  detail::SharedOwner indices_owner_;
 };
 
 template <class Offsets, class Indices>
@@ -72,6 +90,7 @@ concept CrsMatrixLike = requires(const Matrix& matrix) {
   requires !requires { matrix.blockDim(); };
 };
 
+/// A `CsrPattern` with a value for each entry.
 template <class Value, IndexType Index, IndexType Offset, class MemorySpace>
 struct CsrView : CsrPattern<Index, Offset, MemorySpace> {
   using value_type = Value;
@@ -85,7 +104,8 @@ struct CsrView : CsrPattern<Index, Offset, MemorySpace> {
   CsrView(std::int64_t column_count, const Offsets& offsets, const Indices& indices,
           const Values& entry_values)
       : pattern_type(column_count, offsets, indices),
-        values(detail::csr_array<MemorySpace>("values", entry_values)) {
+        values(detail::csr_array<MemorySpace>("values", entry_values)),
+        values_owner_(detail::owner_of(entry_values)) {
     detail::require_extent("CsrView", "values", "entries", entry_values.extent(0), this->entries);
   }
 
@@ -94,6 +114,9 @@ struct CsrView : CsrPattern<Index, Offset, MemorySpace> {
       : CsrView(matrix.numCols(), matrix.graph.row_map, matrix.graph.entries, matrix.values) {}
 
   const pattern_type& pattern() const { return *this; }
+
+ private:
+  detail::SharedOwner values_owner_;
 };
 
 template <class Offsets, class Indices, class Values>

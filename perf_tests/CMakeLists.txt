@@ -13,6 +13,8 @@ set_target_properties(spikelet_perf PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD_MODE GROUP)
 target_link_libraries(spikelet_perf PRIVATE
   spikelet_peers CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(harness/main.cpp
+  PROPERTIES COMPILE_DEFINITIONS SPIKELET_PERF_VERSION="${PROJECT_VERSION}")
 spikelet_link_if_found(spikelet_perf kokkos_kernels)
 if(SPIKELET_BUILD_TESTS AND NOT SPIKELET_TEST_END_TO_END)
   set_target_properties(spikelet_perf PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -32,6 +32,8 @@ struct Matrix {
   /// Both triangles, sorted by row and then column, repeats added up. Stored zeros stay, so an
   /// array file gives every position. A pattern's entries are 1.
   std::vector<Entry> entries;
+  /// What was read, but may not be what the file meant. Each reads "file:line: cause".
+  std::vector<std::string> warnings{};
 };
 
 struct Limits {
@@ -44,6 +46,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Reads a file or a pipe. Throws `Error`, at once if the banner is wrong.
 Matrix read(const std::filesystem::path& file, Limits limits = {});
 
 /// Reads the text of a file; `name` stands for it in messages.

@@ -2,8 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
-#include <iostream>
+#include <charconv>
+#include <limits>
 #include <stdexcept>
+#include <string_view>
 
 namespace spikelet::perf {
 namespace {
@@ -17,11 +19,37 @@ void add_choice(CLI::App* command, const std::string& flag, std::string& choice,
   command->add_option(flag, choice, help)->check(CLI::IsMember(names))->capture_default_str();
 }
 
+// CLI11 would read 010 as octal, so it gets the number without its leading zeros.
+CLI::Validator decimal(std::int64_t least, std::int64_t most) {
+  const std::string range = "from " + std::to_string(least) + " to " + std::to_string(most);
+  return {[=](std::string& text) -> std::string {
+            const char* end = text.data() + text.size();
+            std::int64_t value = 0;
+            const auto [stop, error] =
+                std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+            if (error != std::errc{} || stop != end || value < least || value > most) {
+              return "'" + text + "' is not a decimal whole number " + range;
+            }
+            text = std::to_string(value);
+            return "";
+          },
+          ""};
+}
+
+template <class Paths>
+CLI::Option* add_file(CLI::App* command, const std::string& flag, Paths& paths,
+                      const std::string& help) {
+  return command->add_option(flag, paths, help)
+      ->type_name("FILE")
+      ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
+}
+
 void add_timing_options(CLI::App* command, Request& request) {
   command->add_option("--repeat", request.repeat, "Timed runs; the median is reported")
-      ->check(CLI::Range(1, 1000000))
+      ->transform(decimal(1, 1000000))
       ->capture_default_str();
-  command->add_option("--json", request.json, "Also write the table to this file as JSON");
+  command->add_flag("--no-peer", request.no_peer, "Time Spikelet alone");
+  add_file(command, "--json", request.json, "Also write the table to this file as JSON");
 }
 
 enum class Files : std::uint8_t { one, batch };
@@ -29,16 +57,15 @@ enum class Files : std::uint8_t { one, batch };
 CLI::App* add_job(CLI::App& app, Request& request, const std::string& name, const std::string& help,
                   Files files, const std::string& size_help) {
   CLI::App* job = app.add_subcommand(name, help);
-  CLI::Option* matrix = job->add_option("--matrix", request.matrices,
-                                        "Matrix Market input; without it, input is generated");
+  CLI::Option* matrix = add_file(job, "--matrix", request.matrices,
+                                 "Matrix Market input; without it, input is generated");
   if (files == Files::one) matrix->expected(1)->allow_extra_args(false);
-  job->add_option("--out", request.out, "Write the result to this Matrix Market file");
+  add_file(job, "--out", request.out, "Write the result to this Matrix Market file");
   job->add_option("--size", request.size, "Generated input: " + size_help)
-      ->check(CLI::Range(std::int64_t{0}, largest_size))
+      ->transform(decimal(0, largest_size))
       ->excludes(matrix);
-  job->add_option("--batch", request.batch, "Generated input: how many of them")
-      ->check(CLI::Range(std::int64_t{0}, largest_size))
-      ->excludes(matrix);
+  job->add_option("--batch", request.batch, "How many to generate, or copies of --matrix to time")
+      ->transform(decimal(0, largest_size));
   add_choice(job, "--precision", request.precision, {"single", "double"}, "Working precision");
   add_timing_options(job, request);
   return job;
@@ -46,7 +73,7 @@ CLI::App* add_job(CLI::App& app, Request& request, const std::string& name, cons
 
 void add_right_hand_sides(CLI::App* job, Request& request, Files files) {
   CLI::Option* rhs =
-      job->add_option("--rhs", request.right_hand_sides, "Right-hand sides; all ones without it")
+      add_file(job, "--rhs", request.right_hand_sides, "Right-hand sides; all ones without it")
           ->needs("--matrix");
   if (files == Files::one) rhs->expected(1)->allow_extra_args(false);
 }
@@ -57,9 +84,9 @@ void add_tridiagonal(CLI::App& app, Request& request) {
   add_right_hand_sides(job, request, Files::one);
   add_choice(job, "--pivoting", request.pivoting, {"partial", "diagonal", "none"}, "Elimination");
   add_choice(job, "--layout", request.layout, {"contiguous", "interleaved"},
-             "Generated input: how a batch lies in memory");
+             "How a batch lies in memory");
   job->add_option("--rhs-count", request.rhs_count, "Generated input: right-hand sides")
-      ->check(CLI::Range(0, 1 << 24))
+      ->transform(decimal(0, 1 << 24))
       ->excludes("--matrix");
 }
 
@@ -67,8 +94,8 @@ void add_spmv(CLI::App& app, Request& request) {
   CLI::App* job = add_job(app, request, "spmv", "z = reduce(y, combine(A, x))", Files::one,
                           "a stencil grid's edge, or the power-law matrix's rows");
   job->remove_option(job->get_option("--batch"));
-  job->add_option("--x", request.x, "x; all ones without it")->needs("--matrix");
-  job->add_option("--y", request.y, "y; the identity of reduce without it")->needs("--matrix");
+  add_file(job, "--x", request.x, "x; all ones without it")->needs("--matrix");
+  add_file(job, "--y", request.y, "y; the identity of reduce without it")->needs("--matrix");
   add_choice(job, "--semiring", request.semiring, {"plus-times", "min-plus", "max-times", "or-and"},
              "reduce-combine");
   job->add_flag("--transpose", request.transpose, "Use the transpose of A");
@@ -80,10 +107,11 @@ void add_jacobi(CLI::App& app, Request& request) {
   CLI::App* job = add_job(app, request, "jacobi", "Apply a block-Jacobi preconditioner", Files::one,
                           "rows of a block");
   add_right_hand_sides(job, request, Files::one);
-  job->add_option("--block-size", request.block_size, "Uniform blocks, the last one shorter")
-      ->check(CLI::Range(1, 64));
+  job->add_option("--block-size", request.block_size,
+                  "Uniform blocks, the last one shorter, of 1 to 64 rows")
+      ->transform(decimal(1, 64));
   job->add_option("--max-block-size", request.max_block_size, "Find blocks up to this size")
-      ->check(CLI::Range(1, 64))
+      ->transform(decimal(1, 64))
       ->capture_default_str()
       ->excludes("--block-size");
   job->add_option("--accuracy", request.accuracy,
@@ -102,29 +130,64 @@ void add_lu(CLI::App& app, Request& request) {
 void add_eigen(CLI::App& app, Request& request) {
   CLI::App* job = add_job(app, request, "eigen", "Diagonalise a batch of symmetric matrices",
                           Files::batch, "rows of a matrix");
-  job->add_option("--vectors", request.vectors, "Write the eigenvectors to this file");
+  add_file(job, "--vectors", request.vectors, "Write the eigenvectors to this file");
+}
+
+void add_only(CLI::App* command, Request& request) {
+  add_choice(command, "--only", request.only, {"tridiagonal", "spmv", "jacobi", "lu", "eigen"},
+             "One job");
+}
+
+void add_sweep(CLI::App& app, Request& request) {
+  constexpr int repeat = 5;
+  CLI::App* sweep = app.add_subcommand("sweep", "Time problems drawn from families of shapes");
+  add_only(sweep, request);
+  sweep->add_option("--family", request.family, "One family")->check([](const std::string& name) {
+    return name.empty() ? "the name is empty" : "";
+  });
+  sweep->add_option("--seed", request.seed, "Chooses the draws")
+      ->transform(decimal(0, std::numeric_limits<std::int64_t>::max()))
+      ->capture_default_str();
+  sweep->add_option("--count", request.count, "Draws from each family")
+      ->transform(decimal(1, 1000000))
+      ->capture_default_str();
+  sweep->add_option("--first-draw", request.first_draw, "The number of the first of them")
+      ->transform(decimal(0, largest_size))
+      ->capture_default_str();
+  add_timing_options(sweep, request);
+  sweep->get_option("--repeat")->default_str(std::to_string(repeat));
+  sweep->preparse_callback([&](std::size_t) { request.repeat = repeat; });
 }
 
 void add_overviews(CLI::App& app, Request& request) {
   CLI::App* suite = app.add_subcommand("suite", "Time every benchmark beside its peer");
-  add_choice(suite, "--only", request.only, {"tridiagonal", "spmv", "jacobi", "lu", "eigen"},
-             "One job");
+  add_only(suite, request);
   suite->add_option("--filter", request.filter, "Only workloads whose name holds this text");
   add_timing_options(suite, request);
 
+  add_sweep(app, request);
+
   CLI::App* demo = app.add_subcommand("demo", "Run each job once, on the file where it suits");
-  demo->add_option("file", request.matrices, "A Matrix Market file")->expected(1);
+  add_file(demo, "file", request.matrices, "A Matrix Market file")->expected(1);
   add_timing_options(demo, request);
 }
 
 }  // namespace
 
-std::optional<Request> parse_command_line(int argc, char** argv) {
+std::optional<Request> parse_command_line(const std::vector<char*>& arguments,
+                                          const std::string& version) {
+  // CLI11 would take the next argument as the value of `--out=`.
+  for (const std::string_view argument : arguments) {
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1) {
+      throw std::invalid_argument(std::string(argument) + " has an empty value (see --help)");
+    }
+  }
   Request request;
   CLI::App app("Runs and times Spikelet's five jobs, and checks each answer.", "spikelet_perf");
   app.footer(
-      "Kokkos' own --kokkos-* flags are taken too.\n"
-      "Exit status: 0 done, 1 numerical failure, 2 bad usage or input.");
+      "Kokkos' own --kokkos-* flags are taken too; --kokkos-help lists them.\n"
+      "Exit status: 0 done, 1 numerical failure, 2 bad usage or input, or a failed write.");
+  app.set_version_flag("--version", version);
   app.require_subcommand(0, 1);
   add_tridiagonal(app, request);
   add_spmv(app, request);
@@ -133,15 +196,17 @@ std::optional<Request> parse_command_line(int argc, char** argv) {
   add_eigen(app, request);
   add_overviews(app, request);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::Success& help) {
     app.exit(help);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(std::string(error.what()) + " (see --help)");
   }
-  if (app.get_subcommands().empty()) throw std::invalid_argument("name a job\n" + app.help());
-  request.command = app.get_subcommands().front()->get_name();
+  if (!request.matrices.empty() && request.batch == 0) {
+    throw std::invalid_argument("--batch must be at least 1 with --matrix");
+  }
+  for (const CLI::App* command : app.get_subcommands()) request.command = command->get_name();
   return request;
 }
 

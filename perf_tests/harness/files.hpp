@@ -5,10 +5,14 @@
 #include <harness/request.hpp>
 #include <spikelet/matrix_market.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
+#include <iostream>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -19,11 +23,25 @@ namespace spikelet::perf {
 /// A job holds a dozen vectors, so a file of three lines could otherwise use up the memory.
 inline constexpr matrix_market::Limits file_limits{.max_dimension = 1 << 26};
 
+/// Once for each message, though `demo` gives a file to several jobs.
+inline void warn(const std::string& message) {
+  static std::set<std::string> shown;
+  if (shown.insert(message).second) std::cerr << "spikelet_perf: warning: " << message << '\n';
+}
+
+/// The public matrices, which may be absent.
+inline std::filesystem::path data_folder() {
+  const char* chosen = std::getenv("SPIKELET_DATA_DIR");
+  return chosen != nullptr ? chosen : SPIKELET_DATA_DIR;
+}
+
 struct MatrixFile : matrix_market::Matrix {
   std::string path;
 
   explicit MatrixFile(std::string file)
-      : Matrix(matrix_market::read(file, file_limits)), path(std::move(file)) {}
+      : Matrix(matrix_market::read(file, file_limits)), path(std::move(file)) {
+    for (const std::string& warning : warnings) warn(warning);
+  }
 
   bool is_complex() const { return field == matrix_market::Field::complex; }
   std::string name() const { return std::filesystem::path(path).filename().string(); }
@@ -44,9 +62,9 @@ struct MatrixFile : matrix_market::Matrix {
   T value_of(const matrix_market::Entry& entry) const {
     const auto part = [&](double value) {
       if (std::isfinite(value) && std::abs(value) > detail::largest_finite<T>) {
-        refuse("entry (" + std::to_string(entry.row + 1) + ", " + std::to_string(entry.column + 1) +
-               ") is too large for single precision");
+        refuse(name_of(entry) + " is too large for single precision");
       }
+      if (std::is_same_v<RealOf<T>, float> && vanishes_in_single(value)) warn_of_underflow(entry);
       return static_cast<RealOf<T>>(value);
     };
     if constexpr (detail::is_complex<T>) {
@@ -78,6 +96,28 @@ struct MatrixFile : matrix_market::Matrix {
       values[entry.row + (entry.column * rows)] = value_of<T>(entry);
     return values;
   }
+
+ private:
+  static std::string name_of(const matrix_market::Entry& entry) {
+    return "entry (" + std::to_string(entry.row + 1) + ", " + std::to_string(entry.column + 1) +
+           ")";
+  }
+
+  static bool vanishes_in_single(double value) {
+    return value != 0 && static_cast<float>(value) == 0;
+  }
+
+  void warn_of_underflow(const matrix_market::Entry& first) const {
+    if (std::exchange(has_warned_, true)) return;
+    const auto count = std::count_if(entries.begin(), entries.end(), [](const auto& entry) {
+      return vanishes_in_single(entry.value.real()) || vanishes_in_single(entry.value.imag());
+    });
+    warn(path + ": a value in " + name_of(first) +
+         " is too small for single precision, and becomes 0" +
+         (count > 1 ? " (" + std::to_string(count) + " entries in all)" : ""));
+  }
+
+  mutable bool has_warned_ = false;
 };
 
 /// The form that `Report::output` takes.

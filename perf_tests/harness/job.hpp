@@ -25,6 +25,9 @@ inline std::map<std::string, Job>& jobs() {
   return registered;
 }
 
+/// The jobs of this build in the tables' order, or the one named. Throws if that is left out.
+std::vector<std::string> chosen_jobs(const std::string& only);
+
 /// Each job has one of these at namespace scope, so a build may leave jobs out.
 struct JobRegistration {
   JobRegistration(const char* subcommand, Job job) { jobs().emplace(subcommand, job); }

@@ -4,7 +4,8 @@
 
 namespace spikelet::perf {
 
-std::string to_json(const std::string& device, const std::vector<Row>& rows) {
+std::string to_json(const std::string& device, const std::vector<Row>& rows,
+                    const std::vector<Summary>& families) {
   using Json = nlohmann::ordered_json;
   Json list = Json::array();
   for (const Row& row : rows) {
@@ -20,8 +21,23 @@ std::string to_json(const std::string& device, const std::vector<Row>& rows) {
                     {"must", row.must},
                     {"goal", row.goal},
                     {"workspace_bytes", row.workspace_bytes}});
+    if (!row.family.empty()) list.back()["family"] = row.family;
   }
-  const Json document{{"device", device}, {"rows", list}};
+  Json document{{"device", device}, {"rows", list}};
+  const auto pair = [](const Figures& figures) {
+    return Json{{"mean", figures.mean}, {"worst", figures.worst}};
+  };
+  for (const Summary& summary : families) {
+    document["families"].push_back(
+        {{"job", summary.job},
+         {"family", summary.family},
+         {"draws", summary.draws},
+         {"measure", summary.targets.measure == Measure::ratio ? "ratio" : "floor"},
+         {"found", pair(summary.figures)},
+         {"must", pair(summary.targets.must)},
+         {"goal", pair(summary.targets.goal)},
+         {"missed", summary.missed()}});
+  }
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

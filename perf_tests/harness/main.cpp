@@ -1,20 +1,27 @@
 #include <harness/files.hpp>
 #include <harness/host_data.hpp>
 #include <harness/job.hpp>
+#include <harness/sweep.hpp>
 #include <harness/write_files.hpp>
 
-#include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <iostream>
 #include <new>
 #include <stdexcept>
+#include <string_view>
 
 namespace spikelet::perf {
 namespace {
 
-constexpr std::array job_order{"tridiagonal", "spmv", "jacobi", "lu", "eigen"};
+std::string version() {
+  return std::string("spikelet_perf " SPIKELET_PERF_VERSION ", Kokkos ") +
+         std::to_string(KOKKOS_VERSION_MAJOR) + "." + std::to_string(KOKKOS_VERSION_MINOR) + "." +
+         std::to_string(KOKKOS_VERSION_PATCH) + ", " + Exec::name();
+}
 
 std::string device_name() {
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -34,17 +41,12 @@ std::string device_name() {
 }
 
 Job start(const std::string& name, Report& report) {
-  if (!jobs().contains(name)) throw std::invalid_argument("this build leaves out the job " + name);
   report.start_job(name);
   return jobs().at(name);
 }
 
 void run_suite(const Request& request, Report& report) {
-  for (const char* name : job_order) {
-    if (request.only.empty() ? jobs().contains(name) : request.only == name) {
-      start(name, report).suite(report);
-    }
-  }
+  for (const std::string& name : chosen_jobs(request.only)) start(name, report).suite(report);
   if (report.rows().empty()) throw std::invalid_argument("--filter matches no workload");
 }
 
@@ -52,8 +54,7 @@ void run_demo(const Request& request, Report& report) {
   const bool has_file = !request.matrices.empty();
   const auto matrix =
       has_file ? matrix_market::read(request.matrices[0], file_limits) : matrix_market::Matrix{};
-  for (const char* name : job_order) {
-    if (!jobs().contains(name)) continue;
+  for (const std::string& name : chosen_jobs("")) {
     const Job job = start(name, report);
     Request own = request;
     if (has_file && !job.suits(matrix)) own.matrices.clear();
@@ -61,39 +62,81 @@ void run_demo(const Request& request, Report& report) {
   }
 }
 
+void flush_standard_output() {
+  if (std::cout.flush()) return;
+  throw std::runtime_error(std::string("the standard output cannot be written: ") +
+                           std::strerror(errno));
+}
+
 int run(const Request& request) {
-  check_output_paths({request.out, request.vectors, request.json});
+  if (request.command.empty()) {
+    throw std::invalid_argument(
+        "name a job: tridiagonal, spmv, jacobi, lu, eigen, suite, sweep or demo (see --help)");
+  }
   Report report(request);
+  std::vector<Summary> families;
   if (request.command == "suite") {
     run_suite(request, report);
+  } else if (request.command == "sweep") {
+    families = run_sweep(request, report);
   } else if (request.command == "demo") {
     run_demo(request, report);
   } else {
-    start(request.command, report).run(request, report);
+    start(chosen_jobs(request.command).front(), report).run(request, report);
   }
 
   std::vector<OutputFile> files = report.files();
-  if (!request.json.empty()) files.push_back({request.json, to_json(device_name(), report.rows())});
+  if (!request.json.empty()) {
+    files.push_back({request.json, to_json(device_name(), report.rows(), families)});
+  }
   write_files(files);
   std::cout << device_name() << '\n';
   print_table(std::cout, report.rows());
+  if (!families.empty()) print_table(std::cout << '\n', families);
   for (const std::string& failure : report.failures()) {
     std::cerr << "spikelet_perf: " << failure << '\n';
   }
+  flush_standard_output();
   return report.failures().empty() ? 0 : 1;
+}
+
+int run_with_kokkos(const Request& request, std::vector<char*> flags) {
+  auto count = static_cast<int>(flags.size());
+  flags.push_back(nullptr);
+  // Kokkos names a malformed flag of its own and then aborts, but that is bad usage.
+  std::signal(SIGABRT, [](int) { std::_Exit(2); });
+  const Kokkos::ScopeGuard kokkos(count, flags.data());
+  std::signal(SIGABRT, SIG_DFL);
+  if (count > 1) {
+    throw std::invalid_argument(std::string(flags[1]) + " is unknown (see --kokkos-help)");
+  }
+  return run(request);
+}
+
+int run_command_line(int argc, char** argv) {
+  // Kokkos sees only its own flags, since it would answer --help too.
+  std::vector<char*> own{argv[0]};
+  std::vector<char*> for_kokkos{argv[0]};
+  for (int i = 1; i < argc; ++i) {
+    (std::string_view(argv[i]).starts_with("--kokkos-") ? for_kokkos : own).push_back(argv[i]);
+  }
+  const auto request = parse_command_line(own, version());
+  flush_standard_output();
+  if (!request) return 0;
+  // Before Kokkos opens files of its own, which /dev/fd/N could name.
+  check_output_paths(*request);
+  return run_with_kokkos(*request, for_kokkos);
 }
 
 }  // namespace
 }  // namespace spikelet::perf
 
 int main(int argc, char** argv) {
+  // A write that fails gets a message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    // Kokkos names a malformed flag of its own and then aborts, but that is bad usage.
-    std::signal(SIGABRT, [](int) { std::_Exit(2); });
-    const Kokkos::ScopeGuard kokkos(argc, argv);
-    std::signal(SIGABRT, SIG_DFL);
-    const auto request = spikelet::perf::parse_command_line(argc, argv);
-    return request ? spikelet::perf::run(*request) : 0;
+    return spikelet::perf::run_command_line(argc, argv);
   } catch (const std::bad_alloc&) {
     std::cerr << "spikelet_perf: the input is too large for this machine's memory\n";
   } catch (const std::exception& error) {

@@ -30,6 +30,23 @@ std::string array_text(std::int64_t rows, std::int64_t columns, const std::vecto
   return std::move(text).str();
 }
 
+double median_of(int repeat, const Action& run, const Action& restore = {}) {
+  const auto one_run = [&] {
+    if (restore) restore();
+    return time_once(run);
+  };
+  // The first run loads code; short runs then go on until an idle processor has woken up.
+  constexpr double warm_up_ms = 5;
+  constexpr int most_warm_ups = 200;
+  double spent = one_run();
+  for (int i = 0; i < most_warm_ups && spent < warm_up_ms; ++i) spent += one_run();
+
+  std::vector<double> times(repeat);
+  std::generate(times.begin(), times.end(), one_run);
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
 }  // namespace
 
 double time_once(const Action& run) {
@@ -43,6 +60,12 @@ double time_once(const Action& run) {
       .count();
 }
 
+void Report::start_draw(const std::string& family, const std::string& draw) {
+  family_ = family;
+  draw_ = draw + ": ";
+  std::cerr << '[' << rows_.size() + 1 << "] " << job_ << ' ' << family << ", " << draw << '\n';
+}
+
 bool Report::wants(const std::string& workload) const {
   if (workload.find(filter_) == std::string::npos) return false;
   std::cerr << '[' << rows_.size() + 1 << "] " << job_ << ": " << workload << '\n';
@@ -50,20 +73,7 @@ bool Report::wants(const std::string& workload) const {
 }
 
 double Report::median_ms(const Action& run, const Action& restore) const {
-  const auto one_run = [&] {
-    if (restore) restore();
-    return time_once(run);
-  };
-  // The first run loads code; short runs then go on until an idle processor has woken up.
-  constexpr double warm_up_ms = 5;
-  constexpr int most_warm_ups = 200;
-  double spent = one_run();
-  for (int i = 0; i < most_warm_ups && spent < warm_up_ms; ++i) spent += one_run();
-
-  std::vector<double> times(repeat_);
-  std::generate(times.begin(), times.end(), one_run);
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  return median_of(repeat_, run, restore);
 }
 
 double Report::floor_ms(double bytes) {
@@ -73,7 +83,7 @@ double Report::floor_ms(double bytes) {
     const DeviceVector<double> from("spikelet::perf::copy_from", count);
     const DeviceVector<double> to("spikelet::perf::copy_to", count);
     Kokkos::deep_copy(from, 0.5);
-    const double ms = median_ms([&] {
+    const double ms = median_of(on_gpu ? 20 : 3, [&] {
       detail::launch_range("spikelet::perf::copy", Exec(), count / 2,
                            CopyPairs{from.data(), to.data()});
     });
@@ -84,13 +94,20 @@ double Report::floor_ms(double bytes) {
 
 void Report::add(Row row) {
   row.job = job_;
+  row.family = family_;
+  if (row.peer_ms == 0) row.must = row.goal = 0;
   if (!(row.error <= row.error_bound)) {
     std::ostringstream message;
     message << row.workload << ": the error, " << row.error << ", is over its bound, "
             << row.error_bound;
     fail(message.str());
   }
+  row.workload.insert(0, draw_);
   rows_.push_back(std::move(row));
+}
+
+void Report::fail(const std::string& message) {
+  failures_.push_back(job_ + (family_.empty() ? "" : " " + family_) + ": " + draw_ + message);
 }
 
 void Report::write_outputs() { write_files(std::exchange(files_, {})); }

@@ -24,10 +24,13 @@ struct OutputFile {
 
 class Report {
  public:
-  explicit Report(const Request& request) 
+  explicit Report(const Request& request)
       : repeat_(request.repeat), wants_peer_(!request.no_peer), filter_(request.filter) {}
 
   void start_job(const std::string& job) { job_ = job; }
+
+  /// Names a sweep's draw in the rows and failures that follow, and shows it as progress.
+  void start_draw(const std::string& family, const std::string& draw);
 
   /// Whether `--filter` lets a suite workload run; if so, shows it as progress.
   bool wants(const std::string& workload) const;
@@ -38,6 +41,7 @@ class Report {
   /// The time to move `bytes` at the copy bandwidth measured in this run.
   double floor_ms(double bytes);
 
+  /// A row without a peer's time loses its targets.
   void add(Row row);
 
   /// False under `--no-peer`.
@@ -47,7 +51,7 @@ class Report {
   void write_outputs();
 
   /// Records a numerical failure, which makes the exit status 1. Name the system.
-  void fail(const std::string& message) { failures_.push_back(job_ + ": " + message); }
+  void fail(const std::string& message);
 
   /// Keeps a column-major result, to be written when the job is done; no path, no file.
   void output(const std::string& path, std::int64_t rows, std::int64_t columns,
@@ -64,6 +68,8 @@ class Report {
   bool wants_peer_;
   std::string filter_;
   std::string job_;
+  std::string family_;
+  std::string draw_;
   double bytes_per_ms_ = 0;
   std::vector<Row> rows_;
   std::vector<std::string> failures_;

@@ -9,7 +9,7 @@
 namespace spikelet::perf {
 
 struct Request {
-  std::string command;
+  std::string command;                ///< empty where none is named
   std::vector<std::string> matrices;  ///< none: the job generates its input
   std::vector<std::string> right_hand_sides;
   std::string x;
@@ -29,7 +29,7 @@ struct Request {
 
   // Generated input. Each job has its own defaults, which run in about a second.
   std::optional<std::int64_t> size;
-  std::optional<std::int64_t> batch;
+  std::optional<std::int64_t> batch;  ///< with `matrices`: the copies to time, at least 1
   int rhs_count = 1;
   std::string layout = "contiguous";
   std::string pattern = "stencil7";
@@ -38,9 +38,16 @@ struct Request {
   int repeat = 20;
   std::string only;
   std::string filter;
+
+  std::string family;
+  std::int64_t seed = 1;
+  std::int64_t first_draw = 0;
+  std::int64_t count = 12;
 };
 
-/// Throws `std::invalid_argument` on bad usage. Gives nothing where it has printed help.
-std::optional<Request> parse_command_line(int argc, char** argv);
+/// Throws `std::invalid_argument` on bad usage. Gives nothing where it has printed help or
+/// `version`.
+std::optional<Request> parse_command_line(const std::vector<char*>& arguments,
+                                          const std::string& version);
 
 }  // namespace spikelet::perf

@@ -1,4 +1,4 @@
-// One measurement, and its two printed forms.
+// One measurement, a family's summary, and their two printed forms.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +22,7 @@ struct Row {
   double must = 0;         ///< the least peer_ms / ms that the targets allow
   double goal = 0;
   double workspace_bytes = 0;  ///< memory beyond inputs and outputs
+  std::string family{};        ///< in a sweep; `Report::add` fills it in
 
   double ratio() const { return ms > 0 ? peer_ms / ms : 0; }
 };
@@ -41,8 +42,26 @@ struct Targets {
   Figures goal{};
 };
 
-void print_table(std::ostream& out, const std::vector<Row>& rows);
+/// What a sweep found for one family.
+struct Summary {
+  std::string job;
+  std::string family;
+  std::int64_t draws;
+  Targets targets;
+  Figures figures;
 
-std::string to_json(const std::string& device, const std::vector<Row>& rows);
+  bool missed() const {
+    const auto misses = [&](double figure, double must) {
+      return must > 0 && (targets.measure == Measure::ratio ? figure < must : figure > must);
+    };
+    return misses(figures.mean, targets.must.mean) || misses(figures.worst, targets.must.worst);
+  }
+};
+
+void print_table(std::ostream& out, const std::vector<Row>& rows);
+void print_table(std::ostream& out, const std::vector<Summary>& families);
+
+std::string to_json(const std::string& device, const std::vector<Row>& rows,
+                    const std::vector<Summary>& families);
 
 }  // namespace spikelet::perf

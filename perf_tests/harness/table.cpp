@@ -22,6 +22,7 @@ std::string if_any(double value, int digits, const char* unit = "") {
 
 Cells cells_of(const Row& row) {
   return {row.job,
+          row.family,
           row.workload,
           number(row.ms, 4),
           if_any(row.setup_ms, 4),
@@ -34,17 +35,33 @@ Cells cells_of(const Row& row) {
           if_any(row.goal, 3, "x")};
 }
 
-}  // namespace
+Cells cells_of(const Summary& summary) {
+  const Targets& targets = summary.targets;
+  const char* unit = targets.measure == Measure::ratio ? "x" : "";
+  const auto pair = [&](const Figures& figures) {
+    return figures.mean > 0 ? if_any(figures.mean, 3, unit) + " / " + if_any(figures.worst, 3, unit)
+                            : "";
+  };
+  return {summary.job,
+          summary.family,
+          std::to_string(summary.draws),
+          targets.measure == Measure::ratio ? "peer / ours" : "ours / floor",
+          if_any(summary.figures.mean, 3, unit),
+          if_any(summary.figures.worst, 3, unit),
+          pair(targets.must) + (summary.missed() ? " MISSED" : ""),
+          pair(targets.goal)};
+}
 
-void print_table(std::ostream& out, const std::vector<Row>& rows) {
-  std::vector<Cells> lines{{"job", "workload", "ms", "set-up ms", "x floor", "error", "peer",
-                            "peer ms", "ratio", "must", "goal"}};
-  std::vector<std::size_t> widths(lines[0].size());
-  for (const Row& row : rows) {
-    lines.push_back(cells_of(row));
+/// Leaves out the columns that are empty.
+template <class Item>
+void print_lines(std::ostream& out, const Cells& head, const std::vector<Item>& items) {
+  std::vector<Cells> lines{head};
+  std::vector<std::size_t> widths(head.size());
+  for (const Item& item : items) {
+    lines.push_back(cells_of(item));
     for (std::size_t column = 0; column < widths.size(); ++column) {
       const std::size_t width = lines.back()[column].size();
-      if (width > 0) widths[column] = std::max({widths[column], width, lines[0][column].size()});
+      if (width > 0) widths[column] = std::max({widths[column], width, head[column].size()});
     }
   }
   for (const Cells& cells : lines) {
@@ -55,6 +72,20 @@ void print_table(std::ostream& out, const std::vector<Row>& rows) {
     }
     out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
   }
+}
+
+}  // namespace
+
+void print_table(std::ostream& out, const std::vector<Row>& rows) {
+  print_lines(out,
+              {"job", "family", "workload", "ms", "set-up ms", "x floor", "error", "peer",
+               "peer ms", "ratio", "must", "goal"},
+              rows);
+}
+
+void print_table(std::ostream& out, const std::vector<Summary>& families) {
+  print_lines(out, {"job", "family", "draws", "times", "geometric mean", "worst", "must", "goal"},
+              families);
 }
 
 }  // namespace spikelet::perf

@@ -7,10 +7,12 @@
 
 namespace spikelet::perf {
 
-/// Throws before a long run if a path cannot be a result file. Empty paths are passed over.
-void check_output_paths(const std::vector<std::string>& paths);
+/// Throws before a long run if a result cannot be written, or would overwrite an input or another
+/// result.
+void check_output_paths(const Request& request);
 
-/// Writes every file, or throws and leaves the existing ones as they were.
+/// Files are overwritten in place, so they keep their mode, owner and links, but only once there is
+/// room for all of them. Pipes, devices and open descriptors are appended to.
 void write_files(const std::vector<OutputFile>& files);
 
 }  // namespace spikelet::perf

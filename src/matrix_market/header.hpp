@@ -27,6 +27,9 @@ struct Header {
   std::int64_t stored = 0;  ///< entry lines to come; the rest of the file is long enough for them
 };
 
+/// Leaves the sizes 0.
+Header read_banner(Lines& lines);
+
 Header read_header(Lines& lines, Limits limits);
 
 }  // namespace spikelet::matrix_market

@@ -3,7 +3,11 @@
 #include <spikelet/matrix_market.hpp>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
+#include <clocale>
+#include <cmath>
+#include <cstdlib>
 #include <utility>
 
 namespace spikelet::matrix_market {
@@ -31,13 +35,25 @@ void skip_blanks(std::string_view& text) {
 }
 
 // from_chars ignores the locale, but takes no leading +.
-template <class Number>
-std::errc parse_number(std::string_view word, Number& value) {
+std::errc parse_number(std::string_view word, std::int64_t& value) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
   const char* begin = word.data();
   const char* end = begin + word.size();
   const auto [stop, error] = std::from_chars(begin, end, value);
   return stop == end ? error : std::errc::invalid_argument;
+}
+
+// libc++ before 20 has no from_chars for double. Out of range, `value` is 0 or infinite.
+std::errc parse_number(const std::string& word, double& value) {
+  static const locale_t c_locale = newlocale(LC_ALL_MASK, "C", locale_t{});
+  // strtod would also take hexadecimal, and pass over a leading vertical tab.
+  if (word.find_first_of("xX\v") != std::string::npos) return std::errc::invalid_argument;
+  char* stop = nullptr;
+  errno = 0;
+  value = strtod_l(word.c_str(), &stop, c_locale);
+  if (stop != word.c_str() + word.size()) return std::errc::invalid_argument;
+  const bool is_subnormal = value != 0 && std::abs(value) < 1;
+  return errno == ERANGE && !is_subnormal ? std::errc::result_out_of_range : std::errc{};
 }
 
 // Fortran writes D for E, and drops the letter before an exponent of three digits.
@@ -50,17 +66,6 @@ std::string with_c_exponent(std::string_view word) {
     text.insert(sign, 1, 'e');
   }
   return text;
-}
-
-// For a number outside the range of double: whether it is too small, not too large.
-bool is_below_one(std::string_view word) {
-  const std::size_t mark = std::min(word.find_first_of("eE"), word.size());
-  std::int32_t exponent = 0;
-  if (mark < word.size() && parse_number(word.substr(mark + 1), exponent) != std::errc{}) {
-    return word[mark + 1] == '-';
-  }
-  const auto point = static_cast<std::int64_t>(std::min(word.find('.'), mark));
-  return point - static_cast<std::int64_t>(word.find_first_of("123456789")) + exponent < 0;
 }
 
 }  // namespace
@@ -84,11 +89,15 @@ Lines::Lines(std::string_view text, std::string name) : name_(std::move(name)), 
 bool Lines::next_line() {
   while (!rest_.empty()) {
     line_ = take_until(rest_, is_line_end);
+    const bool has_end = !rest_.empty();
     if (rest_.starts_with("\r\n")) rest_.remove_prefix(1);
-    if (!rest_.empty()) rest_.remove_prefix(1);
+    if (has_end) rest_.remove_prefix(1);
     ++number_;
     skip_blanks(line_);
-    if (!line_.empty()) return true;
+    if (line_.empty()) continue;
+    is_cut_ = !has_end;
+    underflow_ = {};
+    return true;
   }
   return false;
 }
@@ -128,18 +137,17 @@ std::int64_t Lines::integer(std::string_view what, std::int64_t least, std::int6
 double Lines::real(std::string_view what) {
   const std::string_view text = required_word(what);
   double value = 0;
-  if (parse_number(text, value) == std::errc{}) return value;
-
-  const std::string respelled = with_c_exponent(text);
-  const std::errc error = parse_number(respelled, value);
+  std::errc error = parse_number(std::string(text), value);
+  if (error == std::errc::invalid_argument) error = parse_number(with_c_exponent(text), value);
   if (error == std::errc{}) return value;
   const std::string subject = "the " + std::string(what) + " " + quote(text);
   if (error == std::errc::invalid_argument) {
     const bool has_comma = text.find(',') != std::string_view::npos;
     refuse(subject + " is not a number" + (has_comma ? ": write a decimal point, no comma" : ""));
   }
-  if (!is_below_one(respelled)) refuse(subject + " is too large for double precision");
-  return text.starts_with('-') ? -0.0 : 0.0;
+  if (value != 0) refuse(subject + " is too large for double precision");
+  underflow_ = text;
+  return value;
 }
 
 void Lines::end_line(std::string_view after) {
@@ -148,8 +156,10 @@ void Lines::end_line(std::string_view after) {
   refuse("unexpected " + quote(text) + " after the " + std::string(after));
 }
 
-void Lines::refuse(const std::string& cause) const {
-  throw Error(name_ + ":" + std::to_string(std::max<std::int64_t>(number_, 1)) + ": " + cause);
+std::string Lines::message(const std::string& cause) const {
+  return name_ + ":" + std::to_string(std::max<std::int64_t>(number_, 1)) + ": " + cause;
 }
+
+void Lines::refuse(const std::string& cause) const { throw Error(message(cause)); }
 
 }  // namespace spikelet::matrix_market

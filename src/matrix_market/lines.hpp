@@ -23,8 +23,15 @@ class Lines {
   /// Refuses anything on the rest of the line but a comment.
   void end_line(std::string_view after);
 
-  std::int64_t bytes_left() const { return static_cast<std::int64_t>(rest_.size()); }
+  /// A nonzero number of this line that `real` gave as 0; empty if there is none.
+  std::string_view underflow() const { return underflow_; }
+  /// Whether the last line that was not blank had no line end.
+  bool is_cut() const { return is_cut_; }
+  /// The text after this line.
+  std::string_view rest() const { return rest_; }
 
+  /// "file:line: cause"
+  std::string message(const std::string& cause) const;
   [[noreturn]] void refuse(const std::string& cause) const;
 
  private:
@@ -33,6 +40,8 @@ class Lines {
   std::string name_;
   std::string_view rest_;
   std::string_view line_;
+  std::string_view underflow_;
+  bool is_cut_ = false;
   std::int64_t number_ = 0;
 };
 

@@ -4,12 +4,12 @@
 #include "lines.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 #include <limits>
-#include <sstream>
 #include <tuple>
 #include <utility>
 
@@ -121,6 +121,39 @@ void sort_and_add_repeats(std::vector<Entry>& entries) {
   entries.resize(kept);
 }
 
+void read_entries(Lines& lines, const Header& header, Matrix& matrix) {
+  std::int64_t underflows = 0;
+  for_each_stored(lines, header, [&](const Entry& entry) {
+    matrix.entries.push_back(entry);
+    if (lines.underflow().empty() || ++underflows > 1) return;
+    matrix.warnings.push_back(lines.message(quote(lines.underflow()) + " in entry " +
+                                            position(entry) +
+                                            " is too small for double precision, and becomes 0"));
+  });
+  if (underflows > 1)
+    matrix.warnings.back() += " (" + std::to_string(underflows) + " entries in all)";
+  if (lines.is_cut()) {
+    matrix.warnings.push_back(
+        lines.message("the last line has no newline, so the file may have been cut short"));
+  }
+}
+
+/// Up to the end of the first line that is not blank, or as much of it as tells what the file is.
+std::string read_first_line(std::istream& in) {
+  constexpr std::size_t longest = 4096;
+  // With the bytes of a byte-order mark and of a no-break space.
+  constexpr std::string_view blanks = " \t\f\r\n\xEF\xBB\xBF\xC2\xA0";
+  std::string text;
+  std::size_t length = 0;
+  for (char c = 0; length < longest && in.get(c);) {
+    text += c;
+    if (length == 0 && blanks.find(c) != std::string_view::npos) continue;
+    if (c == '\n' || c == '\r') break;
+    ++length;
+  }
+  return text;
+}
+
 }  // namespace
 
 Matrix parse(std::string_view text, const std::string& name, Limits limits) {
@@ -128,7 +161,7 @@ Matrix parse(std::string_view text, const std::string& name, Limits limits) {
   const Header header = read_header(lines, limits);
   const Lines body = lines;
   Matrix matrix{header.rows, header.columns, header.field, header.symmetry, {}};
-  for_each_stored(lines, header, [&](const Entry& entry) { matrix.entries.push_back(entry); });
+  read_entries(lines, header, matrix);
   if (header.symmetry != Symmetry::general) {
     refuse_mirrored_pairs(body, header, matrix.entries);
     add_other_triangle(header, matrix.entries);
@@ -139,11 +172,22 @@ Matrix parse(std::string_view text, const std::string& name, Limits limits) {
 
 Matrix read(const std::filesystem::path& file, Limits limits) {
   std::ifstream in(file, std::ios::binary);
-  if (!in) throw Error(file.string() + ": cannot be read: " + std::strerror(errno));
+  const auto require = [&](bool readable) {
+    if (!readable) throw Error(file.string() + ": cannot be read: " + std::strerror(errno));
+  };
+  require(in.is_open());
   if (std::filesystem::is_directory(file)) throw Error(file.string() + ": is a folder, not a file");
-  std::ostringstream text;
-  text << in.rdbuf();
-  return parse(std::move(text).str(), file.string(), limits);
+  std::string text = read_first_line(in);
+  require(!in.bad());
+  Lines first_line(text, file.string());
+  read_banner(first_line);
+
+  for (std::array<char, 1 << 14> chunk{}; in;) {
+    in.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), in.gcount());
+  }
+  require(!in.bad());
+  return parse(text, file.string(), limits);
 }
 
 }  // namespace spikelet::matrix_market

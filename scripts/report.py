@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns the JSON of `spikelet_perf suite` into an SVG chart of ratios or a Markdown table."""
+"""Turns the JSON of `spikelet_perf suite` or `sweep` into an SVG chart or a Markdown table."""
 
 import argparse
 import json
@@ -37,10 +37,25 @@ class Row:
         return self.peer_ms / self.ms if self.ms > 0 else 0
 
 
-def read_suite(path: Path) -> tuple[str, list[Row]]:
+@dataclass
+class Family:
+    job: str
+    family: str
+    draws: int
+    measure: str
+    found: dict[str, float]
+    must: dict[str, float]
+    goal: dict[str, float]
+    missed: bool
+
+
+def read_suite(path: Path) -> tuple[str, list[Row], list[Family]]:
     suite = json.loads(path.read_bytes())
-    rows = [Row(*(row[field.name] for field in fields(Row))) for row in suite["rows"]]
-    return suite["device"], rows
+
+    def read(kind, items):
+        return [kind(*(item[field.name] for field in fields(kind))) for item in items]
+
+    return suite["device"], read(Row, suite["rows"]), read(Family, suite.get("families", []))
 
 
 def figure(value: float, unit: str = "") -> str:
@@ -53,9 +68,13 @@ def cell(text: str) -> str:
     return re.sub(r"([\\|*_`\[\]])", r"\\\1", escape(" ".join(text.split()), quote=False))
 
 
+def markdown(head: str, lines: list[list[str]]) -> str:
+    names = head.split("|")
+    return "\n".join(f"| {' | '.join(line)} |" for line in [names, ["---"] * len(names), *lines])
+
+
 def table(rows: list[Row]) -> str:
-    head = "job|workload|ms|set-up ms|x floor|error|peer|peer ms|ratio|must|goal".split("|")
-    lines = [head, ["---"] * len(head)]
+    lines = []
     for row in rows:
         lines.append(
             [
@@ -72,7 +91,21 @@ def table(rows: list[Row]) -> str:
                 figure(row.goal, "x"),
             ]
         )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown("job|workload|ms|set-up ms|x floor|error|peer|peer ms|ratio|must|goal", lines)
+
+
+def family_table(families: list[Family]) -> str:
+    lines = []
+    for family in families:
+        unit, times = ("x", "peer / ours") if family.measure == "ratio" else ("", "ours / floor")
+        found, must, goal = (
+            f"{figure(pair['mean'], unit)} / {figure(pair['worst'], unit)}" if pair["mean"] else ""
+            for pair in (family.found, family.must, family.goal)
+        )
+        must += " **missed**" if family.missed else ""
+        names = [cell(family.job), cell(family.family)]
+        lines.append([*names, str(family.draws), times, found, must, goal])
+    return markdown("job|family|draws|times|geometric mean / worst|must|goal", lines)
 
 
 def text(x: float, y: float, content: str, style: str = "") -> str:
@@ -116,14 +149,19 @@ def chart(device: str, rows: list[Row]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("form", choices=["chart", "table"])
-    parser.add_argument("suite", type=Path, help="a file from spikelet_perf suite --json")
+    parser.add_argument("form", choices=["chart", "table", "families"])
+    parser.add_argument("suite", type=Path, help="a file from spikelet_perf --json")
     arguments = parser.parse_args()
     try:
-        device, rows = read_suite(arguments.suite)
+        device, rows, families = read_suite(arguments.suite)
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"{arguments.suite} cannot be read as the suite's JSON: {error!r}")
-    print(chart(device, rows) if arguments.form == "chart" else table(rows))
+    if arguments.form != "families":
+        print(chart(device, rows) if arguments.form == "chart" else table(rows))
+    elif families:
+        print(family_table(families))
+    else:
+        parser.error(f"{arguments.suite} has no families: it must come from spikelet_perf sweep")
 
 
 if __name__ == "__main__":

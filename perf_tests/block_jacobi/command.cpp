@@ -28,7 +28,7 @@ struct Problem {
 /// Refuses a problem that would not fit in memory, before any of it is made.
 void require_room(const Request& request, const std::string& source, std::int64_t rows) {
   const int size = request.block_size.value_or(request.max_block_size);
-  if (rows * size <= std::int64_t{1} << 27) return;
+  if (rows <= (std::int64_t{1} << 27) / size) return;
   throw std::invalid_argument(source + ": " + std::to_string(rows) + " rows in blocks of " +
                               std::to_string(size) + " are past the limit of 2^27 stored entries");
 }
@@ -50,6 +50,63 @@ template <class T>
 Problem<T> problem_in(const MatrixFile& matrix, const std::optional<MatrixFile>& rhs) {
   if (rhs) return {matrix.name(), matrix.csr<T>(), rhs->columns, rhs->dense<T>()};
   return {matrix.name(), matrix.csr<T>(), 1, std::vector<T>(matrix.rows, T(1))};
+}
+
+/// The problem `copies` times along the diagonal.
+template <class T>
+Problem<T> copies_of(const Problem<T>& one, std::int64_t copies) {
+  const HostCsr<T>& matrix = one.matrix;
+  if (std::max({std::ssize(matrix.values), std::ssize(one.b), std::ptrdiff_t{1}}) >
+      (1 << 28) / copies) {
+    throw std::invalid_argument("--batch " + std::to_string(copies) +
+                                " is past the limit of 2^28 values");
+  }
+  Problem<T> all{
+      std::to_string(copies) + " of " + one.name, {.columns = matrix.rows * copies}, one.vectors};
+  for (std::int64_t first = 0; first < all.matrix.columns; first += matrix.rows) {
+    for (std::int64_t row = 0; row < matrix.rows; ++row) {
+      for (int entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
+        all.matrix.add(first + matrix.indices[entry], matrix.values[entry]);
+      }
+      all.matrix.end_row();
+    }
+  }
+  for (auto b = one.b.begin(); b != one.b.end(); b += matrix.rows) {
+    for (std::int64_t copy = 0; copy < copies; ++copy)
+      all.b.insert(all.b.end(), b, b + matrix.rows);
+  }
+  return all;
+}
+
+/// With the identity in place of failed blocks set-up does not throw, so all can be named.
+BlockJacobiOptions options_of(const Request& request) {
+  return {.max_block_size = request.max_block_size,
+          .block_size = request.block_size.value_or(0),
+          .accuracy = request.accuracy.value_or(0),
+          .identity_on_failure = true};
+}
+
+/// Each copy has the blocks of the matrix alone.
+template <class T>
+std::vector<std::int64_t> offsets_in_copies(const Request& request, const HostCsr<T>& matrix,
+                                            std::int64_t copies) {
+  const auto own = to_host(
+      BlockJacobi<T>(Exec(), DeviceCsr<T>(matrix).view, options_of(request)).block_offsets());
+  std::vector<std::int64_t> offsets{0};
+  for (std::int64_t first = 0; first < copies * matrix.rows; first += matrix.rows) {
+    for (std::size_t k = 1; k < own.size(); ++k) offsets.push_back(first + own[k]);
+  }
+  return offsets;
+}
+
+/// The first `kept` values of each column.
+template <class T>
+std::vector<T> first_rows(const std::vector<T>& columns, std::int64_t rows, std::int64_t kept) {
+  std::vector<T> values;
+  for (auto column = columns.begin(); column != columns.end(); column += rows) {
+    values.insert(values.end(), column, column + kept);
+  }
+  return values;
 }
 
 struct Verdict {
@@ -112,6 +169,7 @@ void record(const std::vector<Verdict>& verdicts, const std::vector<std::int64_t
 template <class T>
 PeerTime time_lapack_on(const Report& report, const HostCsr<T>& matrix,
                         const std::vector<std::int64_t>& offsets) {
+  if (!report.wants_peer()) return {};
   using Standard = std::conditional_t<detail::is_complex<T>, std::complex<RealOf<T>>, T>;
   std::vector<Standard> blocks;
   for (std::size_t k = 0; k + 1 < offsets.size(); ++k) {
@@ -123,22 +181,27 @@ PeerTime time_lapack_on(const Report& report, const HostCsr<T>& matrix,
 }
 
 template <class T>
-void run_problem(const Request& request, const Problem<T>& problem, Report& report) {
+void run_problem(const Request& request, Problem<T> problem, Report& report) {
   using Columns =
       Kokkos::View<T**, Kokkos::LayoutLeft, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   const Exec exec;
+  const std::int64_t copies = request.matrices.empty() ? 1 : request.batch.value_or(1);
+  BlockJacobiOptions options = options_of(request);
+  DeviceVector<std::int64_t> given_offsets;
+  if (copies > 1) {
+    Problem<T> all = copies_of(problem, copies);
+    given_offsets = to_device(offsets_in_copies(request, problem.matrix, copies));
+    options.block_size = 0;
+    problem = std::move(all);
+  }
   const std::int64_t rows = problem.matrix.rows;
   const DeviceCsr<T> matrix(problem.matrix);
   const auto b = to_device(problem.b);
   const auto x = to_device(problem.b);
 
   const Kokkos::Timer timer;
-  // With the identity in place of failed blocks set-up does not throw, so all can be named.
-  BlockJacobi<T> preconditioner(exec, matrix.view,
-                                {.max_block_size = request.max_block_size,
-                                 .block_size = request.block_size.value_or(0),
-                                 .accuracy = request.accuracy.value_or(0),
-                                 .identity_on_failure = true});
+  auto preconditioner = copies > 1 ? BlockJacobi<T>(exec, matrix.view, given_offsets, options)
+                                   : BlockJacobi<T>(exec, matrix.view, options);
   Row row{.setup_ms = 1000 * timer.seconds()};
   const std::int64_t count = preconditioner.block_count();
   row.workload =
@@ -168,12 +231,14 @@ void run_problem(const Request& request, const Problem<T>& problem, Report& repo
   });
   record(verdicts, offsets, request.matrices.empty() ? problem.name : request.matrices[0], row,
          report);
+  report.output(request.out, rows / copies, problem.vectors,
+                for_output(first_rows(result, rows, rows / copies)));
+  report.write_outputs();
 
   const PeerTime peer = time_lapack_on(report, problem.matrix, offsets);
   row.peer = peer.name;
   row.peer_ms = peer.ms;
   report.add(row);
-  report.output(request.out, rows, problem.vectors, for_output(result));
 }
 
 void run(const Request& request, Report& report) {
@@ -181,7 +246,7 @@ void run(const Request& request, Report& report) {
   std::optional<MatrixFile> rhs;
   if (!request.matrices.empty()) {
     matrix.emplace(request.matrices[0]).require_square();
-    require_room(request, matrix->path, matrix->rows);
+    require_room(request, matrix->path, matrix->rows * request.batch.value_or(1));
     if (!request.right_hand_sides.empty())
       rhs.emplace(request.right_hand_sides[0]).require_rows(matrix->rows);
   }
@@ -202,7 +267,7 @@ bool suits(const matrix_market::Matrix& matrix) {
          matrix.field != matrix_market::Field::pattern;
 }
 
-const JobRegistration registration{"jacobi", {run, suite, suits}};
+const JobRegistration registration{"jacobi", {run, suite, suits, families}};
 
 }  // namespace
 }  // namespace spikelet::perf::jacobi

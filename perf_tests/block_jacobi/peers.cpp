@@ -2,12 +2,13 @@
 
 #include <harness/host_loop.hpp>
 #include <harness/lapack.hpp>
-#include <spikelet/block_jacobi/partition.hpp>
+#include <spikelet/dense/inverse.hpp>
 
 #include <algorithm>
 #include <array>
 #include <string>
 #include <tuple>
+#include <type_traits>
 
 namespace spikelet::perf::jacobi {
 namespace {
@@ -61,22 +62,29 @@ template PeerTime time_lapack(const Report&, const std::vector<std::int64_t>&,
 template PeerTime time_lapack(const Report&, const std::vector<std::int64_t>&,
                               std::vector<std::complex<double>>&);
 
-PeerTime time_inverse_peer(Report& report, const Workload& workload, double residual_bound) {
-  const DenseBatch inverses(workload, false);
+template <class T>
+PeerTime time_inverse_peer(Report& report, const Workload<T>& workload) {
+  if (!report.wants_peer()) return {};
+  const DenseBatch<T> inverses(workload, false);
   PeerTime peer;
 #ifdef KOKKOS_ENABLE_CUDA
-  peer = time_cublas(report, DenseBatch(workload, false), inverses);
-#else
-  if (on_gpu) return peer;
+  if constexpr (std::is_same_v<T, double>) {
+    peer = time_cublas(report, DenseBatch<T>(workload, false), inverses);
+  }
+#elif !defined(KOKKOS_ENABLE_HIP)
   auto matrices = to_host(inverses.storage);
-  peer = time_lapack(report, detail::jacobi::uniform_partition(workload.rows(), workload.size),
-                     matrices);
+  std::vector<std::int64_t> offsets(workload.blocks + 1);
+  for (std::int64_t k = 0; k <= workload.blocks; ++k) offsets[k] = k * workload.size;
+  peer = time_lapack(report, offsets, matrices);
   std::copy(matrices.begin(), matrices.end(), inverses.storage.data());
 #endif
-  if (!(inverse_residual(workload, inverses) <= residual_bound)) {
+  if (peer.ms > 0 && !(inverse_residual(workload, inverses) <= workload.residual_bound())) {
     report.fail(std::string(peer.name) + " gave wrong inverses");
   }
   return peer;
 }
+
+template PeerTime time_inverse_peer(Report&, const Workload<float>&);
+template PeerTime time_inverse_peer(Report&, const Workload<double>&);
 
 }  // namespace spikelet::perf::jacobi

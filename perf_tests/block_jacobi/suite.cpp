@@ -1,7 +1,7 @@
 #include <block_jacobi/suite.hpp>
 
+#include <block_jacobi/measure.hpp>
 #include <block_jacobi/peers.hpp>
-#include <block_jacobi/reference.hpp>
 #include <block_jacobi/workloads.hpp>
 #include <spikelet/block_jacobi.hpp>
 
@@ -24,15 +24,7 @@ class SuiteRows {
     const bool large = size_ == 32;
     const double cpu_must = large ? 1 : 2;
     compare_with_peer(row, on_gpu ? 4 : cpu_must, on_gpu ? 10 : 3 * cpu_must);
-    const DenseBatch matrices(workload(), interleaved);
-    const DenseBatch inverses(workload(), interleaved);
-    const auto status = detail::allocate<Status>(exec_, "spikelet::perf::data", workload().blocks);
-    row.ms =
-        report_.median_ms([&] { batched_inverse(exec_, matrices.view, inverses.view, status); });
-    throw_on_failure(exec_, status);
-    row.floor_ms = report_.floor_ms(2 * block_bytes());
-    row.error = inverse_residual(workload(), inverses);
-    row.error_bound = residual_bound(BlockFormat::full);
+    measure_inverse(workload(), interleaved, row, report_);
     report_.add(row);
   }
 
@@ -42,29 +34,36 @@ class SuiteRows {
     compare_with_peer(row, on_gpu ? 2.5 : 0, on_gpu ? 6 : 0);
     auto preconditioner = set_up(row, 0);
     row.ms = report_.median_ms([&] { preconditioner.update(exec_, workload().csr()); });
-    const double csr_bytes = (12.0 * workload().entries()) + (4.0 * suite_rows);
-    row.floor_ms = report_.floor_ms(csr_bytes + block_bytes());
+    row.floor_ms =
+        report_.floor_ms(workload().csr_bytes<double>() + workload().block_bytes<double>());
     check_and_add(row, preconditioner, BlockFormat::full);
   }
 
   void apply() {
-    Row row{.workload = name("apply"), .peer = "the floor"};
+    Row row{.workload = name("apply")};
     if (!report_.wants(row.workload)) return;
     const auto preconditioner = set_up(row, 0);
     row.ms = time_apply(preconditioner);
-    row.peer_ms = row.floor_ms = report_.floor_ms(block_bytes() + vector_bytes);
+    row.floor_ms = report_.floor_ms(workload().block_bytes<double>() + vector_bytes);
+    if (report_.wants_peer()) {
+      row.peer = "the floor";
+      row.peer_ms = row.floor_ms;
+    }
     row.must = on_gpu ? 1 / 1.3 : 0;
     row.goal = on_gpu ? 1 / 1.1 : 0;
     check_and_add(row, preconditioner, BlockFormat::full);
   }
 
   void apply_narrow() {
-    Row row{.workload = name("apply") + ", 16 bits", .peer = "full precision"};
+    Row row{.workload = name("apply") + ", 16 bits"};
     if (!report_.wants(row.workload)) return;
-    row.peer_ms = time_apply(set_up(row, 0));
+    if (report_.wants_peer()) {
+      row.peer = "full precision";
+      row.peer_ms = time_apply(set_up(row, 0));
+    }
     const auto preconditioner = set_up(row, 0.1);
     row.ms = time_apply(preconditioner);
-    row.floor_ms = report_.floor_ms((block_bytes() / 4) + vector_bytes);
+    row.floor_ms = report_.floor_ms((workload().block_bytes<double>() / 4) + vector_bytes);
     row.must = on_gpu ? 2 : 0;
     row.goal = on_gpu ? 3.2 : 0;
     check_and_add(row, preconditioner, BlockFormat::bits16);
@@ -77,26 +76,16 @@ class SuiteRows {
     return step + ", " + std::to_string(suite_rows / size_) + " blocks of " + std::to_string(size_);
   }
 
-  double block_bytes() const { return static_cast<double>(sizeof(double)) * suite_rows * size_; }
-
-  /// cond times the inverse's error. Dominance keeps cond near 3, and under 50 for the rare row
-  /// whose entries are all small.
-  double residual_bound(BlockFormat format) const {
-    const double condition = size_ == 32 ? 10 : 50;
-    return condition * static_cast<double>(error_bound<double>(size_, condition, format));
-  }
-
-  const Workload& workload() {
+  const Workload<double>& workload() {
     if (!workload_) {
       workload_.emplace(BlockedMatrix{size_, suite_rows / size_});
-      x_ = device_doubles(suite_rows);
+      x_ = device_items<double>(suite_rows);
     }
     return *workload_;
   }
 
   void compare_with_peer(Row& row, double must, double goal) {
-    if (!peer_) peer_ = time_inverse_peer(report_, workload(), residual_bound(BlockFormat::full));
-    if (peer_->ms == 0) return;
+    if (!peer_) peer_ = time_inverse_peer(report_, workload());
     row.peer = peer_->name;
     row.peer_ms = peer_->ms;
     row.must = must;
@@ -118,17 +107,14 @@ class SuiteRows {
   }
 
   void check_and_add(Row& row, const BlockJacobi<double>& preconditioner, BlockFormat format) {
-    preconditioner.throw_on_failure(exec_);
-    preconditioner.apply(exec_, workload().b, x_);
-    row.error = apply_residual(workload(), x_);
-    row.error_bound = residual_bound(format);
+    check_preconditioner(workload(), preconditioner, format, row);
     report_.add(row);
   }
 
   Report& report_;
   int size_;
   Exec exec_;
-  std::optional<Workload> workload_;
+  std::optional<Workload<double>> workload_;
   DeviceVector<double> x_;
   std::optional<PeerTime> peer_;
 };

@@ -10,10 +10,11 @@ struct Pointer {
   double* to;
 };
 
-PeerTime time_cublas(const Report& report, const DenseBatch& matrices, const DenseBatch& inverses) {
+PeerTime time_cublas(const Report& report, const DenseBatch<double>& matrices,
+                     const DenseBatch<double>& inverses) {
   const int count = matrices.view.extent_int(0);
   const int n = matrices.view.extent_int(1);
-  const auto pointers_into = [&](const DenseBatch& batch) {
+  const auto pointers_into = [&](const DenseBatch<double>& batch) {
     std::vector<Pointer> pointers(count);
     for (int k = 0; k < count; ++k)
       pointers[k].to = batch.storage.data() + (std::int64_t{k} * n * n);

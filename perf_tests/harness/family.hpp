@@ -26,6 +26,12 @@ struct Draw {
   std::string layout() const { return interleaved ? "interleaved" : "contiguous"; }
 };
 
+/// A family's `run` from its two forms.
+template <auto InFloat, auto InDouble>
+Row in_drawn_scalar(Draw& draw, Report& report) {
+  return draw.single ? InFloat(draw, report) : InDouble(draw, report);
+}
+
 struct Family {
   std::string name;
   /// Draws a problem, checks its answer and times it. The row's workload names its shape.

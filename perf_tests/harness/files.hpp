@@ -120,6 +120,14 @@ struct MatrixFile : matrix_market::Matrix {
   mutable bool has_warned_ = false;
 };
 
+/// `copies` of `items`, one after another.
+template <class T>
+std::vector<T> repeated(const std::vector<T>& items, std::int64_t copies) {
+  std::vector<T> all(items.size() * copies);
+  for (auto to = all.begin(); to != all.end();) to = std::copy(items.begin(), items.end(), to);
+  return all;
+}
+
 /// The form that `Report::output` takes.
 template <class T>
 auto for_output(const std::vector<T>& values) {

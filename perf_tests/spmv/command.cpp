@@ -54,11 +54,11 @@ Semiring semiring_of(const Request& request) {
       .at(request.semiring);
 }
 
-Family family_of(const Request& request) {
+Pattern pattern_of(const Request& request) {
   if (request.pattern == "power-law")
-    return {Family::Kind::power_law, request.size.value_or(65536)};
-  if (request.pattern == "stencil27") return {Family::Kind::stencil27, request.size.value_or(40)};
-  return {Family::Kind::stencil7, request.size.value_or(64)};
+    return {Pattern::Kind::power_law, request.size.value_or(65536)};
+  if (request.pattern == "stencil27") return {Pattern::Kind::stencil27, request.size.value_or(40)};
+  return {Pattern::Kind::stencil7, request.size.value_or(64)};
 }
 
 /// Calls `body(ready)` with the library's form of the semiring.
@@ -76,7 +76,7 @@ template <class T>
 void run_in(const Request& request, const Files& files, Report& report) {
   const Semiring semiring = semiring_of(request);
   const DeviceCsr<T> matrix =
-      files.matrix ? DeviceCsr<T>(files.matrix->csr<T>()) : generate<T>(family_of(request));
+      files.matrix ? DeviceCsr<T>(files.matrix->csr<T>()) : generate<T>(pattern_of(request));
   const std::int64_t x_rows = request.transpose ? matrix.view.rows : matrix.view.columns;
   const std::int64_t z_rows = request.transpose ? matrix.view.columns : matrix.view.rows;
   const std::int64_t vectors = files.vectors();
@@ -92,11 +92,6 @@ void run_in(const Request& request, const Files& files, Report& report) {
   Row row{.workload = input + (request.transpose ? " transposed, " : ", ") +
                       std::to_string(z_rows) + " rows, " + std::to_string(matrix.view.entries) +
                       " entries, " + request.semiring};
-  if (semiring == Semiring::plus_times && !request.transpose && vectors == 1) {
-    const PeerTime peer = time_peer(report, matrix, x, z);
-    row.peer = peer.name;
-    row.peer_ms = peer.ms;
-  }
 
   // A vector at a time: the kernels for many would double this file's compile time.
   const auto plan = timed_plan(matrix, {.transpose = request.transpose}, row);
@@ -126,8 +121,14 @@ void run_in(const Request& request, const Files& files, Report& report) {
       std::fill_n(host_z.begin() + (vector * z_rows), z_rows, T(detail::not_a_number<T>));
     }
   }
-  report.add(row);
   report.output(request.out, z_rows, vectors, for_output(host_z));
+  report.write_outputs();
+  if (semiring == Semiring::plus_times && !request.transpose && vectors == 1) {
+    const PeerTime peer = time_peer(report, matrix, x, z);
+    row.peer = peer.name;
+    row.peer_ms = peer.ms;
+  }
+  report.add(row);
 }
 
 void run(const Request& request, Report& report) {
@@ -143,7 +144,7 @@ void run(const Request& request, Report& report) {
 
 bool suits(const matrix_market::Matrix& /*matrix*/) { return true; }
 
-const JobRegistration registration{"spmv", {run, suite, suits}};
+const JobRegistration registration{"spmv", {run, suite, suits, families}};
 
 }  // namespace
 }  // namespace spikelet::perf::spmv_job

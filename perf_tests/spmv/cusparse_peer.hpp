@@ -1,12 +1,13 @@
-// cusparseSpMV, the peer of a CUDA build.
+// cusparseSpMV and cusparseSpMM, the peers of a CUDA build.
 #pragma once
 
 #include <harness/host_data.hpp>
 #include <harness/report.hpp>
 #include <harness/vendor.hpp>
+#include <spmv/workloads.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include <algorithm>
+#include <initializer_list>
 #include <memory>
 #include <type_traits>
 
@@ -31,6 +32,18 @@ auto describe(const DeviceVector<T>& vector) {
 }
 
 template <class T>
+auto describe(const DeviceVector<T>& vectors, const Product& product) {
+  const std::int64_t rows = vectors.size() / product.vectors;
+  cusparseDnMatDescr_t descriptor{};
+  check_vendor(cusparseCreateDnMat(&descriptor, rows, product.vectors,
+                                   product.interleaved ? product.vectors : rows, vectors.data(),
+                                   vendor_type<T>,
+                                   product.interleaved ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL),
+               "cusparseCreateDnMat");
+  return owned(descriptor, &cusparseDestroyDnMat);
+}
+
+template <class T>
 auto describe(const DeviceCsr<T>& matrix) {
   cusparseSpMatDescr_t descriptor{};
   check_vendor(cusparseCreateCsr(&descriptor, matrix.view.rows, matrix.view.columns,
@@ -41,29 +54,83 @@ auto describe(const DeviceCsr<T>& matrix) {
   return owned(descriptor, &cusparseDestroySpMat);
 }
 
-/// Times y = A x with the faster of the two CSR algorithms, each preprocessed.
+template <class SizeBuffer, class Preprocess, class Multiply>
+struct Routine {
+  const char* name;
+  SizeBuffer size_buffer;
+  Preprocess preprocess;
+  Multiply multiply;
+};
+
+template <class... Steps>
+Routine<Steps...> routine(const char* name, Steps... steps) {
+  return {name, steps...};
+}
+
+/// Times the fastest of the algorithms that support the product, each preprocessed, and leaves its
+/// result in y. `call(step, sparse, algorithm, buffer)` passes the arguments on to a step.
+template <class T, class Steps, class Algorithm, class Call>
+double time_fastest(const Report& report, const DeviceCsr<T>& matrix, const DeviceVector<T>& y,
+                    const Steps& steps, std::initializer_list<Algorithm> algorithms,
+                    const Call& call) {
+  const auto is_supported = [&](cusparseStatus_t code) {
+    if (code != CUSPARSE_STATUS_NOT_SUPPORTED) check_vendor(code, steps.name);
+    return code == CUSPARSE_STATUS_SUCCESS;
+  };
+  const auto time_with = [&](Algorithm algorithm, bool is_timed) -> double {
+    const auto sparse = describe(matrix);
+    std::size_t bytes = 0;
+    if (!is_supported(call(steps.size_buffer, sparse.get(), algorithm, &bytes))) return 0;
+    const DeviceVector<char> buffer("spikelet::perf::vendor_buffer", bytes);
+    const auto run = [&](auto step) { return call(step, sparse.get(), algorithm, buffer.data()); };
+    is_supported(run(steps.preprocess));
+    Kokkos::deep_copy(y, T(0));
+    if (!is_supported(run(steps.multiply)) || !is_timed) return 0;
+    return report.median_ms([&] { check_vendor(run(steps.multiply), steps.name); });
+  };
+  double least = 0;
+  Algorithm fastest{};
+  for (const Algorithm algorithm : algorithms) {
+    const double ms = time_with(algorithm, true);
+    if (ms == 0 || (least > 0 && ms >= least)) continue;
+    least = ms;
+    fastest = algorithm;
+  }
+  if (least == 0) check_vendor(CUSPARSE_STATUS_NOT_SUPPORTED, steps.name);
+  time_with(fastest, false);
+  return least;
+}
+
 template <class T>
 double time_cusparse(const Report& report, const DeviceCsr<T>& matrix, const DeviceVector<T>& x,
-                     const DeviceVector<T>& y) {
+                     const DeviceVector<T>& y, const Product& product) {
   const Cusparse handle;
   const T one(1);
   const T zero(0);
-  const auto time_with = [&](cusparseSpMVAlg_t algorithm) {
-    const auto sparse = describe(matrix);
+  const cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+  const cusparseOperation_t op = product.transposed ? CUSPARSE_OPERATION_TRANSPOSE : plain;
+  if (product.vectors == 1) {
     const auto input = describe(x);
     const auto output = describe(y);
-    const auto call = [&](auto routine, auto last, const char* name) {
-      check_vendor(routine(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, sparse.get(),
-                           input.get(), &zero, output.get(), vendor_type<T>, algorithm, last),
-                   name);
-    };
-    std::size_t bytes = 0;
-    call(cusparseSpMV_bufferSize, &bytes, "cusparseSpMV_bufferSize");
-    const DeviceVector<char> buffer("spikelet::perf::vendor_buffer", bytes);
-    call(cusparseSpMV_preprocess, buffer.data(), "cusparseSpMV_preprocess");
-    return report.median_ms([&] { call(cusparseSpMV, buffer.data(), "cusparseSpMV"); });
-  };
-  return std::min(time_with(CUSPARSE_SPMV_CSR_ALG1), time_with(CUSPARSE_SPMV_CSR_ALG2));
+    return time_fastest(
+        report, matrix, y,
+        routine("cusparseSpMV", cusparseSpMV_bufferSize, cusparseSpMV_preprocess, cusparseSpMV),
+        {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2},
+        [&](auto step, auto sparse, auto algorithm, auto last) {
+          return step(handle, op, &one, sparse, input.get(), &zero, output.get(), vendor_type<T>,
+                      algorithm, last);
+        });
+  }
+  const auto input = describe(x, product);
+  const auto output = describe(y, product);
+  return time_fastest(
+      report, matrix, y,
+      routine("cusparseSpMM", cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM),
+      {CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2, CUSPARSE_SPMM_CSR_ALG3},
+      [&](auto step, auto sparse, auto algorithm, auto last) {
+        return step(handle, op, plain, &one, sparse, input.get(), &zero, output.get(),
+                    vendor_type<T>, algorithm, last);
+      });
 }
 
 }  // namespace spikelet::perf::spmv_job

@@ -1,4 +1,4 @@
-// What the subcommand and the suite of SpMV share.
+// What the subcommand, the suite and the sweep of SpMV share.
 #pragma once
 
 #include <harness/host_data.hpp>
@@ -7,10 +7,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 namespace spikelet::perf::spmv_job {
 
 void suite(Report& report);
+std::vector<Family> families();
 
 /// A plan, with its cost written into `row`.
 template <class T>

@@ -14,9 +14,9 @@ namespace {
 /// One matrix with its vectors, and the peer's time on it.
 class Bench {
  public:
-  Bench(Report& report, const Family& family)
+  Bench(Report& report, const Pattern& pattern)
       : report_(report),
-        matrix_(generate<double>(family)),
+        matrix_(generate<double>(pattern)),
         host_(host_copy(matrix_)),
         x_(uniform_vector<double>(Stream::x, host_.rows)),
         y_(uniform_vector<double>(Stream::y, host_.rows)),
@@ -40,7 +40,6 @@ class Bench {
     }
     row.peer = peer_.name;
     row.peer_ms = peer_.ms;
-    if (peer_.ms == 0) row.must = row.goal = 0;
     add(row, 1, check(Semiring::plus_times, zeros_));
   }
 
@@ -50,8 +49,10 @@ class Bench {
       return report_.median_ms(
           [&] { plan.generalized(Exec(), matrix_.view, x_, y_, z_, semiring); });
     };
-    row.peer = "our plus-times";
-    row.peer_ms = time_with(PlusTimes<double>{});
+    if (report_.wants_peer()) {
+      row.peer = "our plus-times";
+      row.peer_ms = time_with(PlusTimes<double>{});
+    }
     row.ms = time_with(MinPlus<double>{});
     add(row, 2, check(Semiring::min_plus, to_host(y_)));
   }
@@ -79,18 +80,18 @@ class Bench {
   PeerTime peer_;
 };
 
-void add_rows(Report& report, const std::string& name, const Family& family) {
+void add_rows(Report& report, const std::string& name, const Pattern& pattern) {
   std::optional<Bench> made;
-  const auto bench = [&]() -> Bench& { return made ? *made : made.emplace(report, family); };
-  const bool has_targets = family.is_stencil() || family.kind == Family::Kind::power_law;
+  const auto bench = [&]() -> Bench& { return made ? *made : made.emplace(report, pattern); };
+  const bool has_targets = pattern.is_stencil() || pattern.kind == Pattern::Kind::power_law;
   const double must = on_gpu ? 1.0 : 0.95;
-  const double goal = on_gpu && family.is_stencil() ? 1.5 : 1.3;
+  const double goal = on_gpu && pattern.is_stencil() ? 1.5 : 1.3;
 
   if (has_targets && report.wants(name)) {
     bench().ordinary({.workload = name, .must = must, .goal = goal}, SpmvOptions{});
   }
   if (const auto narrow = name + ", narrow indices";
-      on_gpu && family.is_stencil() && report.wants(narrow)) {
+      on_gpu && pattern.is_stencil() && report.wants(narrow)) {
     bench().ordinary({.workload = narrow, .must = must, .goal = goal},
                      SpmvOptions{.narrow_indices = true});
   }
@@ -105,7 +106,7 @@ void add_rows(Report& report, const std::string& name, const Family& family) {
 }  // namespace
 
 void suite(Report& report) {
-  using Kind = Family::Kind;
+  using Kind = Pattern::Kind;
   // A CPU gets a sixteenth of the rows, as nearly as a cube can.
   const std::int64_t edge7 = on_gpu ? 200 : 79;
   const std::int64_t edge27 = on_gpu ? 128 : 51;

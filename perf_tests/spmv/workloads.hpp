@@ -13,12 +13,19 @@ namespace spikelet::perf::spmv_job {
 
 enum class Stream : std::uint8_t { lengths, columns, values, x, y };
 
-KOKKOS_INLINE_FUNCTION double unit_of(Stream stream, std::int64_t index) {
-  return Random::at((static_cast<std::uint64_t>(stream) << 48U) + index).unit();
+KOKKOS_INLINE_FUNCTION double unit_of(Stream stream, std::uint64_t seed, std::int64_t index) {
+  return Random::at((static_cast<std::uint64_t>(stream) << 48U) + seed + index).unit();
 }
 
+/// op(A) times `vectors` vectors, which lie one after another unless they are interleaved.
+struct Product {
+  bool transposed = false;
+  int vectors = 1;
+  bool interleaved = false;
+};
+
 /// A square matrix's pattern. `size` is a stencil grid's edge, or else the number of rows.
-struct Family {
+struct Pattern {
   enum class Kind : std::uint8_t {
     stencil7,
     stencil27,
@@ -28,6 +35,7 @@ struct Family {
   };
   Kind kind;
   std::int64_t size;
+  std::uint64_t seed = 0;
 
   KOKKOS_FUNCTION bool is_stencil() const {
     return kind == Kind::stencil7 || kind == Kind::stencil27;
@@ -59,34 +67,34 @@ struct Family {
     if (is_stencil()) return neighbours(row, nullptr);
     if (kind == Kind::long_row) return row == size / 2 ? 7 * size : 7;
     if (kind == Kind::empty_runs) return row * 16 / size % 8 == 3 ? 56 : 0;
-    const double tail = 4 * Kokkos::pow(unit_of(Stream::lengths, row), -0.75);
+    const double tail = 4 * Kokkos::pow(unit_of(Stream::lengths, seed, row), -0.75);
     return static_cast<std::int64_t>(Kokkos::fmin(200000.0, tail));
   }
 };
 
 struct CountEntries {
-  Family family;
+  Pattern pattern;
   int* offsets;
 
   KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t& sum, bool is_final) const {
-    sum += family.length(row);
+    sum += pattern.length(row);
     if (is_final) offsets[row + 1] = static_cast<int>(sum);
   }
 };
 
 struct FillColumns {
-  Family family;
+  Pattern pattern;
   const int* offsets;
   int* columns;
 
   /// `i` is a row of a stencil, or else an entry.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    if (family.is_stencil()) {
-      family.neighbours(i, columns + offsets[i]);
-    } else if (family.kind == Family::Kind::power_law) {
-      columns[i] = static_cast<int>(unit_of(Stream::columns, i) * family.size);
+    if (pattern.is_stencil()) {
+      pattern.neighbours(i, columns + offsets[i]);
+    } else if (pattern.kind == Pattern::Kind::power_law) {
+      columns[i] = static_cast<int>(unit_of(Stream::columns, pattern.seed, i) * pattern.size);
     } else {
-      columns[i] = static_cast<int>(((i / 7) + (i % 7)) % family.size);
+      columns[i] = static_cast<int>(((i / 7) + (i % 7)) % pattern.size);
     }
   }
 };
@@ -94,45 +102,47 @@ struct FillColumns {
 template <class T>
 struct FillUniform {
   Stream stream;
+  std::uint64_t seed;
   T* items;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    items[i] = T(static_cast<RealOf<T>>((2 * unit_of(stream, i)) - 1));
+    items[i] = T(static_cast<RealOf<T>>((2 * unit_of(stream, seed, i)) - 1));
   }
 };
 
 /// Real numbers in (-1, 1).
 template <class T>
-DeviceVector<T> uniform_vector(Stream stream, std::int64_t count) {
+DeviceVector<T> uniform_vector(Stream stream, std::int64_t count, std::uint64_t seed = 0) {
   const auto items = detail::allocate<T>(Exec(), "spikelet::perf::uniform", count);
-  detail::launch_range("spikelet::perf::fill", Exec(), count, FillUniform<T>{stream, items.data()});
+  detail::launch_range("spikelet::perf::fill", Exec(), count,
+                       FillUniform<T>{stream, seed, items.data()});
   return items;
 }
 
 template <class T>
-DeviceCsr<T> generate(const Family& family) {
+DeviceCsr<T> generate(const Pattern& pattern) {
   constexpr std::int64_t limit = std::numeric_limits<int>::max();
   const auto require = [&](bool fits) {
     if (fits) return;
-    throw std::invalid_argument("--size " + std::to_string(family.size) +
+    throw std::invalid_argument("--size " + std::to_string(pattern.size) +
                                 " gives a matrix past the limit of 2^31 entries");
   };
   // A lower bound on the entries, before anything is allocated.
-  const auto size = static_cast<double>(family.size);
-  const double per_row = family.kind == Family::Kind::stencil27 ? 26 : 6;
-  require((family.is_stencil() ? per_row * size * size * size : 14 * size) <= limit);
+  const auto size = static_cast<double>(pattern.size);
+  const double per_row = pattern.kind == Pattern::Kind::stencil27 ? 26 : 6;
+  require((pattern.is_stencil() ? per_row * size * size * size : 14 * size) <= limit);
 
-  const std::int64_t rows = family.rows();
+  const std::int64_t rows = pattern.rows();
   DeviceCsr<T> matrix{HostCsr<T>{}};
   matrix.offsets = DeviceVector<int>("spikelet::perf::offsets", rows + 1);
   std::int64_t entries = 0;
   Kokkos::parallel_scan("spikelet::perf::count", Kokkos::RangePolicy<Exec>(0, rows),
-                        CountEntries{family, matrix.offsets.data()}, entries);
+                        CountEntries{pattern, matrix.offsets.data()}, entries);
   require(entries <= limit);
   matrix.indices = detail::allocate<int>(Exec(), "spikelet::perf::columns", entries);
-  detail::launch_range("spikelet::perf::columns", Exec(), family.is_stencil() ? rows : entries,
-                       FillColumns{family, matrix.offsets.data(), matrix.indices.data()});
-  matrix.values = uniform_vector<T>(Stream::values, entries);
+  detail::launch_range("spikelet::perf::columns", Exec(), pattern.is_stencil() ? rows : entries,
+                       FillColumns{pattern, matrix.offsets.data(), matrix.indices.data()});
+  matrix.values = uniform_vector<T>(Stream::values, entries, pattern.seed);
   matrix.view = {rows, matrix.offsets, matrix.indices, matrix.values};
   return matrix;
 }

@@ -58,6 +58,27 @@ Systems<T> from_files(const MatrixFile& matrix, const std::optional<MatrixFile>&
   return systems;
 }
 
+void require_room(std::int64_t rows, std::int64_t copies, std::int64_t sides) {
+  const auto at_least_one = [](std::int64_t n) { return std::max<std::int64_t>(n, 1); };
+  if (at_least_one(rows) <= most_values / at_least_one(copies) / at_least_one(sides)) return;
+  throw std::invalid_argument(std::to_string(copies) + " x " + std::to_string(sides) +
+                              " systems of " + std::to_string(rows) +
+                              " rows are past the limit of 2^28 values");
+}
+
+/// In a batch, each right-hand side has a matrix of its own.
+template <class T>
+Systems<T> copies_of(Systems<T> systems, std::int64_t copies) {
+  if (copies == 1) return systems;
+  require_room(systems.rows, copies, systems.count);
+  systems.matrices = systems.count *= copies;
+  for (auto* band : {&systems.lower, &systems.diag, &systems.upper}) {
+    *band = repeated(*band, systems.matrices);
+  }
+  systems.b = repeated(systems.b, copies);
+  return systems;
+}
+
 /// Only partial pivoting is for any matrix, so the others get a dominant one.
 template <class T>
 Systems<T> from_sizes(const Request& request) {
@@ -67,12 +88,8 @@ Systems<T> from_sizes(const Request& request) {
     throw std::invalid_argument("--rhs-count is for one matrix, but --batch is " +
                                 std::to_string(batch));
   }
-  const std::int64_t count = batch * request.rhs_count;
-  if (std::max<std::int64_t>(rows, 1) > most_values / std::max<std::int64_t>(count, 1)) {
-    throw std::invalid_argument(std::to_string(count) + " systems of " + std::to_string(rows) +
-                                " rows are past the limit of 2^28 values");
-  }
-  Systems<T> systems = generate<T>(rows, count, batch);
+  require_room(rows, batch, request.rhs_count);
+  Systems<T> systems = generate<T>(rows, batch * request.rhs_count, batch);
   if (pivoting_of(request) != Pivoting::partial) {
     for (T& value : systems.diag) value += T(4);
   }
@@ -83,8 +100,7 @@ template <class T>
 void solve(const Request& request, const Systems<T>& systems, const std::string& source,
            const std::string& name, Report& report) {
   const bool interleaved = request.layout == "interleaved";
-  auto [row, x] = measure(systems, interleaved, pivoting_of(request), run_peer(systems, report),
-                          source, report);
+  auto [row, x] = measure(systems, interleaved, pivoting_of(request), source, report);
   const bool is_batch = systems.matrices != 1;
   row.workload = name + ", m = " + std::to_string(systems.rows);
   if (systems.count != 1) {
@@ -92,10 +108,19 @@ void solve(const Request& request, const Systems<T>& systems, const std::string&
                     (is_batch ? " systems" : " right-hand sides") +
                     (interleaved ? ", interleaved" : "");
   }
+  if (!request.out.empty()) {
+    const bool has_file = !request.matrices.empty();
+    const std::int64_t kept = systems.count / (has_file ? request.batch.value_or(1) : 1);
+    const bool is_stacked = is_batch && !has_file;
+    x.resize(systems.rows * kept);
+    report.output(request.out, systems.rows * (is_stacked ? kept : 1), is_stacked ? 1 : kept,
+                  for_output(x));
+    report.write_outputs();
+  }
+  const PeerRun<T> peer = run_peer(systems, report);
+  row.peer = peer.name;
+  row.peer_ms = peer.ms;
   report.add(row);
-  if (request.out.empty()) return;
-  report.output(request.out, systems.rows * (is_batch ? systems.count : 1),
-                is_batch ? 1 : systems.count, for_output(x));
 }
 
 void run(const Request& request, Report& report) {
@@ -115,11 +140,12 @@ void run(const Request& request, Report& report) {
     if (file.columns > most_values) file.refuse("it is past the limit of 2^28 columns");
   }
   with_scalar(request, matrix.is_complex() || (rhs && rhs->is_complex()), [&]<class T>(T) {
-    solve(request, from_files<T>(matrix, rhs), matrix.path, matrix.name(), report);
+    solve(request, copies_of(from_files<T>(matrix, rhs), request.batch.value_or(1)), matrix.path,
+          matrix.name(), report);
   });
 }
 
-const JobRegistration registration{"tridiagonal", {run, run_suite, suits}};
+const JobRegistration registration{"tridiagonal", {run, run_suite, suits, families}};
 
 }  // namespace
 }  // namespace spikelet::perf::tridiagonal

@@ -24,20 +24,22 @@ void lapack_solve(std::int64_t rows, std::int64_t columns, T* lower, T* diag, T*
       LAPACK_COL_MAJOR, rows, columns, cast(lower + 1), cast(diag), cast(upper), cast(x), rows);
 }
 
-/// One matrix is one call. The threads share out a batch, which is contiguous whatever Spikelet's
+/// A matrix is one call. The threads share out a batch, which is contiguous whatever Spikelet's
 /// layout is.
 template <class T>
 PeerRun<T> run_lapack(const Systems<T>& systems, const Report& report) {
   Systems<T> copy;
-  const auto solve = [&](std::int64_t start, std::int64_t columns) {
-    lapack_solve(copy.rows, columns, &copy.lower[start], &copy.diag[start], &copy.upper[start],
-                 &copy.b[start]);
-  };
+  const std::int64_t columns = systems.count / systems.matrices;
   const auto solve_share = [&](int /*thread*/, std::int64_t begin, std::int64_t end) {
-    for (std::int64_t system = begin; system < end; ++system) solve(system * copy.rows, 1);
+    for (std::int64_t start = begin * copy.rows; start < end * copy.rows; start += copy.rows) {
+      lapack_solve(copy.rows, columns, &copy.lower[start], &copy.diag[start], &copy.upper[start],
+                   &copy.b[start * columns]);
+    }
   };
   const double ms = report.median_ms(
-      [&] { copy.matrices == 1 ? solve(0, copy.count) : on_host_threads(copy.count, solve_share); },
+      [&] {
+        copy.matrices == 1 ? solve_share(0, 0, 1) : on_host_threads(copy.matrices, solve_share);
+      },
       [&] { copy = systems; });
   return {std::string(form_for<T>("s", "d", "c", "z")) + "gtsv", ms, copy.b};
 }

@@ -1,6 +1,7 @@
 // One workload: solved, timed and checked, beside its peer.
 #pragma once
 
+#include <harness/family.hpp>
 #include <harness/host_loop.hpp>
 #include <harness/report.hpp>
 #include <spikelet/tridiagonal.hpp>
@@ -44,8 +45,10 @@ double worst_error(const Systems<T>& systems, const std::vector<T>& x,
 
 /// Has no name where no peer suits.
 template <class T>
-PeerRun<T> run_peer(const Systems<T>& systems, [[maybe_unused]] const Report& report) {
-  if (systems.b.empty() || systems.b.size() > std::numeric_limits<int>::max()) return {};
+PeerRun<T> run_peer(const Systems<T>& systems, const Report& report) {
+  if (!report.wants_peer() || systems.b.empty() ||
+      systems.b.size() > std::numeric_limits<int>::max())
+    return {};
 #ifdef KOKKOS_ENABLE_CUDA
   return systems.rows < 3 ? PeerRun<T>{} : run_cusparse(systems, report);
 #else
@@ -62,11 +65,11 @@ struct Measurement {
 /// Reports the first failed system as one of `source`'s.
 template <class T>
 Measurement<T> measure(const Systems<T>& systems, bool interleaved, Pivoting pivoting,
-                       const PeerRun<T>& peer, const std::string& source, Report& report) {
+                       const std::string& source, Report& report) {
   const Exec exec;
   const DeviceSystems<T> device(systems, interleaved);
   std::unique_ptr<TridiagonalSolver<T>> solver;
-  Row row{.workload = source, .peer = peer.name, .peer_ms = peer.ms};
+  Row row{.workload = source};
   row.setup_ms = time_once([&] {
     solver =
         std::make_unique<TridiagonalSolver<T>>(exec, device.x.view, TridiagonalOptions{pivoting});
@@ -98,5 +101,6 @@ Measurement<T> measure(const Systems<T>& systems, bool interleaved, Pivoting piv
 }
 
 void run_suite(Report& report);
+std::vector<Family> families();
 
 }  // namespace spikelet::perf::tridiagonal

@@ -54,9 +54,11 @@ void run_benchmark(const Benchmark& benchmark, Report& report) {
         report.fail(name + ": " + peer.name + " did not solve it");
       }
     }
-    Row row = measure(systems, interleaved, Pivoting::partial, peer, name, report).row;
-    row.must = peer.ms > 0 ? benchmark.must : 0;
-    row.goal = peer.ms > 0 ? benchmark.goal : 0;
+    Row row = measure(systems, interleaved, Pivoting::partial, name, report).row;
+    row.peer = peer.name;
+    row.peer_ms = peer.ms;
+    row.must = benchmark.must;
+    row.goal = benchmark.goal;
     report.add(row);
   }
 }

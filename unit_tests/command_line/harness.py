@@ -1,12 +1,16 @@
 """Runs spikelet_perf in a scratch folder, with an array reader and writer of its own."""
 
+import json
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 EPSILON = 2.0**-52
+JOBS = ("tridiagonal", "spmv", "jacobi", "lu", "eigen")
+SCRIPT = Path(__file__).resolve().parents[2] / "scripts/report.py"
 
 
 def times(matrix, vector):
@@ -23,16 +27,24 @@ class CommandLineCase(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def perf(self, *arguments, status=0):
+    def perf(self, *arguments, status=0, **options):
         done = subprocess.run(
             [os.environ["SPIKELET_PERF"], *map(str, arguments), "--repeat", "1"],
             cwd=self.folder,
-            capture_output=True,
             text=True,
             errors="replace",
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
         )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertEqual(done.returncode, status, f"{done.stdout}{done.stderr}")
         return done
+
+    def measured(self, *arguments, **options):
+        self.perf(*arguments, "--json", "measured.json", **options)
+        return json.loads((self.folder / "measured.json").read_text())
+
+    def report(self, *arguments):
+        command = [sys.executable, SCRIPT, *arguments]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
 
     def write(self, name, rows):
         """A coordinate file of the entries that are not None."""
@@ -49,7 +61,7 @@ class CommandLineCase(unittest.TestCase):
         ]
         for i, j, value in entries:
             lines.append(f"{i} {j} {value.real}" + (f" {value.imag}" if is_complex else ""))
-        (self.folder / name).write_text("\n".join(lines))
+        (self.folder / name).write_text("\n".join(lines) + "\n")
         return name
 
     def read(self, name):

@@ -1,19 +1,10 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import CommandLineCase
 
-SCRIPT = Path(__file__).resolve().parents[2] / "scripts/report.py"
-
 
 class Chart(CommandLineCase):
-    def report(self, *arguments):
-        command = [sys.executable, SCRIPT, *arguments]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-
     def test_the_suite_becomes_a_chart_and_a_table_with_its_text_intact(self):
         done = self.perf("suite", "--only", "eigen", "--filter", "n = 8", "--json", "suite.json")
         self.assertIn("n = 8", done.stderr)

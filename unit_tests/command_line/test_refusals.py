@@ -1,6 +1,5 @@
-from harness import CommandLineCase
+from harness import JOBS, CommandLineCase
 
-JOBS = ("tridiagonal", "spmv", "jacobi", "lu", "eigen")
 SQUARE = [[2, 1], [1, 2]]
 
 
@@ -49,6 +48,29 @@ class Refusals(CommandLineCase):
         for job in JOBS:
             self.assert_refused("--size", job, "--size", -1)
             self.assert_refused("limit|large|at most|must be from", job, "--size", 2**36)
+
+    def test_numbers_are_decimal(self):
+        for word in ("0x10", "0b1", "1e3", "1,5", "true", ""):
+            self.assert_refused("--size: .*decimal", "tridiagonal", "--size", word)
+        self.assert_refused("--kokkos-threads is unknown", "spmv", "--kokkos-threads")
+
+    def test_an_empty_file_name(self):
+        square = self.write("A", SQUARE)
+        for job, flag in (
+            ("spmv", "--x"),
+            ("spmv", "--y"),
+            ("lu", "--rhs"),
+            ("eigen", "--vectors"),
+        ):
+            self.assert_refused(f"{flag}: .*empty", job, "--matrix", square, flag, "")
+        self.assert_refused("--json= .*empty", "spmv", "--json=", "--no-peer")
+        for arguments in (["spmv", "--matrix"], ["spmv", "--out"], ["suite", "--json"], ["demo"]):
+            self.assertIn("empty", self.perf(*arguments, "", status=2).stderr)
+
+    def test_no_copies_of_a_file(self):
+        self.assert_refused("--batch", "jacobi", "--matrix", self.write("A", SQUARE), "--batch", 0)
+        for job in ("tridiagonal", "jacobi", "lu", "eigen"):
+            self.assert_refused("limit", job, "--matrix", "A", "--batch", 2**36)
 
     def test_one_bad_output_path_keeps_the_other_file(self):
         square = self.write("A", SQUARE)

@@ -1,7 +1,7 @@
 import json
 import math
 
-from harness import CommandLineCase, column, times
+from harness import JOBS, CommandLineCase, column, times
 
 ZERO_DIAGONAL = [[0, 2, 0, 0], [1, 0, 3, 0], [0, 4, 0, 1], [0, 0, 2, 0]]
 DOMINANT = [[4, 1, 0], [1, 4, 2], [0, 1, 4]]
@@ -86,6 +86,33 @@ class Results(CommandLineCase):
         self.assertIn(name, report["rows"][0]["workload"])
         fields = {"job", "workload", "ms", "peer", "peer_ms", "floor_ms", "error", "must"}
         self.assertLessEqual(fields, set(report["rows"][0]))
+
+    def test_a_leading_zero_is_not_octal(self):
+        row = self.measured("tridiagonal", "--size", "010", "--batch", "09")["rows"][0]
+        self.assertIn("m = 10, 9 systems", row["workload"])
+
+    def test_a_batch_of_copies_gives_the_result_once(self):
+        matrix = self.write("A", [[4, 1, 0], [1, 4, 2], [0, 2, 4]])
+        rhs = ("--rhs", self.write("B", [[1, 2], [3, 4], [5, 6]]))
+        for job, *inputs in (("tridiagonal", *rhs), ("jacobi", *rhs), ("lu", *rhs), ("eigen",)):
+            with self.subTest(job):
+                self.perf(job, "--matrix", matrix, *inputs, "--out", "one")
+                done = self.perf(job, "--matrix", matrix, *inputs, "--batch", 107, "--out", "many")
+                self.assertRegex(done.stdout, r"\b(107|214)\b")
+                for one, many in zip(self.read("one"), self.read("many"), strict=True):
+                    self.assert_close(many, one)
+
+    def test_no_peer(self):
+        for job in JOBS:
+            (row,) = self.measured(job, "--size", 4, "--no-peer")["rows"]
+            self.assertEqual((row["peer"], row["peer_ms"]), ("", 0))
+        rows = self.measured("suite", "--only", "tridiagonal", "--filter", "m = 4096", "--no-peer")
+        self.assertEqual([(row["peer_ms"], row["must"]) for row in rows["rows"]], [(0, 0)])
+
+    def test_help_and_version_stand_alone(self):
+        self.assertRegex(self.perf("spmv", "--help").stdout, r"\Az = reduce")
+        version = self.perf("--version").stdout
+        self.assertRegex(version, r"\Aspikelet_perf \d+\.\d+\.\d+, Kokkos \d+\.\d+\.\d+, \w+\n\Z")
 
     def test_demo_runs_the_five_jobs(self):
         self.perf("demo", self.write("A", DOMINANT), "--json", "out.json")

@@ -67,11 +67,33 @@ TEST_CASE("numbers in every spelling") {
   }
 }
 
+TEST_CASE("SciPy's unsigned integers are integers") {
+  const auto matrix = mm::parse(
+      "%%MatrixMarket matrix array unsigned-integer general\n1 1\n18446744073709551615\n", "A.mtx");
+  CHECK(matrix.field == mm::Field::integer);
+  CHECK(matrix.entries == Entries{{0, 0, 0x1p64}});
+}
+
+TEST_CASE("what may be misread gets a warning") {
+  const auto warnings_of = [](const std::string& body) {
+    return mm::parse(real_banner + body, "A.mtx").warnings;
+  };
+  using Warnings = std::vector<std::string>;
+  CHECK(warnings_of("2 2 2\n1 1 0e-400\n2 2 5e-324\n ").empty());
+  CHECK(warnings_of("1 1 1\r1 1 2.5e-10\r").empty());
+  CHECK(warnings_of("1 1 1\n1 1 2.5e-1") ==
+        Warnings{"A.mtx:3: the last line has no newline, so the file may have been cut short"});
+  CHECK(warnings_of("2 2 3\n2 1 1e-400\n1 1 1\n2 2 -1D-999\n") ==
+        Warnings{"A.mtx:3: '1e-400' in entry (2, 1) is too small for double precision, and becomes "
+                 "0 (2 entries in all)"});
+}
+
 TEST_CASE("a refusal names the file, the line and the cause") {
   const std::string symmetric = "%%MatrixMarket matrix coordinate real symmetric\n";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "A.mtx:1: the file is empty"},
       {"\xFF\xFE%", "A.mtx:1: the file is UTF-16"},
+      {"\x1F\x8B\x08", "A.mtx:1: the file is compressed with gzip"},
       {"2 2 0", "A.mtx:1: the file must start with the banner"},
       {"%%MatrixMarket matrix array pattern general\n1 1\n", "A.mtx:1: an array file cannot"},
       {real_banner + "2 2 2\r\n\r\n1 1 1.00000", "A.mtx:4: the file ends after 1 of its 2 entries"},

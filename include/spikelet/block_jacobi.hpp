@@ -39,11 +39,8 @@ class BlockJacobi {
     using namespace detail::jacobi;
     const CsrOf<Matrix> csr(matrix);
     check_inputs(exec, csr, options);
-    state_ = set_up<Tuning>(exec, csr,
-                            options.block_size > 0
-                                ? uniform_partition(csr.rows, options.block_size)
-                                : detected_partition(exec, csr.pattern(), options.max_block_size),
-                            options);
+    state_ = set_up<Tuning>(exec, csr, partition_by(exec, csr.pattern(), options), options);
+    if (!options.identity_on_failure) throw_from(Status::singular, exec, state_);
   }
 
   /// The same with given blocks: block k has the rows `block_offsets(k)` to
@@ -56,6 +53,24 @@ class BlockJacobi {
     if (options.block_size != 0) detail::refuse(call, "give block_offsets or block_size, not both");
     check_inputs(exec, csr, options);
     state_ = set_up<Tuning>(exec, csr, given_partition(exec, block_offsets, csr.rows), options);
+    state_.blocks_given = true;
+    if (!options.identity_on_failure) throw_from(Status::singular, exec, state_);
+  }
+
+  /// Sets up again with the same options, for a matrix with any pattern. Given blocks stay; found
+  /// blocks and adaptive formats are chosen again. Copies keep the old storage. Allocates and
+  /// fences, but does not throw for a failed block: read `status` or call `throw_on_failure`.
+  template <BlockJacobiMatrix<T, Exec> Matrix>
+  void rebuild(const Exec& exec, const Matrix& matrix) {
+    using namespace detail::jacobi;
+    const CsrOf<Matrix> csr(matrix);
+    const bool given = state_.blocks_given;
+    check_inputs(exec, csr, options());
+    state_ = set_up<Tuning>(exec, csr,
+                            given ? given_partition(exec, state_.block_offsets, csr.rows)
+                                  : partition_by(exec, csr.pattern(), options()),
+                            options());
+    state_.blocks_given = given;
   }
 
   /// Inverts the blocks of a matrix with the pattern given at set-up and new values. Blocks and
@@ -101,6 +116,9 @@ class BlockJacobi {
     return detail::jacobi::export_csr<Index, Offset, Tuning::chunk_bytes>(exec,
                                                                           state_.job.inverses);
   }
+
+  /// Those given at set-up.
+  const BlockJacobiOptions& options() const { return state_.options; }
 
   std::int64_t rows() const { return state_.job.inverses.rows; }
   std::int64_t block_count() const { return state_.job.inverses.count; }

@@ -21,6 +21,7 @@
 namespace spikelet {
 
 /// y = alpha A x + beta y. At beta = 0, y is not read; at alpha = 0, neither A nor x is.
+/// To capture a product in a CUDA or HIP graph, use a `SpmvPlan`.
 template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
 void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
@@ -28,7 +29,7 @@ void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x
   namespace steps = detail::spmv_kernels;
   const CsrOf<Matrix> matrix(A);
   const auto form = steps::scaled_form("spmv", Op::plain, alpha, matrix, x, beta, y);
-  if (alpha == ValueOf<Y>(0)) return steps::scale(exec, form);
+  if (detail::is_zero(alpha)) return steps::scale(exec, form);
   steps::multiply_without_plan<steps::DefaultTuning<Exec>, steps::may_hold_many<X, Y>>(exec, matrix,
                                                                                        form);
 }
@@ -43,7 +44,7 @@ void spmv(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, con
   if (op == Op::plain) return spikelet::spmv(exec, alpha, A, x, beta, y);
   const CsrOf<Matrix> matrix(A);
   const auto form = steps::scaled_form("spmv", op, alpha, matrix, x, beta, y);
-  if (alpha == ValueOf<Y>(0)) return steps::scale(exec, form);
+  if (detail::is_zero(alpha)) return steps::scale(exec, form);
   steps::scatter<steps::DefaultTuning<Exec>>(exec, matrix, form, op == Op::conjugate_transposed);
 }
 
@@ -91,6 +92,7 @@ concept MatrixOfPlan =
 
 /// What can be worked out from a pattern once. It serves every matrix with that pattern, whatever
 /// its values and their type. No product changes it, so several instances may use it at once.
+/// Only its products on the instance that made it may be captured in a CUDA or HIP graph.
 template <ExecutionSpace Exec, IndexType Index = int, IndexType Offset = int>
 class SpmvPlan {
  public:
@@ -161,7 +163,7 @@ class SpmvPlan {
     namespace steps = detail::spmv_kernels;
     plan_.check("SpmvPlan::apply", op, matrix.pattern());
     const auto form = steps::scaled_form("SpmvPlan::apply", op, alpha, matrix, x, beta, y);
-    if (alpha == ValueOf<Y>(0)) return steps::scale(exec, form);
+    if (detail::is_zero(alpha)) return steps::scale(exec, form);
     plan_.template multiply<steps::may_hold_many<X, Y>>(exec, op, matrix, form);
   }
 

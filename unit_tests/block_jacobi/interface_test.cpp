@@ -92,6 +92,24 @@ TEST_CASE("an update keeps the formats, and reports the blocks that have outgrow
   CHECK_NOTHROW(m.throw_on_failure(Exec()));
 }
 
+TEST_CASE("a rebuild takes a new pattern, and keeps the options and any given blocks") {
+  const DeviceCsr<double> before(pairs_matrix({2, 0, 0, 2, 2, 0, 0, 2}));
+  const HostCsr<double> host{4, 4, {0, 1, 3, 5, 6}, {0, 1, 2, 1, 2, 3}, {2, 0, 4, 8, 0, 1}};
+  const DeviceCsr<double> after(host);
+  BlockJacobi found(Exec(), before.view, {.max_block_size = 2, .accuracy = 0.1});
+  found.rebuild(Exec(), after.view);
+  CHECK(read(found.block_offsets()) == offsets_of({1, 2, 1}));
+  CHECK(read(found.formats()) == std::vector(3, bits16));
+  CHECK(apply_to_ones(found) == std::vector{0.5, 0.125, 0.25, 1.0});
+
+  BlockJacobi given(Exec(), before.view, to_device(offsets_of({2, 2})));
+  given.rebuild(Exec(), after.view);
+  CHECK(read(given.status()) == std::vector(2, Status::singular));
+  CHECK_THROWS_WITH(given.rebuild(Exec(), DeviceCsr<double>(pairs_matrix({1, 0, 0, 1})).view),
+                    ContainsSubstring("must run from 0 to 2"));
+  CHECK(read(given.block_offsets()) == offsets_of({2, 2}));
+}
+
 TEST_CASE("a failed block is named, and spoils no other") {
   const DeviceCsr<double> good(pairs_matrix(Random(6).vector(28)));
   const DeviceCsr<double> bad(

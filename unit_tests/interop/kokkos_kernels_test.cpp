@@ -78,6 +78,43 @@ TEST_CASE("the preconditioner applies block-Jacobi in each mode, and follows new
   CHECK_THROWS_AS(M.compute(), NumericalError);
 }
 
+TEST_CASE("compute lets a failed block act as the identity, if asked") {
+  const auto A = to_crs<int>(chain(rows, -1, 5, 2));
+  BlockJacobiPreconditioner M(Exec(), A, {.identity_on_failure = true});
+  Kokkos::deep_copy(A.values, 0);
+  CHECK_NOTHROW(M.compute());
+  CHECK(M.isComputed());
+  const std::vector<double> start = Random(4).vector(rows);
+  const Vector y("y", rows);
+  M.apply(Vector(to_device(start)), y);
+  CHECK(to_host(y) == start);
+}
+
+TEST_CASE("initialize takes in a changed graph, before its values are there") {
+  // One entry in the first row and two in the next two, and then the other way about.
+  const HostCsr<double> before{3, 3, {0, 1, 3, 5}, {0, 1, 2, 1, 2}, {1, 0, 1, 1, 0}};
+  const HostCsr<double> after{3, 3, {0, 2, 4, 5}, {0, 1, 0, 1, 2}, {0, 2, 4, 0, 8}};
+  const Crs<int> A("A", 3, 3, 5, to_device(before.values), to_device(before.offsets),
+                   to_device(before.indices));
+  BlockJacobiPreconditioner M(Exec(), A, {.max_block_size = 2, .accuracy = 0.1});
+  Kokkos::deep_copy(detail::Borrowed<int, Memory>(const_cast<int*>(A.graph.row_map.data()), 4),
+                    to_device(after.offsets));
+  Kokkos::deep_copy(A.graph.entries, to_device(after.indices));
+  Kokkos::deep_copy(A.values, 0);
+  M.initialize();
+  CHECK(!M.isComputed());
+  Kokkos::deep_copy(A.values, to_device(after.values));
+  M.compute();
+  CHECK(to_host(M.jacobi().formats()) == std::vector(2, BlockFormat::bits16));
+  const Vector y = to_device(std::vector<double>(3, 1));
+  M.apply(y, y);
+  CHECK(to_host(y) == std::vector{0.25, 0.5, 0.125});
+
+  M.initialize(to_crs<int>(chain(rows, -1, 5, 2)));
+  M.compute();
+  CHECK(M.jacobi().rows() == rows);
+}
+
 TEST_CASE("GMRES takes the preconditioner, and needs fewer iterations with it") {
   constexpr double tolerance = 1e-10;
   const HostCsr<double> host = chain(rows, -1, 5, 2);

@@ -1,73 +1,8 @@
-// Every kernel on every shape of matrix, in integers: a term lost or taken twice cannot hide.
-#include <spmv/matrices.hpp>
+// Every kernel on every shape of matrix.
+#include <spmv/kernels.hpp>
 
 namespace spikelet::test::spmv_tests {
 namespace {
-
-namespace steps = detail::spmv_kernels;
-using Word = std::uint64_t;
-
-/// Tiles so small that a test matrix has many cuts, long spans and a plan's own board.
-struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
-  static constexpr int tile_entries = 64;
-  static constexpr int whole_row = 9;
-  static constexpr int even_entries = 256;
-  using Even =
-      steps::KernelShape<detail::TeamShape<4, on_gpu ? 16 : 2, detail::Flow::independent>, 2>;
-  using Staged = steps::KernelShape<detail::TeamShape<on_gpu ? detail::max_width<Exec> : 4, 2>, 2>;
-  using Direct = Staged;
-  using EvenLong = Even;
-  static constexpr int stage_batch = 2;
-  static constexpr int lane_share = 2;
-};
-
-// On the host, both widths of a GPU; on a GPU, the one that it has.
-using Warps = steps::DeviceTuning<on_gpu ? detail::max_width<Exec> : 32>;
-using Wavefronts = steps::DeviceTuning<detail::max_width<Exec>>;
-
-template <class Tuning>
-void check_kernels(const Shape& shape, std::int64_t vectors) {
-  CAPTURE(shape.name, vectors);
-  const Exec exec;
-  Random random(shape.rows + vectors);
-  const auto host = make_matrix<Word>(shape, random, [&] { return random.bits(); });
-  const DeviceCsr matrix(host);
-  using Plan = steps::Plan<Tuning, Exec, int, int>;
-  const Plan plan(exec, matrix.view.pattern(), {.transpose = true});
-  const Plan narrow(exec, matrix.view.pattern(), {.narrow_indices = true});
-
-  const auto check = [&](const char* path, Op op, const auto& multiply) {
-    CAPTURE(path);
-    const std::int64_t x_rows = op == Op::plain ? host.columns : host.rows;
-    const std::int64_t z_rows = op == Op::plain ? host.rows : host.columns;
-    std::vector<Word> host_x(x_rows * vectors);
-    std::vector<Word> expected(z_rows * vectors);
-    for (Word& item : host_x) item = random.bits();
-    for (Word& item : expected) item = random.bits();
-    const auto x = to_device(host_x);
-    const auto z = to_device(expected);
-    each_entry(host, op, [&](std::int64_t i, std::int64_t j, Word a) {
-      for (std::int64_t v = 0; v < vectors; ++v) {
-        expected[i + (v * z_rows)] += a * host_x[j + (v * x_rows)];
-      }
-    });
-    const PlusTimes<Word> ring;
-    const auto in_place = as_vectors(z, z_rows, vectors);
-    multiply(steps::generalized_form("test", op, matrix.view, as_vectors(x, x_rows, vectors),
-                                     in_place, in_place, ring.combine, ring.reduce));
-    CHECK(first_difference(to_host(z), expected) == -1);
-  };
-  check("no plan", Op::plain, [&](const auto& form) {
-    steps::multiply_without_plan<Tuning, true>(exec, matrix.view, form);
-  });
-  for (const Op op : {Op::plain, Op::transposed}) {
-    check(op == Op::plain ? "plan" : "transposed", op,
-          [&](const auto& form) { plan.template multiply<true>(exec, op, matrix.view, form); });
-  }
-  check("narrow", Op::plain, [&](const auto& form) {
-    narrow.template multiply<true>(exec, Op::plain, matrix.view, form);
-  });
-}
 
 TEMPLATE_TEST_CASE("spmv: each kernel takes each entry once", "[spmv][kernels]",
                    steps::DefaultTuning<Exec>, Warps, Wavefronts, TinyTiles) {
@@ -102,6 +37,18 @@ TEST_CASE("spmv: a plan picks its kernel from the row lengths", "[spmv]") {
     const Activity activity = watch([&] { plan.apply(exec, 1, matrix.view, x, 0, y); });
     REQUIRE(activity.kernels.size() == 1);
     CHECK((activity.kernels[0] == "spikelet::spmv::even_rows") == even);
+  }
+}
+
+TEST_CASE("spmv: a plan with a GPU's tiles borrows no board on its own instance", "[spmv]") {
+  const Exec exec;
+  Random random(3);
+  for (const std::int64_t length : {1000, 3000, 200000}) {
+    const Shape shape{"one row", 1, 9, [=](std::int64_t, Random&) { return length; }};
+    const DeviceCsr matrix(make_matrix<Word>(shape, random, [] { return 1; }));
+    const auto path = steps::merge_path(matrix.view);
+    const steps::Schedule<Warps, Exec> schedule(exec, path);
+    CHECK(schedule.tiling(exec, path).board.data != nullptr);
   }
 }
 

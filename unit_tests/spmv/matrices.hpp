@@ -94,6 +94,30 @@ void each_entry(const Matrix& matrix, Op op, const Body& body) {
   }
 }
 
+/// Any order of n additions errs by less than (n + 8) epsilon times the size of the terms.
+template <class Matrix, class X, class Y>
+void check_scaled(const Matrix& matrix, Op op, Y alpha, const std::vector<X>& x, Y beta,
+                  const std::vector<Y>& before, const std::vector<Y>& after) {
+  std::vector<Wide<Y>> sums(before.size());
+  std::vector<long double> sizes(before.size());
+  std::vector<int> terms(before.size());
+  each_entry(matrix, op, [&](std::int64_t i, std::int64_t j, const auto& a) {
+    const Wide<Y> term =
+        widen(op == Op::conjugate_transposed ? detail::conjugate(a) : a) * widen(x[j]);
+    sums[i] += term;
+    sizes[i] += std::abs(term);
+    ++terms[i];
+  });
+  std::int64_t wrong_rows = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const Wide<Y> kept = widen(beta) * widen(before[i]);
+    const long double bound = (terms[i] + 8) * detail::epsilon<Y> *
+                              ((std::abs(widen(alpha)) * sizes[i]) + std::abs(kept));
+    if (!(std::abs(widen(after[i]) - ((widen(alpha) * sums[i]) + kept)) <= bound)) ++wrong_rows;
+  }
+  CHECK(wrong_rows == 0);
+}
+
 /// `flat` as (row, vector), a vector after another.
 template <class T>
 auto as_vectors(const DeviceVector<T>& flat, std::int64_t rows, std::int64_t vectors) {

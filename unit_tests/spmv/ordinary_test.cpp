@@ -5,30 +5,6 @@
 namespace spikelet::test::spmv_tests {
 namespace {
 
-/// Any order of n additions errs by less than (n + 8) epsilon times the size of the terms.
-template <class Matrix, class X, class Y>
-void check_scaled(const Matrix& matrix, Op op, Y alpha, const std::vector<X>& x, Y beta,
-                  const std::vector<Y>& before, const std::vector<Y>& after) {
-  std::vector<Wide<Y>> sums(before.size());
-  std::vector<long double> sizes(before.size());
-  std::vector<int> terms(before.size());
-  each_entry(matrix, op, [&](std::int64_t i, std::int64_t j, const auto& a) {
-    const Wide<Y> term =
-        widen(op == Op::conjugate_transposed ? detail::conjugate(a) : a) * widen(x[j]);
-    sums[i] += term;
-    sizes[i] += std::abs(term);
-    ++terms[i];
-  });
-  std::int64_t wrong_rows = 0;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const Wide<Y> kept = widen(beta) * widen(before[i]);
-    const long double bound = (terms[i] + 8) * detail::epsilon<Y> *
-                              ((std::abs(widen(alpha)) * sizes[i]) + std::abs(kept));
-    if (!(std::abs(widen(after[i]) - ((widen(alpha) * sums[i]) + kept)) <= bound)) ++wrong_rows;
-  }
-  CHECK(wrong_rows == 0);
-}
-
 template <class X, class Y, class Value, class Index, class Offset>
 void check_every_op(const HostCsr<Value, Index, Offset>& host, Random& random) {
   const Exec exec;
@@ -215,7 +191,7 @@ TEST_CASE("spmv: one plan on two instances at once", "[spmv]") {
   const auto instances = on_gpu ? Kokkos::Experimental::partition_space(Exec(), std::vector{1, 1})
                                 : std::vector{Exec(), Exec()};
   Random random(10);
-  // Enough tiles for a GPU plan to keep a board of its own.
+  // On a GPU, the first instance uses the plan's board and the second borrows one.
   const Shape shape{"long rows", 40, 5000,
                     [](std::int64_t, Random&) { return on_gpu ? 100000 : 9000; }};
   const auto host = make_matrix<double>(shape, random, [&] { return random.uniform(); });

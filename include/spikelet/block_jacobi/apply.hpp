@@ -2,11 +2,11 @@
 #pragma once
 
 #include <spikelet/block_jacobi/multiply.hpp>
+#include <spikelet/block_jacobi/sizing.hpp>
 #include <spikelet/block_jacobi/tuning.hpp>
+#include <spikelet/core/special_values.hpp>
 #include <spikelet/core/strided.hpp>
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 
 namespace spikelet::detail::jacobi {
@@ -18,43 +18,8 @@ struct Product {
   Op op;
   Strided<const T, 2> b;
   Strided<T, 2> x;
-};
-
-/// Each block gets a power of two of threads. The widest come first, so none straddles two groups.
-struct ThreadMap {
-  /// Blocks that get the same number of threads.
-  struct Run {
-    std::int64_t first_place = 0;
-    std::int64_t first_thread = 0;
-    std::int64_t end_thread = 0;
-    int log_threads = 0;
-  };
-
-  Run runs[Schedule::classes];
-  std::int64_t threads = 0;
-  const std::int64_t* order;  ///< null for 0, 1, 2, ...
-
-  /// Where each thread takes a whole block, the matrix's order keeps the work even and local.
-  ThreadMap(const Schedule& schedule, int rows_per_thread)
-      : order(rows_per_thread < 64 ? schedule.order : nullptr) {
-    int used = 0;
-    for (int c = 0; c < Schedule::classes; ++c) {
-      const std::int64_t blocks = schedule.starts[c + 1] - schedule.starts[c];
-      if (blocks == 0) continue;
-      const int log_threads = std::max(
-          0, Schedule::log_width(c) - std::countr_zero(static_cast<unsigned>(rows_per_thread)));
-      runs[used++] = {schedule.starts[c], threads, threads + (blocks << log_threads), log_threads};
-      threads += blocks << log_threads;
-    }
-  }
-
-  /// `thread` is below `threads`.
-  KOKKOS_FORCEINLINE_FUNCTION Run run_of(std::int64_t thread) const {
-    Run run = runs[0];
-    SPIKELET_NO_UNROLL
-    for (int next = 1; thread >= run.end_thread; ++next) run = runs[next];
-    return run;
-  }
+  bool reads_b = !is_zero(alpha);
+  bool reads_x = !is_zero(beta);
 };
 
 template <class T, class Tuning, int Vectors>
@@ -161,8 +126,8 @@ struct ApplyBlocks {
       if (v > 0 && first_vector + v >= product.x.extent[1]) continue;
       T* x = &product.x(share.block.first_row + share.rows.first, first_vector + v);
       const auto result = [&](int i) {
-        const T term = product.alpha == T{} ? T{} : product.alpha * conjugate_if_asked(sums(i, v));
-        return product.beta == T{} ? term : term + (product.beta * x[i * stride]);
+        const T term = product.reads_b ? product.alpha * conjugate_if_asked(sums(i, v)) : T{};
+        return product.reads_x ? term + (product.beta * x[i * stride]) : term;
       };
       if constexpr (has_chunks) {
         if (is_chunk(share, x, stride)) {
@@ -183,12 +148,10 @@ template <class Tuning, int Vectors, class Exec, class T>
 void apply_in_passes(const Exec& exec, const Inverses<T>& inverses, const Schedule& schedule,
                      const Product<T>& product) {
   using Kernel = ApplyBlocks<T, Tuning, Vectors>;
-  using Shape = typename Kernel::Shape;
-  const ThreadMap map(schedule, Tuning::apply_rows);
-  const std::int64_t passes = divide_up(product.x.extent[1], Vectors);
-  launch_groups<Shape>(
-      "spikelet::block_jacobi::apply", exec, divide_up(map.threads, Shape::width) * passes,
-      Shape::width * Kernel::inputs_per_thread * sizeof(T), Kernel{inverses, map, product, passes});
+  const ApplyLaunch launch = size_apply<T, Tuning, Vectors>(schedule, product.x.extent[1]);
+  launch_groups<typename Kernel::Shape>("spikelet::block_jacobi::apply", exec, launch.groups,
+                                        launch.group_bytes,
+                                        Kernel{inverses, launch.map, product, launch.passes});
 }
 
 template <class Tuning, class Exec, class T>

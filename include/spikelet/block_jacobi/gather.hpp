@@ -25,6 +25,20 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_row(const Matrix& matrix, const Block& b
   }
 }
 
+template <class Matrix>
+KOKKOS_FORCEINLINE_FUNCTION auto find_entry(const Matrix& matrix, const Block& block, int row,
+                                            int column) {
+  typename Matrix::value_type sum{};
+  const auto end = matrix.row_offsets[block.first_row + row + 1];
+  SPIKELET_NO_UNROLL
+  for (auto entry = matrix.row_offsets[block.first_row + row]; entry < end; ++entry) {
+    if (column_in(block, matrix.column_indices[entry]) == static_cast<std::uint64_t>(column)) {
+      sum += matrix.values[entry];
+    }
+  }
+  return sum;
+}
+
 /// Neighbouring lanes take neighbouring entries, whatever their rows. No entry may repeat.
 template <class Shape, class Matrix, class T>
 KOKKOS_FORCEINLINE_FUNCTION void gather_share(const Matrix& matrix, const Block& block, int lane,

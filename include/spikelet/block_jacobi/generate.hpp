@@ -2,8 +2,9 @@
 #pragma once
 
 #include <spikelet/block_jacobi/gather.hpp>
+#include <spikelet/block_jacobi/sizing.hpp>
 #include <spikelet/block_jacobi/storage.hpp>
-#include <spikelet/dense/gauss_jordan.hpp>
+#include <spikelet/dense/inverse_condition.hpp>
 #include <spikelet/dense/inverse_tuning.hpp>
 
 #include <cstdint>
@@ -18,6 +19,7 @@ struct Generation {
   Status* statuses;
   double limit;  ///< of cond * roundoff
   bool identity_on_failure;
+  bool check_condition;
   bool has_repeats;
 };
 
@@ -83,17 +85,28 @@ struct GenerateBlocks {
       dense[member].place(task.scratch, size);
       gather(lanes, blocks[member], size, dense[member]);
       norms[member] = infinity_norm(lanes, blocks[member].size, dense[member]);
+      if (members > 1 && blocks[member].size < size)
+        pad(lanes, blocks[member], size, norms[member], dense[member]);
     }
-    inverse::GaussJordan<V, Shape::size, Group> held(
-        lanes, size, [&](int lane, int slot, int column) {
-          return make_pack<V>([&](int member) { return dense[member](lane, slot)[column]; });
+    const auto own = [&](int member, int lane, int slot, int column) {
+      return dense[member](lane, slot)[column];
+    };
+    lanes.sync();
+    const inverse::CheckedInverse<V, Shape::size, Group> inverted(
+        lanes, size, own, [&](int member, int row, int column) {
+          // A lane cannot read the rows in another's own memory.
+          return Shape::staged || Shape::width == 1
+                     ? own(member, row % Shape::width, row / Shape::width, column)
+                     : find_entry(matrix, blocks[member], row, column);
         });
-    held.invert();
+    const auto& held = inverted.held;
+    lanes.sync();
     for (int member = 0; member < members; ++member) {
       held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
         dense[member](lane, slot)[column] = value;
       });
-      finish(lanes, blocks[member], held.status(member), norms[member], dense[member],
+      finish(lanes, blocks[member], inverted.outcome(member, job.check_condition), norms[member],
+             dense[member],
              [&](int lane, int slot) { return held.inverse_row(member, lane, slot); });
     }
   }
@@ -106,14 +119,22 @@ struct GenerateBlocks {
     });
   }
 
-  /// The identity pads a block to the `size` of the largest in its pack.
+  /// A diagonal pads a block to the `size` of the largest in its pack. At the block's own scale, it
+  /// leaves the condition number as it is.
+  template <class Group, class Rows>
+  KOKKOS_FORCEINLINE_FUNCTION static void pad(const Group& lanes, const Block& block, int size,
+                                              Real norm, Rows& rows) {
+    each_row(lanes, size, [&](int lane, int slot, int row) {
+      if (row >= block.size) rows(lane, slot)[row] = power_of_two<Real>(scale_exponent(norm));
+    });
+  }
+
   template <class Group, class Rows>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Group& lanes, const Block& block, int size,
                                           Rows& rows) const {
-    each_row(lanes, size, [&](int lane, int slot, int row) {
+    each_row(lanes, size, [&](int lane, int slot, int) {
       SPIKELET_UNROLL
       for (int column = 0; column < Held::columns(size); ++column) rows(lane, slot)[column] = T{};
-      if (row >= block.size) rows(lane, slot)[row] = T(1);
     });
     if constexpr (Shape::staged) {
       if (!job.has_repeats) {
@@ -148,37 +169,38 @@ struct GenerateBlocks {
 
   /// Reports a block and stores its inverse, whose row `inverse_row(lane, slot)` is in `rows`.
   template <class Group, class Rows, class InverseRow>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Group& lanes, const Block& block, Status status,
-                                          Real norm, Rows& rows,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Group& lanes, const Block& block,
+                                          inverse::Outcome outcome, Real norm, Rows& rows,
                                           const InverseRow& inverse_row) const {
     const Real inverse_norm = infinity_norm(lanes, block.size, rows);
     if (block.size == 0) return;
 
-    const bool failed = status != Status::ok;
+    const bool failed = outcome.status != Status::ok;
+    const bool replaced = !outcome.has_inverse || (failed && job.identity_on_failure);
     const bool narrow = block.format != BlockFormat::full;
-    const bool poisoned = failed && !job.identity_on_failure;
-    const Real condition = failed ? Real{infinity<T>} : norm * inverse_norm;
-    const int exponent = narrow && !failed ? scale_exponent(inverse_norm) : 0;
+    const bool poisoned = replaced && !job.identity_on_failure;
+    const Real condition = failed ? make_infinity<Real>() : norm * inverse_norm;
+    const int exponent = narrow && !replaced ? scale_exponent(inverse_norm) : 0;
     lanes.once([&] {
       job.conditions[block.number] = condition;
       job.statuses[block.number] =
-          failed || fits(block.format, condition, job.limit) ? status : Status::inaccurate;
+          failed || fits(block.format, condition, job.limit) ? outcome.status : Status::inaccurate;
       // The 16-bit format has no NaN, so a failed narrow block keeps it in its scale.
       if (narrow)
         job.inverses.scales[block.number] =
-            poisoned ? Real{not_a_number<T>} : power_of_two<Real>(exponent);
+            poisoned ? make_nan<Real>() : power_of_two<Real>(exponent);
     });
     if (block.data == nullptr) return;
 
     each_row(lanes, block.size, [&](int lane, int slot, int row) {
       T* entries = rows(lane, slot);
-      if (failed) {
-        const Real filler = poisoned && !narrow ? Real{not_a_number<T>} : Real{0};
+      if (replaced) {
+        const Real filler = poisoned && !narrow ? make_nan<Real>() : Real{0};
         SPIKELET_NO_UNROLL
         for (int j = 0; j < block.size; ++j) entries[j] = filler + (j == row ? Real{1} : Real{0});
       }
       with_codec<T>(block.format, [&](auto codec) {
-        store_row<decltype(codec)>(block, failed ? row : inverse_row(lane, slot), entries,
+        store_row<decltype(codec)>(block, replaced ? row : inverse_row(lane, slot), entries,
                                    power_of_two<Real>(-exponent));
       });
     });
@@ -214,8 +236,8 @@ void generate_as(const Exec& exec, const Matrix& matrix,
                  std::int64_t end) {
   using T = typename Matrix::value_type;
   using V = std::conditional_t<Shape::width == 1 && !Shape::staged, PackOf<Exec, T>, T>;
-  launch_groups<Shape>("spikelet::block_jacobi::generate", exec,
-                       divide_up(end - first, pack_size<V>), Shape::tile * sizeof(T),
+  const GroupLaunch launch = size_generate<V, Shape>(end - first);
+  launch_groups<Shape>("spikelet::block_jacobi::generate", exec, launch.groups, launch.group_bytes,
                        GenerateBlocks<Matrix, V, Shape, ChunkBytes>{matrix, job, first, end});
 }
 

@@ -34,6 +34,10 @@ struct BlockJacobiOptions {
 
   /// A singular or non-finite block acts as the identity, and set-up does not throw for it.
   bool identity_on_failure = false;
+
+  /// Call a block `singular` if its inverse shows it to be so to working precision, however its
+  /// rows and columns are scaled.
+  bool check_condition = true;
 };
 
 }  // namespace spikelet

@@ -15,6 +15,8 @@ namespace spikelet::detail::jacobi {
 template <class T, class Exec>
 struct State {
   Generation<T> job{};  ///< points into the buffers
+  BlockJacobiOptions options;
+  bool blocks_given = false;
   std::int64_t entries = 0;
   Buffer<std::int64_t, Exec> block_offsets, order, byte_offsets;
   Buffer<BlockFormat, Exec> formats;
@@ -37,7 +39,9 @@ inline std::string label(const char* step) {
 inline void check_options(const BlockJacobiOptions& options) {
   require_range(call, "max_block_size", options.max_block_size, 1, inverse::max_size);
   require_range(call, "block_size", options.block_size, 0, inverse::max_size);
-  if (!(options.accuracy >= 0)) refuse(call, "accuracy must be a number that is not negative");
+  if (is_nan(options.accuracy) || options.accuracy < 0) {
+    refuse(call, "accuracy must be a number that is not negative");
+  }
   if (options.format && !options.formats.empty()) refuse(call, "set format or formats, not both");
   const auto is_unknown = [](BlockFormat format) { return format > BlockFormat::full; };
   if (is_unknown(options.format.value_or(BlockFormat::full)) ||
@@ -79,6 +83,7 @@ State<T, Exec> describe_blocks(const Exec& exec, const Pattern& matrix, const Pa
   const auto count = static_cast<std::int64_t>(offsets.size()) - 1;
   State<T, Exec> state;
   Generation<T>& job = state.job;
+  state.options = options;
   state.entries = matrix.entries;
   state.block_offsets = upload(exec, label("block_offsets"), offsets);
   state.order = upload(exec, label("order"), sort_by_class(offsets, job.schedule));
@@ -92,8 +97,13 @@ State<T, Exec> describe_blocks(const Exec& exec, const Pattern& matrix, const Pa
   job.statuses = state.statuses.data();
   job.limit = options.accuracy > 0 ? std::min(options.accuracy, 1.0) : 1.0;
   job.identity_on_failure = options.identity_on_failure;
+  job.check_condition = options.check_condition;
   job.has_repeats = has_repeats(exec, matrix, state.block_offsets.data(), count);
   return state;
+}
+
+inline bool is_adaptive(const BlockJacobiOptions& options) {
+  return options.formats.empty() && !options.format && options.accuracy > 0;
 }
 
 /// Adaptive formats cost a pass over the blocks that stores nothing.
@@ -106,7 +116,7 @@ std::vector<BlockFormat> choose_formats(const Exec& exec, const Matrix& matrix,
   if (!options.formats.empty()) {
     require_extent(call, "formats", "entries", options.formats.size(), count);
     std::transform(options.formats.begin(), options.formats.end(), formats.begin(), canonical<T>);
-  } else if (!options.format && options.accuracy > 0) {
+  } else if (is_adaptive(options)) {
     generate<Tuning>(exec, matrix, job);
     const auto conditions = download(exec, job.conditions, count);
     std::transform(conditions.begin(), conditions.end(), formats.begin(),
@@ -134,6 +144,12 @@ void allocate_inverses(const Exec& exec, const Partition& offsets,
   inverses.data = state.data.data();
 }
 
+template <class Exec, class Pattern>
+Partition partition_by(const Exec& exec, const Pattern& matrix, const BlockJacobiOptions& options) {
+  return options.block_size > 0 ? uniform_partition(matrix.rows, options.block_size)
+                                : detected_partition(exec, matrix, options.max_block_size);
+}
+
 template <class Tuning, class Exec, class Matrix>
 auto set_up(const Exec& exec, const Matrix& matrix, const Partition& offsets,
             const BlockJacobiOptions& options) {
@@ -143,7 +159,6 @@ auto set_up(const Exec& exec, const Matrix& matrix, const Partition& offsets,
                     Tuning::chunk_bytes, state);
   generate<Tuning>(exec, matrix, state.job);
   exec.fence(label("set_up"));
-  if (!options.identity_on_failure) throw_from(Status::singular, exec, state);
   return state;
 }
 

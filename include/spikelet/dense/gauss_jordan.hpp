@@ -4,6 +4,7 @@
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/core/scalar.hpp>
 #include <spikelet/core/status.hpp>
+#include <spikelet/dense/inverse_peak.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -31,6 +32,26 @@ struct Holding {
       lanes.each([&](int lane) { body(lane, slot, lane + (slot * Width)); });
     }
   }
+
+  /// Gives every lane the item of one row, where `items(slot)` holds one for each lane.
+  template <class Group, class Items>
+  KOKKOS_FORCEINLINE_FUNCTION static auto in_row(const Group& lanes, int row, const Items& items) {
+    if constexpr (Width == 1 && max_slots > 4) {
+      return items(row)[0];
+    } else {
+      // Selects, because an index that is not a constant would move the items out of registers.
+      const auto held = lanes.map([&](int lane) {
+        auto value = items(0)[lane];
+        SPIKELET_UNROLL
+        for (int slot = 1; slot < max_slots; ++slot) {
+          const auto other = items(slot)[lane];
+          value = row >= slot * Width ? other : value;
+        }
+        return value;
+      });
+      return lanes.broadcast(held, row & (Width - 1));
+    }
+  }
 };
 
 /// `V` is a scalar, or a pack whose members are separate matrices of one size.
@@ -47,31 +68,57 @@ class GaussJordan {
   using Index = std::conditional_t<members == 1, int, V>;  // a pack's masks select only packs
 
  public:
-  /// `entry(lane, slot, column)` gives the matrix. Groups in lockstep may differ in `size`.
-  template <class Entry>
-  KOKKOS_FORCEINLINE_FUNCTION GaussJordan(const Group& lanes, int size, const Entry& entry)
+  /// Groups in lockstep may differ in `size`.
+  KOKKOS_FORCEINLINE_FUNCTION GaussJordan(const Group& lanes, int size)
       : lanes_(lanes), size_(size) {
+    while (!lanes_.any_in_step(first_position_ + size >= Held::columns(size))) ++first_position_;
+  }
+
+  /// `entry(lane, slot, column)` gives the matrix.
+  template <class Entry>
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Entry& entry) {
+    PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
-    for (int column = 0; column < Held::columns(size); ++column) {
+    for (int column = 0; column < Held::columns(size_); ++column) {
       each_row([&](int lane, int slot, int row) {
-        at(column, slot)[lane] = row < size && column < size ? entry(lane, slot, column) : V(0);
+        at(column, slot)[lane] = row < size_ && column < size_ ? entry(lane, slot, column) : V(0);
+        peaks[lane].include(at(column, slot)[lane]);
       });
     }
-    each_row([&](int lane, int slot, int row) {
-      row_scales_[slot][lane] = V(0);
-      inverse_rows_[slot][lane] = index(row < size ? no_pivot_yet : row);
-      inverse_columns_[slot][lane] = index(0);
+    input_peak_ = Peak<V>::of_group(lanes_, peaks);
+  }
+
+  /// The same matrix with other scales, in few registers.
+  template <class Entry>
+  KOKKOS_FORCEINLINE_FUNCTION void load_again(const Entry& entry) {
+    each_position_in_turn([&](int column, int place) {
+      each_row([&](int lane, int slot, int row) {
+        at(place, slot)[lane] = row < size_ && column < size_ ? entry(lane, slot, column) : V(0);
+      });
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void invert() {
-    const int columns = Held::columns(size_);
-    while (!lanes_.any_in_step(first_position_ + size_ >= columns)) ++first_position_;
+  /// Members for which `on_diagonal(member)` holds do not search for their pivots. Tells which
+  /// finite matrices have failed, or have an inverse so large that it may be noise.
+  template <class OnDiagonal>
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> invert(const OnDiagonal& on_diagonal) {
+    const MaskOf<V> searches = make_pack<Index>(on_diagonal) == index(0);
+    const MaskOf<V> input_finite = input_peak_.finite();
+    finite_ = input_finite;
+    regular_ = true;
+    each_row([&](int lane, int slot, int row) {
+      row_scales_[slot][lane] = V(0);
+      inverse_rows_[slot][lane] = index(row < size_ ? no_pivot_yet : row);
+      inverse_columns_[slot][lane] = index(0);
+    });
     SPIKELET_NO_UNROLL
-    for (int step = 0; step < columns - first_position_; ++step) eliminate(step);
-    scale_rows();
+    for (int step = 0; step < Held::columns(size_) - first_position_; ++step)
+      eliminate(step, searches);
+    const MaskOf<V> large = scale_rows();
+    return input_finite && (large || !finite_ || !regular_);
   }
 
+  /// Of the elimination alone.
   KOKKOS_FORCEINLINE_FUNCTION Status status(int member) const {
     if (!element(finite_, member)) return Status::not_finite;
     return element(regular_, member) ? Status::ok : Status::singular;
@@ -89,13 +136,28 @@ class GaussJordan {
     for (int position = 0; position < Held::columns(size_); ++position) {
       const auto column = static_cast<int>(
           element(lanes_.broadcast(inverse_columns_[position / width], position % width), member));
-      const bool used =
-          Held::in_memory || (position >= first_position_ && position < first_position_ + size_);
       each_row([&](int lane, int slot, int row) {
-        if (used && row < size_)
+        if (is_used(position) && row < size_)
           body(lane, slot, column, element(at(position, slot)[lane], member));
       });
     }
+  }
+
+  /// Calls `body(column, revise_entries)` for each column of a member's inverse, in all lanes.
+  /// `revise_entries(revised)` then replaces each entry with `revised(lane, slot, value)`.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void revise_columns(int member, const Body& body) {
+    each_position_in_turn([&](int position, int place) {
+      const Index column =
+          Held::in_row(lanes_, position, [&](int slot) { return inverse_columns_[slot]; });
+      body(static_cast<int>(element(column, member)), [&](const auto& revised) {
+        each_row([&](int lane, int slot, int row) {
+          V& entry = at(place, slot)[lane];
+          if (is_used(position) && row < size_)
+            set_element(entry, member, revised(lane, slot, element(entry, member)));
+        });
+      });
+    });
   }
 
  private:
@@ -113,6 +175,29 @@ class GaussJordan {
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_row(const Body& body) const {
     Held::each_row(lanes_, size_, body);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_used(int position) const {
+    return Held::in_memory || (position >= first_position_ && position < first_position_ + size_);
+  }
+
+  /// Calls `body(position, place)`, with that position's column at `place`. For rare work: columns
+  /// in registers take turns at place 0, because an unrolled loop would cost every matrix
+  /// registers.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_position_in_turn(const Body& body) {
+    SPIKELET_NO_UNROLL
+    for (int position = 0; position < Held::columns(size_); ++position) {
+      body(position, Held::in_memory ? position : 0);
+      if constexpr (!Held::in_memory) {
+        each_row([&](int lane, int slot, int) {
+          const V first = at(0, slot)[lane];
+          SPIKELET_UNROLL
+          for (int i = 1; i < Size; ++i) at(i - 1, slot)[lane] = at(i, slot)[lane];
+          at(Size - 1, slot)[lane] = first;
+        });
+      }
+    }
   }
 
   /// The first of the largest entries in the rows that are still open; NaN beats every number.
@@ -133,8 +218,8 @@ class GaussJordan {
       Index found = index(0);
       each_row([&](int lane, int slot, int row) {
         const V size = magnitude(at(0, slot)[lane]);
-        const auto better =
-            inverse_rows_[slot][lane] == index(no_pivot_yet) && (size > largest || !(size >= V(0)));
+        const auto better = inverse_rows_[slot][lane] == index(no_pivot_yet) &&
+                            (size > largest || !is_finite(size));
         largest = select(better, size, largest);
         found = select(better, index(row), found);
       });
@@ -146,24 +231,15 @@ class GaussJordan {
     if constexpr (width == 1 && Held::max_slots > 4) {
       return make_pack<V>([&](int member) { return element(at(column, rows[member])[0], member); });
     } else {
-      // Selects, because an index that is not a constant would move the matrix out of registers.
-      const auto held = lanes_.map([&](int lane) {
-        V value = at(column, 0)[lane];
-        SPIKELET_UNROLL
-        for (int slot = 1; slot < Held::max_slots; ++slot) {
-          const V other = at(column, slot)[lane];
-          value = rows[0] >= slot * width ? other : value;
-        }
-        return value;
-      });
-      return lanes_.broadcast(held, rows[0] & (width - 1));
+      return Held::in_row(lanes_, rows[0],
+                          [&](int slot) -> const auto& { return at(column, slot); });
     }
   }
 
   /// Past its own size, a group only rotates its columns, to keep step with its neighbours.
-  KOKKOS_FORCEINLINE_FUNCTION void eliminate(int step) {
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(int step, MaskOf<V> searches) {
     const MaskOf<V> live = Held::in_memory || step < size_;
-    const Index pivot_row = select(live, find_pivot_row(), index(0));
+    const Index pivot_row = select(live, select(searches, find_pivot_row(), index(step)), index(0));
     int pivot_rows[members];
     for (int member = 0; member < members; ++member) {
       pivot_rows[member] = static_cast<int>(element(pivot_row, member));
@@ -171,7 +247,6 @@ class GaussJordan {
     const V pivot = entry_in_row(0, pivot_rows);
     const MaskOf<V> usable = live && pivot != V(0);
     const V scale = reciprocal(select(usable, pivot, V(1)));
-    // NaN or Inf anywhere in the input spreads down its column, and so becomes a pivot.
     finite_ = finite_ && is_finite(pivot);
     regular_ = regular_ && (usable || !live);
 
@@ -223,27 +298,32 @@ class GaussJordan {
     target = select(condition, value, Item(target));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void scale_rows() {
-    auto finite = lanes_.map([](int) { return MaskOf<V>(true); });
+  /// Tells whether n^2 max|A| max|inverse|, which bounds the condition number, nears the limit.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> scale_rows() {
+    PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
     for (int column = 0; column < Held::columns(size_); ++column) {
       each_row([&](int lane, int slot, int) {
-        const V entry = at(column, slot)[lane] *= row_scales_[slot][lane];
-        const MaskOf<V> is_number = is_finite(entry);
-        finite[lane] = finite[lane] && is_number;
+        peaks[lane].include(at(column, slot)[lane] *= row_scales_[slot][lane]);
       });
     }
+    using Real = RealOf<ElementOf<V>>;
+    constexpr Real limit = singular_condition<Real> / 8;
+    const auto large = lanes_.map([&](int lane) -> MaskOf<V> {
+      const auto bound = input_peak_.value() * peaks[lane].value() * Real(size_ * size_);
+      return !peaks[lane].finite() || bound >= Real{limit};
+    });
     if constexpr (width > 1) {
-      const bool overflow = lanes_.any(lanes_.map([&](int lane) { return !finite[lane]; }));
-      finite_ = finite_ && !(overflow && regular_);
+      return lanes_.any(large);
     } else {
-      finite_ = finite_ && (finite[0] || !regular_);
+      return large[0];
     }
   }
 
   Group lanes_;
   int size_;
   int first_position_ = 0;  ///< where the column made by step 0 ends up
+  Peak<V> input_peak_;
   MaskOf<V> finite_ = true;
   MaskOf<V> regular_ = true;
   PerLane<Group, V> row_scales_[Held::max_slots];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/strided.hpp>
-#include <spikelet/dense/gauss_jordan.hpp>
+#include <spikelet/dense/inverse_condition.hpp>
 
 #include <cstdint>
 
@@ -31,17 +31,20 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_interleaved(const Strided<T, 3>& batch) {
 }
 
 /// `from`, `to` and `statuses` have one item for each member of `V`. `from` and `to` may be the
-/// same matrices. A failed inverse is all NaN.
+/// same matrices. Where there is no inverse, `to` gets NaN.
 template <class V, int Size, class Group, class From, class To>
 KOKKOS_FORCEINLINE_FUNCTION void invert_matrices(const Group& lanes, int size, const From* from,
-                                                 const To* to, Status* statuses) {
+                                                 const To* to, Status* statuses,
+                                                 bool check_condition) {
   using T = ElementOf<V>;
   using Held = Holding<Size, Group::width>;
-  GaussJordan<V, Size, Group> held(lanes, size, [&](int lane, int slot, int column) {
-    return make_pack<V>(
-        [&](int member) { return from[member](lane + (slot * Group::width), column); });
-  });
-  held.invert();
+  const CheckedInverse<V, Size, Group> inverse(
+      lanes, size,
+      [&](int member, int lane, int slot, int column) -> T {
+        return from[member](lane + (slot * Group::width), column);
+      },
+      [&](int member, int row, int column) -> T { return from[member](row, column); });
+  const auto& held = inverse.held;
   lanes.sync();
   for (int member = 0; member < pack_size<V>; ++member) {
     const auto column_stride = to[member].column_stride;
@@ -53,13 +56,13 @@ KOKKOS_FORCEINLINE_FUNCTION void invert_matrices(const Group& lanes, int size, c
     held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
       rows[slot][lane][column * column_stride] = value;
     });
-    statuses[member] = held.status(member);
-    if (statuses[member] == Status::ok) continue;
+    const Outcome outcome = inverse.outcome(member, check_condition);
+    statuses[member] = outcome.status;
+    if (outcome.has_inverse) continue;
     SPIKELET_NO_UNROLL
     for (int column = 0; column < size; ++column) {
       Held::each_row(lanes, size, [&](int lane, int slot, int row) {
-        if (row < size)
-          rows[slot][lane][column * column_stride] = T(1) * RealOf<T>{not_a_number<T>};
+        if (row < size) rows[slot][lane][column * column_stride] = T(1) * make_nan<RealOf<T>>();
       });
     }
   }

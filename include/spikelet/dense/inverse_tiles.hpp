@@ -15,6 +15,7 @@ struct InvertTiles {
   Strided<T, 3> to;
   Strided<Status, 1> status;
   int size;
+  bool check_condition;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
@@ -44,11 +45,11 @@ struct InvertTiles {
     Status result = Status::ok;
     if constexpr (Shape::staged) {
       const MatrixAt<T, int> own{tile, Shape::tile_pitch, 1};
-      invert_matrices<T, Shape::size>(lanes, rows, &own, &own, &result);
+      invert_matrices<T, Shape::size>(lanes, rows, &own, &own, &result, check_condition);
     } else {
       const auto in = matrix_of(from, matrix);
       const auto out = matrix_of(to, matrix);
-      invert_matrices<T, Shape::size>(lanes, rows, &in, &out, &result);
+      invert_matrices<T, Shape::size>(lanes, rows, &in, &out, &result, check_condition);
     }
     return result;
   }
@@ -129,13 +130,20 @@ struct InvertTiles {
   }
 };
 
+template <class T, class Shape>
+BatchLaunch size_tiles(std::int64_t count) {
+  return {Shape::groups, divide_up(count, Shape::groups),
+          Scratch::bytes<T>(Shape::groups * Shape::tile)};
+}
+
 template <class Shape, class Exec, class T>
 void invert_batch_as(Shape /*shape*/, const Exec& exec, const Strided<const T, 3>& matrices,
-                     const Strided<T, 3>& inverses, const Strided<Status, 1>& status) {
-  launch_teams<Shape>(
-      "spikelet::inverse::gauss_jordan", exec, divide_up(matrices.extent[0], Shape::groups),
-      Scratch::bytes<T>(Shape::groups * Shape::tile),
-      InvertTiles<T, Shape>{matrices, inverses, status, static_cast<int>(matrices.extent[1])});
+                     const Strided<T, 3>& inverses, const Strided<Status, 1>& status,
+                     bool check_condition) {
+  const BatchLaunch launch = size_tiles<T, Shape>(matrices.extent[0]);
+  launch_teams<Shape>("spikelet::inverse::gauss_jordan", exec, launch.teams, launch.scratch_bytes,
+                      InvertTiles<T, Shape>{matrices, inverses, status,
+                                            static_cast<int>(matrices.extent[1]), check_condition});
 }
 
 }  // namespace spikelet::detail::inverse

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace spikelet::detail::inverse {
@@ -51,18 +52,32 @@ struct DeviceTuning {
     return std::min(128 / width(size), static_cast<int>(std::bit_floor(fit)));
   }
 
-  /// 32 words of 8 bytes a lane just fit five teams on an NVIDIA multiprocessor.
-  static constexpr int resident(int size, std::size_t scalar_bytes) {
-    return Wave == 32 && scalar_bytes == 8 && size * size / width(size) == 32 ? 5 : 0;
+  /// The teams that elimination leaves room for on an NVIDIA multiprocessor. Without this cap, the
+  /// rare examination of a matrix would set the count of registers.
+  template <class T>
+  static constexpr int resident(int size) {
+    if (Wave != 32) return 0;
+    if (sizeof(T) == 8 && size * size / width(size) == 32) return 5;
+    if (is_complex<T> || size > 16) return 0;
+    if (size == 8) return 8;
+    if (size <= PairedSize) return 0;
+    return size == 4 ? 9 : 7;
   }
 
   template <class T, int Size>
-  using ShapeFor = Shape<Size, width(Size), groups(Size, sizeof(T)), Size == 32 ? 16 : 8,
-                         resident(Size, sizeof(T))>;
+  using ShapeFor =
+      Shape<Size, width(Size), groups(Size, sizeof(T)), Size == 32 ? 16 : 8, resident<T>(Size)>;
 };
 
 template <class Exec>
 using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<max_width<Exec>>, HostTuning>;
+
+/// The one decision on a batch: its kernel and its launch both follow it.
+struct BatchLaunch {
+  int matrices_per_team;
+  std::int64_t teams;
+  std::size_t scratch_bytes;
+};
 
 /// Calls `body` with the narrowest of the tuning's shapes that holds `size` rows.
 template <class T, class Tuning, int Size = 4, class Body>

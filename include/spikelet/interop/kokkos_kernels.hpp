@@ -12,7 +12,7 @@
 namespace spikelet {
 
 /// Shares `matrix`'s arrays, and is ready once constructed. After the values change, call
-/// `compute`.
+/// `compute`; after the graph changes, `initialize` and then `compute`.
 template <CrsMatrixLike Matrix>
 class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditioner<Matrix> {
   using Scalar = typename Matrix::non_const_value_type;
@@ -39,16 +39,32 @@ class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditio
     jacobi_.apply(exec_, alpha, x, beta, y, op_of(mode));
   }
 
-  /// Inverts the blocks of the matrix's present values. Fences, and throws as set-up does.
+  /// Takes in the graph that the matrix's arrays now hold. Allocates and fences. The values need
+  /// not be there yet: no block is reported until `compute`.
+  void initialize() override { initialize(matrix_); }
+
+  /// The same for a matrix in other arrays, which replaces the first.
+  void initialize(const Matrix& matrix) {
+    jacobi_.rebuild(exec_, matrix);
+    matrix_ = matrix;
+    formats_pending_ = detail::jacobi::is_adaptive(jacobi_.options());
+    computed_ = false;
+  }
+
+  /// Inverts the blocks of the matrix's present values. Fences, and throws a `NumericalError` for
+  /// a block that is not ok, unless `identity_on_failure` is set.
   void compute() override {
-    jacobi_.update(exec_, matrix_);
-    jacobi_.throw_on_failure(exec_);
+    computed_ = false;
+    formats_pending_ ? jacobi_.rebuild(exec_, matrix_) : jacobi_.update(exec_, matrix_);
+    exec_.fence("spikelet::block_jacobi::compute");
+    if (!jacobi_.options().identity_on_failure) jacobi_.throw_on_failure(exec_);
+    formats_pending_ = false;
+    computed_ = true;
   }
 
   void setParameters() override {}
-  void initialize() override {}
   bool isInitialized() const override { return true; }
-  bool isComputed() const override { return true; }
+  bool isComputed() const override { return computed_; }
   bool hasTransposeApply() const override { return true; }
 
   const BlockJacobi<Scalar, Exec>& jacobi() const { return jacobi_; }
@@ -73,6 +89,8 @@ class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditio
   Exec exec_;
   Matrix matrix_;
   BlockJacobi<Scalar, Exec> jacobi_;
+  bool computed_ = true;
+  bool formats_pending_ = false;  ///< they follow the values, which `initialize` cannot trust
 };
 
 }  // namespace spikelet

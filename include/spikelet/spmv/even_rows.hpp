@@ -9,32 +9,14 @@
 #include <spikelet/spmv/merge_path.hpp>
 #include <spikelet/spmv/narrow.hpp>
 #include <spikelet/spmv/rows.hpp>
+#include <spikelet/spmv/sizing.hpp>
 #include <spikelet/spmv/terms.hpp>
 #include <spikelet/spmv/vector_block.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 namespace spikelet::detail::spmv_kernels {
-
-/// The size of this kernel's tiles: none, where it does not suit the matrix.
-struct EvenTiles {
-  int rows = 0;
-  int entries = 0;  ///< at most
-};
-
-template <class Tuning, class Offset>
-EvenTiles choose_even_tiles(const MergePath<Offset>& path, std::int64_t longest_row) {
-  if (longest_row <= 0 || longest_row > Tuning::even_row_length) return {};
-  const bool alike = longest_row <= 3 * (path.length() / path.rows);
-  if (!alike || longest_row % Tuning::conflicting_length == 0) return {};
-  // A power of two fills the lanes. A row's offset takes as much room as an entry may.
-  const auto longest = static_cast<int>(longest_row);
-  const auto rows =
-      static_cast<int>(std::bit_floor<unsigned>(Tuning::even_entries / (longest + 1)));
-  return {rows, rows * longest};
-}
 
 template <class Tuning, class Shape, class Value, class Index, class Offset, class Form>
 struct EvenRowsKernel {
@@ -109,10 +91,7 @@ bool launch_even_rows(const Exec& exec, const MergePath<Offset>& path, const Eve
   if constexpr (alignof(Value) > Scratch::alignment) {
     return false;
   } else {
-    const std::size_t index_bytes = narrow.covers_all ? sizeof(std::uint16_t) : sizeof(Index);
-    const std::size_t bytes = (tiles.entries * (sizeof(Value) + index_bytes)) +
-                              ((tiles.rows + 1) * sizeof(Offset)) +
-                              (NarrowCode::pages * sizeof(Index)) + stream_in_margin(4);
+    const std::size_t bytes = tiles.scratch_bytes<Index, Offset>(sizeof(Value), narrow.covers_all);
     if (bytes > fast_scratch_bytes<Exec>) return false;
     const auto launch = [&](auto shape) {
       using Shape = decltype(shape);

@@ -5,6 +5,7 @@
 #include <spikelet/core/lanes.hpp>
 #include <spikelet/core/lanes/prefetch.hpp>
 #include <spikelet/core/scalar.hpp>
+#include <spikelet/core/special_values.hpp>
 #include <spikelet/core/strided.hpp>
 
 #include <cstdint>
@@ -59,7 +60,7 @@ struct ScaledForm {
 
   ScaledForm(const Y& alpha_value, const Strided<const X, 2>& input, const Y& beta_value,
              const Strided<Y, 2>& output)
-      : x(input), y(output), alpha(alpha_value), beta(beta_value), reads_y(beta_value != Y(0)) {}
+      : x(input), y(output), alpha(alpha_value), beta(beta_value), reads_y(!is_zero(beta_value)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const X& factor) const {
     return Sum(Raised<Value>(value) * Raised<X>(factor));

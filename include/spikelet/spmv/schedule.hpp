@@ -49,19 +49,19 @@ class Schedule {
   template <class Offset>
   Schedule(const Exec& exec, const MergePath<Offset>& path)
       : longest_row_(find_longest_row(exec, path)) {
+    const BoardSize board = size_own_board<Tuning>(path, splits_rows());
+    if (board.counters > 0) {
+      owner_ = exec;
+      counters_ = Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"),
+                                         board.counters);
+      slots_ = allocate<char>(exec, "spikelet::spmv::slots", board.bytes);
+    }
+
     const std::int64_t tiles = path.template tiles<Tuning>();
     if (tiles <= tiles_without_table) return;
     cuts_ = allocate<Cut>(exec, "spikelet::spmv::cuts", tiles + 1);
     launch_range("spikelet::spmv::find_cuts", exec, tiles + 1,
                  StoreCut<Tuning, Offset>{path, cuts_.data()});
-
-    const std::int64_t teams = std::min<std::int64_t>(tiles, Tuning::planned_teams);
-    if (splits_rows() && teams > Board{}.counter_count) {
-      owner_ = exec;
-      counters_ =
-          Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"), teams);
-      slots_ = allocate<char>(exec, "spikelet::spmv::slots", teams * 2 * slot_bytes);
-    }
   }
 
   std::int64_t longest_row() const { return longest_row_; }
@@ -71,8 +71,8 @@ class Schedule {
   Tiling<Offset> tiling(const Exec& exec, const MergePath<Offset>& path) const {
     Tiling<Offset> result{path, cuts_.data(), splits_rows()};
     if (owner_ == exec) {
-      result.board = {counters_.data(), slots_.data(), static_cast<int>(counters_.size()),
-                      slots_.size()};
+      result.board = {counters_.data(), slots_.data()};
+      result.board_size = {static_cast<int>(counters_.size()), slots_.size()};
     }
     return result;
   }
@@ -82,7 +82,6 @@ class Schedule {
   }
 
  private:
-  static constexpr int slot_bytes = 16;
   /// A search among so few is short, and a table would be large beside the matrix.
   static constexpr int tiles_without_table = 2;
 

@@ -1,7 +1,7 @@
 // Ready semirings. Each computes in `T`, and has `combine`, `reduce` and the latter's `identity()`.
 #pragma once
 
-#include <spikelet/core/scalar.hpp>
+#include <spikelet/core/special_values.hpp>
 
 #include <limits>
 #include <type_traits>
@@ -16,6 +16,17 @@ inline constexpr T highest =
 template <class T>
 inline constexpr T lowest = std::numeric_limits<T>::has_infinity ? static_cast<T>(-highest<T>)
                                                                  : std::numeric_limits<T>::lowest();
+
+/// One of those two, in a form that a compiler under -ffast-math cannot drop for being infinite.
+template <class T, bool Highest>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T end_of_range() {
+#if SPIKELET_FINITE_MATH
+  if constexpr (std::is_floating_point_v<T>) {
+    if (!__builtin_is_constant_evaluated()) return T(Highest ? 1 : -1) * make_infinity<float>();
+  }
+#endif
+  return Highest ? T{highest<T>} : T{lowest<T>};
+}
 
 template <class T>
 struct Times {
@@ -53,7 +64,8 @@ template <class T, bool Least>
 struct Extreme {
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
     bool takes_b = Least ? b < a : a < b;
-    if constexpr (std::is_floating_point_v<T>) takes_b |= Kokkos::isnan(b);
+    if constexpr (SPIKELET_FINITE_MATH) takes_b &= !is_nan(a);
+    takes_b |= is_nan(b);
     return takes_b ? b : a;
   }
 };
@@ -62,14 +74,14 @@ template <class T>
 struct And {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& a, const B& b) const {
-    return T(a != A(0) && b != B(0) ? 1 : 0);
+    return T(is_zero(a) || is_zero(b) ? 0 : 1);
   }
 };
 
 template <class T>
 struct Or {
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
-    return T(a != T(0) || b != T(0) ? 1 : 0);
+    return T(is_zero(a) && is_zero(b) ? 0 : 1);
   }
 };
 
@@ -89,7 +101,9 @@ template <class T>
 struct MinPlus {
   detail::spmv_kernels::PathLength<T> combine{};
   detail::spmv_kernels::Extreme<T, true> reduce{};
-  KOKKOS_FUNCTION static constexpr T identity() { return detail::spmv_kernels::highest<T>; }
+  KOKKOS_FUNCTION static constexpr T identity() {
+    return detail::spmv_kernels::end_of_range<T, true>();
+  }
 };
 
 /// Most reliable paths.
@@ -98,7 +112,9 @@ template <class T>
 struct MaxTimes {
   detail::spmv_kernels::Times<T> combine{};
   detail::spmv_kernels::Extreme<T, false> reduce{};
-  KOKKOS_FUNCTION static constexpr T identity() { return detail::spmv_kernels::lowest<T>; }
+  KOKKOS_FUNCTION static constexpr T identity() {
+    return detail::spmv_kernels::end_of_range<T, false>();
+  }
 };
 
 /// Reachability: any value but zero is true, and results are 0 or 1.

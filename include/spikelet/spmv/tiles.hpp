@@ -6,11 +6,11 @@
 #include <spikelet/core/lanes/cache_hints.hpp>
 #include <spikelet/spmv/merge_path.hpp>
 #include <spikelet/spmv/rows.hpp>
+#include <spikelet/spmv/sizing.hpp>
 #include <spikelet/spmv/split_rows.hpp>
 #include <spikelet/spmv/terms.hpp>
 #include <spikelet/spmv/vector_block.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -23,6 +23,7 @@ struct Tiling {
   const Cut* cuts = nullptr;  ///< null: the kernel searches for them
   bool splits_rows = true;    ///< false where no cut does
   Board board{};              ///< without memory: one is borrowed
+  BoardSize board_size = borrowed_board_size;
 };
 
 /// A `Staged` kernel makes a tile's terms in scratch memory first; the other, as it folds them.
@@ -44,26 +45,23 @@ struct TileKernel {
   Tiling<Offset> tiling;
   Entries entries;
   Form form;
-  int tiles;
-  int span_tiles;
-  int spans;
-  int blocks;
+  TileLaunch launch;
   bool x_fits_cache;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     // The blocks of one span are neighbours, so all but the first find the matrix in the cache.
-    const int span = static_cast<int>(BlockSize == 1 ? team.index() : team.index() / blocks);
-    const std::int64_t block_index = BlockSize == 1 ? 0 : team.index() % blocks;
+    const int span = static_cast<int>(BlockSize == 1 ? team.index() : team.index() / launch.blocks);
+    const std::int64_t block_index = BlockSize == 1 ? 0 : team.index() % launch.blocks;
     const Block block(form, block_index);
-    SplitRows<Shape::batch, Block> split_rows{block, tiling.board, span,
-                                              std::int64_t{span_tiles} * TileSize<Tuning>::step,
-                                              block_index * spans};
+    SplitRows<Shape::batch, Block> split_rows{
+        block, tiling.board, span, std::int64_t{launch.span_tiles} * TileSize<Tuning>::step,
+        block_index * launch.spans};
     Scratch scratch = team.scratch();
     Cut* cuts = scratch.take<Cut>(round + 1);
 
-    const int first = span * span_tiles;
-    const int count = Kokkos::min(span_tiles, tiles - first);
+    const int first = span * launch.span_tiles;
+    const int count = Kokkos::min(launch.span_tiles, launch.tiles - first);
     SPIKELET_NO_UNROLL
     for (int done = 0, place = 0; done < count; ++done, place = place + 1 < round ? place + 1 : 0) {
       if (done > 0 && (Staged || place == 0)) team.barrier();
@@ -135,27 +133,20 @@ template <class Tuning, bool Staged, int BlockSize, class Exec, class Offset, cl
 void launch_tiles(const Exec& exec, const Tiling<Offset>& tiling, const Entries& entries,
                   const Form& form) {
   using Kernel = TileKernel<Tuning, Staged, BlockSize, Offset, Entries, Form>;
-  const auto teams_on_board = static_cast<int>(std::min<std::size_t>(
-      tiling.board.counter_count, tiling.board.bytes / (2 * sizeof(typename Kernel::Sum))));
-  const auto tiles = static_cast<int>(tiling.path.template tiles<Tuning>());
-  const auto blocks = static_cast<int>(divide_up(form.x.extent[1], BlockSize));
-  const int most_spans = tiling.splits_rows
-                             ? std::max(1, teams_on_board / blocks)
-                             : std::max(tiling.board.counter_count, tiles / Tuning::span_tiles);
-  const int span_tiles = divide_up(tiles, most_spans);
-  const int spans = divide_up(tiles, span_tiles);
-
+  const TileLaunch size = size_tiles<Tuning>(
+      tiling.path, tiling.splits_rows, static_cast<int>(divide_up(form.x.extent[1], BlockSize)),
+      sizeof(typename Kernel::Sum), tiling.board_size);
   const bool x_fits_cache =
       form.x.extent[0] * sizeof(typename Form::Factor) <= line_cache_bytes(exec);
-  Kernel kernel{tiling, entries, form, tiles, span_tiles, spans, blocks, x_fits_cache};
+  Kernel kernel{tiling, entries, form, size, x_fits_cache};
   const auto launch = [&](const Board& board) {
     kernel.tiling.board = board;
     launch_teams<typename Kernel::Shape>(
         Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec,
-        std::int64_t{spans} * blocks, Kernel::scratch_bytes, kernel);
+        size.teams(), Kernel::scratch_bytes, kernel);
   };
-  if (tiling.splits_rows && spans > 1 && tiling.board.data == nullptr) {
-    borrow_board(exec, spans * blocks, launch);
+  if (size.uses_board && tiling.board.data == nullptr) {
+    borrow_board(exec, static_cast<int>(size.teams()), launch);
   } else {
     launch(tiling.board);
   }

@@ -61,7 +61,7 @@ struct HostTuning {
   static constexpr int stage_batch = 1;
   static constexpr int lane_share = tile_entries;
   static constexpr int span_tiles = 1;
-  static constexpr int planned_teams = 0;
+  static constexpr int planned_teams = 0;  ///< the stack serves
 
   static constexpr int scatter_step = tile_entries;
 };

@@ -1,0 +1,142 @@
+// Memory against launches, with no kernel run. Neither depends on the count of multiprocessors.
+#include "cases.hpp"
+
+#include <limits>
+
+namespace spikelet::test::block_jacobi {
+
+namespace steps = detail::jacobi;
+constexpr std::int64_t most_teams = std::numeric_limits<int>::max();
+
+inline bool covers(const detail::inverse::BatchLaunch& launch, std::int64_t count) {
+  return launch.matrices_per_team > 0 && launch.teams * launch.matrices_per_team >= count &&
+         (launch.teams - 1) * launch.matrices_per_team < count && launch.teams <= most_teams;
+}
+
+template <class T, int Wave>
+bool device_batch_fits(std::int64_t count, int size) {
+  using namespace detail::inverse;
+  bool fits = false;
+  with_shape<T, DeviceTuning<Wave>>(size, [&]<class Chosen>(Chosen) {
+    const BatchLaunch launch = size_tiles<T, Chosen>(count);
+    const std::size_t last_entry = ((Chosen::groups - 1) * Chosen::tile) +
+                                   ((Chosen::size - 1) * Chosen::tile_pitch) + Chosen::size;
+    fits = covers(launch, count) && size <= Chosen::size && Chosen::threads % Wave == 0 &&
+           (!Chosen::staged || last_entry * sizeof(T) <= launch.scratch_bytes) &&
+           launch.scratch_bytes <= detail::device_scratch_bytes;
+  });
+  return fits;
+}
+
+template <class T>
+bool host_batch_fits(std::int64_t count, int size) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  using Kernel = detail::inverse::InvertPacks<T, Host>;
+  const auto launch = Kernel::size_launch(count, size, true);
+  const int packs = detail::divide_up(launch.matrices_per_team, Kernel::members);
+  const std::size_t last_entry =
+      ((packs - 1) * Kernel::pack_pitch(size)) + (size * size * Kernel::members);
+  return covers(launch, count) && last_entry * sizeof(T) <= launch.scratch_bytes &&
+         launch.scratch_bytes <= detail::max_scratch_bytes<Host>;
+}
+
+TEMPLATE_TEST_CASE("every batch of inverses fits its launch", "[sizing]", float, double,
+                   ComplexFloat, ComplexDouble) {
+  Random random(16);
+  std::int64_t misfits = 0;
+  for (int draw = 0; draw < 500000; ++draw) {
+    const auto size = static_cast<int>(random.between(1, 64));
+    const std::int64_t count = random.log_uniform(1, most_teams) - 1;
+    const bool fits = device_batch_fits<TestType, 32>(count, size) &&
+                      device_batch_fits<TestType, 64>(count, size) &&
+                      host_batch_fits<TestType>(count, size);
+    if (!fits) ++misfits;
+  }
+  CHECK(misfits == 0);
+}
+
+/// Blocks lie inside the storage, aligned and apart.
+template <class T, class Tuning>
+bool storage_fits(const Offsets& offsets, const std::vector<BlockFormat>& formats) {
+  const steps::Layout layout = steps::lay_out<T>(offsets, formats, Tuning::chunk_bytes);
+  std::int64_t end = 0;
+  for (std::int64_t k = 0; k < std::ssize(formats); ++k) {
+    const std::int64_t start =
+        layout.uniform.size > 0 ? k * layout.uniform.bytes : layout.byte_offsets[k];
+    const int size = steps::size_of(offsets, k);
+    const int entry = steps::entry_bytes<T>(formats[k]);
+    const bool loads_chunks = size * entry >= Tuning::chunk_bytes;
+    if (start < end || start % entry != 0 || (loads_chunks && start % Tuning::chunk_bytes != 0)) {
+      return false;
+    }
+    end = start + (size * size * entry);
+  }
+  return end <= layout.bytes;
+}
+
+/// Each block has threads for all its rows, in one group, whose scratch memory holds its inputs.
+template <class T, class Tuning>
+bool launches_fit(const steps::Schedule& schedule, std::int64_t vectors) {
+  constexpr int per_pass = steps::vectors_per_pass;
+  const auto apply = steps::size_apply<T, Tuning, per_pass>(schedule, vectors);
+  constexpr int groups = Tuning::apply_threads / Tuning::apply_width;
+  bool fits = apply.passes * per_pass >= vectors && apply.groups / groups < most_teams &&
+              apply.groups * Tuning::apply_width >= apply.map.threads * apply.passes &&
+              apply.group_bytes * groups <= detail::device_scratch_bytes;
+  std::int64_t thread = 0;
+  for (int c = 0; c < steps::Schedule::classes; ++c) {
+    const std::int64_t blocks = schedule.starts[c + 1] - schedule.starts[c];
+    if (blocks == 0) continue;
+    const int size = 1 << steps::Schedule::log_width(c);
+    const auto run = apply.map.run_of(thread);
+    const int threads = 1 << run.log_threads;
+    fits = fits && run.first_place == schedule.starts[c] && thread % threads == 0 &&
+           threads <= Tuning::apply_width && threads * Tuning::apply_rows >= size &&
+           sizeof(T) * size * per_pass * (Tuning::apply_width / threads) <= apply.group_bytes;
+    thread += blocks * threads;
+    detail::inverse::with_shape<T, typename Tuning::Inverse>(size, [&]<class Chosen>(Chosen) {
+      const auto generate = steps::size_generate<T, Chosen>(blocks);
+      fits = fits && generate.groups >= blocks &&
+             (!Chosen::staged || sizeof(T) * size * Chosen::tile_pitch <= generate.group_bytes) &&
+             detail::Scratch::bytes<char>(generate.group_bytes) * Chosen::groups <=
+                 detail::device_scratch_bytes;
+    });
+  }
+  return fits && thread == apply.map.threads;
+}
+
+TEMPLATE_TEST_CASE("every preconditioner fits its storage and its launches", "[sizing]", float,
+                   double, ComplexFloat, ComplexDouble) {
+  using T = TestType;
+  Random random(17);
+  std::int64_t misfits = 0;
+  for (int draw = 0; draw < 250000; ++draw) {
+    steps::Schedule schedule;
+    for (int c = 0; c < steps::Schedule::classes; ++c) {
+      const std::int64_t blocks = random.coin() ? 0 : 1 + (random.bits() >> random.between(38, 63));
+      schedule.starts[c + 1] = schedule.starts[c] + blocks;
+    }
+    const std::int64_t vectors = random.below(20);
+
+    Offsets offsets{0};
+    std::vector<BlockFormat> formats(random.below(6));
+    const Random same = random;
+    const bool uniform = random.coin();
+    for (auto& format : formats) {
+      Random block = uniform ? same : Random(random.bits());
+      format = steps::canonical<T>(static_cast<BlockFormat>(block.below(3)));
+      offsets.push_back(offsets.back() + block.between(1, 64));
+    }
+    const auto fits = [&]<class Tuning>(Tuning) {
+      return storage_fits<T, Tuning>(offsets, formats) &&
+             launches_fit<T, Tuning>(schedule, vectors);
+    };
+    if (!fits(steps::DeviceTuning<32>{}) || !fits(steps::DeviceTuning<64>{}) ||
+        !fits(steps::HostTuning{})) {
+      ++misfits;
+    }
+  }
+  CHECK(misfits == 0);
+}
+
+}  // namespace spikelet::test::block_jacobi

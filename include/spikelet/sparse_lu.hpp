@@ -17,7 +17,8 @@
 
 namespace spikelet {
 
-/// Move-only. Its calls share one workspace, so they must not run at the same time.
+/// Move-only. Its calls share one workspace, so they must not run at the same time. It keeps no
+/// pointer to the caller's arrays.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 class BatchedSparseLU {
  public:
@@ -36,9 +37,19 @@ class BatchedSparseLU {
   }
 
   /// Chooses the pivots again, for values that have drifted. Fences; `factor` must follow.
+  /// `options` takes the place of all the earlier ones; `reanalyse` keeps them.
   template <InputView<T, Exec, 1, 2> Values>
   void analyse(const Exec& exec, const Values& values, const SparseLuOptions& options = {}) {
     solver_.analyse(exec, solver_.batch().values("BatchedSparseLU::analyse", values), options);
+  }
+
+  /// `analyse` with the options in use, but for the system whose values choose the pivots. Where
+  /// patterns differ each system chooses its own, and `representative` must be 0.
+  template <InputView<T, Exec, 1, 2> Values>
+  void reanalyse(const Exec& exec, const Values& values, std::int64_t representative = 0) {
+    SparseLuOptions kept = options();
+    kept.representative = representative;
+    analyse(exec, values, kept);
   }
 
   template <InputView<T, Exec, 1, 2> Values>
@@ -60,7 +71,8 @@ class BatchedSparseLU {
     solver_.rescue(exec, solver_.batch().problem("BatchedSparseLU::rescue", values, b, x, op));
   }
 
-  /// After `solve`, ok means a backward error of at most 32 epsilon for every right-hand side.
+  /// After `solve`, ok means a backward error of at most 32 epsilon for every right-hand side,
+  /// and, under `check_condition`, a solution that is not the noise of a singular matrix.
   PerSystem<Status> status() const { return solver_.status(); }
 
   /// The largest |b - A x|[i] / (sum |A[i, :]| max |x| + |b[i]|) over the rows i. It bounds the
@@ -68,6 +80,9 @@ class BatchedSparseLU {
   PerSystem<RealOf<T>> backward_error() const { return solver_.backward_error(); }
 
   PerSystem<int> replaced_pivots() const { return solver_.replaced_pivots(); }
+
+  /// The options of the last analysis, as they were given.
+  const SparseLuOptions& options() const { return solver_.options(); }
 
   /// The engine in use; never `automatic`.
   LuEngine engine() const { return solver_.engine(); }

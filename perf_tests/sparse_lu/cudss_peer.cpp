@@ -13,7 +13,7 @@ namespace {
 
 using CudssMatrix = std::unique_ptr<cudssMatrix, decltype(&cudssMatrixDestroy)>;
 
-CudssMatrix describe_matrix(const VendorInput& in) {
+CudssMatrix describe_matrix(const VendorInput<double>& in) {
   cudssMatrix_t matrix = nullptr;
   check_vendor(
       cudssMatrixCreateCsr(&matrix, in.rows, in.rows, in.entries, in.offsets.data(), nullptr,
@@ -34,7 +34,7 @@ CudssMatrix describe_vector(int rows, double* values) {
 }  // namespace
 
 PeerRun run_cudss(const Report& report, const Systems<double>& systems) {
-  const VendorInput in(systems);
+  const VendorInput<double> in(systems);
   const VendorHandle<cudssHandle_t, cudssCreate, cudssSetStream, cudssDestroy> handle;
   const Owned<cudssConfig_t, cudssConfigCreate, cudssConfigDestroy> config;
   int count = in.count;

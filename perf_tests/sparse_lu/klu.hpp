@@ -10,11 +10,13 @@ namespace spikelet::perf::lu {
 /// KLU reads columns, so given rows it factors the transpose.
 class Klu {
  public:
-  Klu(const HostCsr<double>& pattern, const double* values)
+  /// A `pivot_tolerance` of 0 leaves KLU's own.
+  Klu(const HostCsr<double>& pattern, const double* values, double pivot_tolerance = 0)
       : size_(static_cast<int>(pattern.rows)),
         offsets_(const_cast<int*>(pattern.offsets.data())),
         indices_(const_cast<int*>(pattern.indices.data())) {
     klu_defaults(&common);
+    if (pivot_tolerance > 0) common.tol = pivot_tolerance;
     symbolic = klu_analyze(size_, offsets_, indices_, &common);
     numeric = klu_factor(offsets_, indices_, const_cast<double*>(values), symbolic, &common);
   }

@@ -1,13 +1,20 @@
-// What the subcommand and the suite share.
+// What the subcommand, the suite and the sweep share.
 #pragma once
 
 #include "systems.hpp"
 
+#include <harness/family.hpp>
 #include <harness/report.hpp>
+
+#include <array>
 
 namespace spikelet::perf::lu {
 
 void run_suite(Report& report);
+std::vector<Family> families();
+
+inline constexpr int batch_divisor = on_gpu ? 1 : 16;
+inline constexpr std::array mechanisms{"lidryer", "drm19", "gri30", "isooctane"};
 
 /// The bytes of each input and output, once.
 template <class T>
@@ -18,9 +25,5 @@ double traffic(const Systems<T>& systems) {
   }
   return bytes;
 }
-
-/// The library's bound, and the rounding of the residual that it is checked by.
-template <class T>
-inline constexpr double checked_bound = 40 * detail::epsilon<T>;
 
 }  // namespace spikelet::perf::lu

@@ -5,22 +5,23 @@
 
 namespace spikelet::perf::lu {
 
-/// A View would take `double*` for a second axis, so the pointers travel as bytes.
+/// A View would take `T*` for a second axis, so the pointers travel as bytes.
+template <class T>
 class PointerArray {
  public:
-  explicit PointerArray(const std::vector<double*>& pointers)
-      : bytes_("spikelet::perf::pointers", pointers.size() * sizeof(double*)) {
+  explicit PointerArray(const std::vector<T*>& pointers)
+      : bytes_("spikelet::perf::pointers", pointers.size() * sizeof(T*)) {
     detail::copy_bytes_and_wait<Memory, Kokkos::HostSpace>(
         Exec(), bytes_.data(), static_cast<const void*>(pointers.data()), bytes_.size());
   }
 
-  double** data() const { return reinterpret_cast<double**>(bytes_.data()); }
+  T** data() const { return reinterpret_cast<T**>(bytes_.data()); }
 
-  static std::vector<double*> read(double* const* array, std::size_t count) {
-    std::vector<double*> pointers(count);
+  static std::vector<T*> read(T* const* array, std::size_t count) {
+    std::vector<T*> pointers(count);
     detail::copy_bytes_and_wait<Kokkos::HostSpace, Memory>(
         Exec(), static_cast<void*>(pointers.data()), static_cast<const void*>(array),
-        count * sizeof(double*));
+        count * sizeof(T*));
     return pointers;
   }
 

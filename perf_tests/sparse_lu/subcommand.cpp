@@ -8,6 +8,7 @@
 #include <harness/job.hpp>
 
 #include <memory>
+#include <optional>
 
 namespace spikelet::perf::lu {
 namespace {
@@ -37,6 +38,17 @@ struct Files {
       is_complex = is_complex || file.is_complex();
     }
     for (const std::string& path : request.matrices) add_matrix(path);
+    double values = static_cast<double>(first_rows.back() * columns);
+    for (const MatrixFile& file : matrices) values += static_cast<double>(file.entries.size() + 1);
+    if (request.batch && values * static_cast<double>(*request.batch) > most_values) {
+      throw std::invalid_argument("--batch copies of --matrix are past the limit of 2^28 values");
+    }
+  }
+
+  std::string name() const {
+    const std::size_t more = matrices.size() - 1;
+    return matrices[0].name() + (more > 0 ? " and " + std::to_string(more) + " more, " : ", ") +
+           std::to_string(first_rows.back()) + " rows";
   }
 
   const MatrixFile* right_hand_side(std::size_t system) const {
@@ -61,13 +73,18 @@ struct Files {
 
 // Narrower right-hand sides are padded with zeros, and so then are their solutions.
 template <class T>
-Systems<T> gather(const Files& files, const std::vector<int>& chosen) {
+Systems<T> gather(const Files& files, const std::vector<int>& chosen, std::int64_t copies = 1) {
+  std::vector<HostCsr<T>> matrices;
+  matrices.reserve(chosen.size());
+  for (const int file : chosen) matrices.push_back(files.matrices[file].csr<T>());
   Systems<T> systems;
-  for (const int file : chosen) systems.add(files.matrices[file].csr<T>());
+  for (std::int64_t copy = 0; copy < copies; ++copy) {
+    for (const HostCsr<T>& matrix : matrices) systems.add(matrix);
+  }
   systems.columns = files.columns;
   systems.b.assign(systems.rows() * files.columns, T(files.right_hand_sides.empty() ? 1 : 0));
   for (int system = 0; system < systems.count(); ++system) {
-    const MatrixFile* b = files.right_hand_side(chosen[system]);
+    const MatrixFile* b = files.right_hand_side(chosen[system % chosen.size()]);
     if (b == nullptr) break;
     for (const auto& entry : b->entries) {
       systems.b[systems.first_rows[system] + entry.row + (entry.column * systems.rows())] =
@@ -84,8 +101,10 @@ SparseLuOptions options_for(const Request& request) {
 
 template <class T>
 struct Outcome {
-  std::vector<T> x;
-  std::vector<std::string> failures;  ///< by system; empty where it is solved
+  Row row;
+  bool needs_rescue = false;
+  std::vector<T> x{};
+  std::vector<std::string> failures{};  ///< by system; empty where it is solved
 };
 
 // The time includes the new analyses where the shared one does not suit every system.
@@ -93,20 +112,22 @@ template <class T>
 Outcome<T> solve(const Request& request, Report& report, const Systems<T>& systems,
                  const std::string& name) {
   const DeviceSystems<T> device(systems);
-  Row row{.workload = name, .error_bound = checked_bound<T>};
+  Outcome<T> outcome{{.workload = name, .error_bound = checked_bound<T>}};
+  Row& row = outcome.row;
   std::unique_ptr<BatchedSparseLU<T>> lu;
   row.setup_ms = time_once(
       [&] { lu = std::make_unique<BatchedSparseLU<T>>(device.analyse(options_for(request))); });
   device.factor_and_solve(*lu);
-  const bool needs_rescue = find_failures(Exec(), lu->status()).count > 0;
+  outcome.needs_rescue = find_failures(Exec(), lu->status()).count > 0;
   row.ms = report.median_ms([&] {
     device.factor_and_solve(*lu);
-    if (needs_rescue) device.rescue(*lu);
+    if (outcome.needs_rescue) device.rescue(*lu);
   });
   row.workspace_bytes = static_cast<double>(lu->workspace_bytes());
   row.floor_ms = report.floor_ms(traffic(systems));
 
-  Outcome<T> outcome{device.solution(), std::vector<std::string>(systems.count())};
+  outcome.x = device.solution();
+  outcome.failures.resize(systems.count());
   const std::vector<Status> statuses = to_host(lu->status());
   for (int system = 0; system < systems.count(); ++system) {
     const double error = backward_error(systems, system, outcome.x);
@@ -118,15 +139,24 @@ Outcome<T> solve(const Request& request, Report& report, const Systems<T>& syste
       row.error = std::max(row.error, error);
     }
   }
+  return outcome;
+}
+
+template <class T>
+void add_row(Report& report, [[maybe_unused]] const Systems<T>& systems,
+             const Outcome<T>& outcome) {
+  report.write_outputs();
+  Row row = outcome.row;
   if constexpr (std::is_same_v<T, double>) {
-    if (!needs_rescue && !systems.b.empty()) {
-      const PeerRun peer = run_klu(report, systems);
+    if (report.wants_peer() && !outcome.needs_rescue && !systems.b.empty()) {
+      // At its own tolerance KLU may pivot on a dense border, and then its factors fill up.
+      constexpr double pivot_tolerance = 1e-8;
+      const PeerRun peer = run_klu(report, systems, Work::factor_and_solve, pivot_tolerance);
       row.peer = peer.name;
       row.peer_ms = peer.ms;
     }
   }
   report.add(row);
-  return outcome;
 }
 
 template <class T>
@@ -139,49 +169,76 @@ T failed_value() {
   }
 }
 
-// A structurally singular pattern fails only the systems that have it.
+void fail_file(Report& report, const Files& files, int file, const std::string& cause) {
+  report.fail("system " + std::to_string(file) + " (" + files.matrices[file].path + ") is " +
+              cause);
+}
+
+// A structurally singular pattern fails only the systems that have it, which leave `chosen`.
 template <class T>
-void solve_files(const Request& request, Report& report, const Files& files) {
-  const auto fail = [&](int file, const std::string& cause) {
-    report.fail("system " + std::to_string(file) + " (" + files.matrices[file].path + ") is " +
-                cause);
-  };
-  const std::int64_t rows = files.first_rows.back();
-  std::string name = files.matrices[0].name();
-  if (files.matrices.size() > 1)
-    name += " and " + std::to_string(files.matrices.size() - 1) + " more";
-  name += ", " + std::to_string(rows) + " rows";
-  std::vector<T> result(rows * files.columns, failed_value<T>());
-  std::vector<int> chosen(files.matrices.size());
-  std::iota(chosen.begin(), chosen.end(), 0);
+std::optional<Outcome<T>> solve_chosen(const Request& request, Report& report, const Files& files,
+                                       std::vector<int>& chosen) {
   while (!chosen.empty()) {
     const Systems<T> systems = gather<T>(files, chosen);
     try {
-      const Outcome<T> outcome = solve(request, report, systems, name);
-      for (int system = 0; system < systems.count(); ++system) {
-        if (!outcome.failures[system].empty()) {
-          fail(chosen[system], outcome.failures[system]);
-          continue;
-        }
-        for (std::int64_t column = 0; column < files.columns; ++column) {
-          std::copy_n(outcome.x.begin() + systems.first_rows[system] + (column * systems.rows()),
-                      systems.pattern(system).rows,
-                      result.begin() + files.first_rows[chosen[system]] + (column * rows));
-        }
-      }
-      break;
+      return solve(request, report, systems, files.name());
     } catch (const StructurallySingular& refusal) {
       const auto [begin, end] = std::ranges::equal_range(systems.pattern_numbers,
                                                          systems.pattern_numbers[refusal.system()]);
       const auto first = chosen.begin() + (begin - systems.pattern_numbers.begin());
       for (auto file = first; file != first + (end - begin); ++file) {
-        fail(*file, "structurally singular: rank " + std::to_string(refusal.rank()) + " of " +
-                        std::to_string(files.matrices[*file].rows));
+        fail_file(report, files, *file,
+                  "structurally singular: rank " + std::to_string(refusal.rank()) + " of " +
+                      std::to_string(files.matrices[*file].rows));
       }
       chosen.erase(first, first + (end - begin));
     }
   }
+  return std::nullopt;
+}
+
+template <class T>
+void time_file_copies(const Request& request, Report& report, const Files& files,
+                      const std::vector<int>& chosen, const Outcome<T>& once, std::int64_t copies) {
+  const std::string name = std::to_string(copies) + " copies of " + files.name();
+  const Systems<T> systems = gather<T>(files, chosen, copies);
+  const Outcome<T> outcome = solve(request, report, systems, name);
+  for (std::size_t system = 0; system < outcome.failures.size(); ++system) {
+    if (outcome.failures[system].empty() || !once.failures[system % chosen.size()].empty())
+      continue;
+    fail_file(report, files, chosen[system % chosen.size()],
+              outcome.failures[system] + " in a copy");
+    break;
+  }
+  add_row(report, systems, outcome);
+}
+
+template <class T>
+void solve_files(const Request& request, Report& report, const Files& files) {
+  const std::int64_t rows = files.first_rows.back();
+  std::vector<int> chosen(files.matrices.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  const std::optional<Outcome<T>> outcome = solve_chosen<T>(request, report, files, chosen);
+  const Systems<T> systems = gather<T>(files, chosen);
+  std::vector<T> result(rows * files.columns, failed_value<T>());
+  for (int system = 0; outcome && system < systems.count(); ++system) {
+    if (!outcome->failures[system].empty()) {
+      fail_file(report, files, chosen[system], outcome->failures[system]);
+      continue;
+    }
+    for (std::int64_t column = 0; column < files.columns; ++column) {
+      std::copy_n(outcome->x.begin() + systems.first_rows[system] + (column * systems.rows()),
+                  systems.pattern(system).rows,
+                  result.begin() + files.first_rows[chosen[system]] + (column * rows));
+    }
+  }
   report.output(request.out, rows, files.columns, for_output(result));
+  if (!outcome) return;
+  if (request.batch) {
+    time_file_copies(request, report, files, chosen, *outcome, *request.batch);
+  } else {
+    add_row(report, systems, *outcome);
+  }
 }
 
 template <class T>
@@ -201,6 +258,7 @@ void solve_generated(const Request& request, Report& report) {
     std::fill_n(outcome.x.begin() + systems.first_rows[system], edge * edge, failed_value<T>());
   }
   report.output(request.out, systems.rows(), 1, for_output(outcome.x));
+  add_row(report, systems, outcome);
 }
 
 void run(const Request& request, Report& report) {
@@ -238,7 +296,7 @@ bool suits(const matrix_market::Matrix& matrix) {
   }
 }
 
-const JobRegistration registration{"lu", {run, run_suite, suits}};
+const JobRegistration registration{"lu", {run, run_suite, suits, families}};
 
 }  // namespace
 }  // namespace spikelet::perf::lu

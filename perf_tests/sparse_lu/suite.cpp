@@ -3,19 +3,15 @@
 #include "klu.hpp"
 #include "measure.hpp"
 #include "peers.hpp"
+#include "public_batch.hpp"
 #include "workloads.hpp"
 
-#include <harness/files.hpp>
-
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <memory>
 
 namespace spikelet::perf::lu {
 namespace {
-
-constexpr int batch_divisor = on_gpu ? 1 : 16;
 
 struct Target {
   PeerRun peer;
@@ -62,9 +58,10 @@ void add_rows(Report& report, Row row, const std::vector<Target>& targets) {
 }
 
 // `qr_must` is 0 where the sparse QR is no peer.
-void time_one_pattern(Report& report, const std::string& name, const Systems<double>& systems,
-                      [[maybe_unused]] double qr_must = 0, [[maybe_unused]] double qr_goal = 0) {
+std::vector<Target> time_peers(Report& report, const Systems<double>& systems,
+                               [[maybe_unused]] double qr_must, [[maybe_unused]] double qr_goal) {
   std::vector<Target> targets;
+  if (!report.wants_peer()) return targets;
   if (!on_gpu) targets.push_back({checked(report, systems, run_klu(report, systems)), 1.5, 4});
 #ifdef KOKKOS_ENABLE_CUDA
   if (qr_must > 0) {
@@ -76,6 +73,12 @@ void time_one_pattern(Report& report, const std::string& name, const Systems<dou
 #ifdef SPIKELET_HAS_CUDSS
   targets.push_back({checked(report, systems, run_cudss(report, systems)), 1.5, 4});
 #endif
+  return targets;
+}
+
+void time_one_pattern(Report& report, const std::string& name, const Systems<double>& systems,
+                      double qr_must = 0, double qr_goal = 0) {
+  const std::vector<Target> targets = time_peers(report, systems, qr_must, qr_goal);
   add_rows(report, measure(report, systems, name + ", contiguous", false), targets);
   add_rows(report, measure(report, systems, name + ", interleaved", true), targets);
 }
@@ -87,15 +90,6 @@ void time_grids(Report& report, int edge, int count, double qr_must, double qr_g
   time_one_pattern(report, name, equal_grids<double>(edge, count), qr_must, qr_goal);
 }
 
-std::filesystem::path data_folder() {
-  if (const char* folder = std::getenv("SPIKELET_DATA_DIR")) return folder;
-#ifdef SPIKELET_DATA_DIR
-  return SPIKELET_DATA_DIR;
-#else
-  return {};
-#endif
-}
-
 void time_chemistry(Report& report, const std::string& mechanism, int count) {
   const std::string name = std::to_string(count) + " of " + mechanism;
   if (!report.wants(name)) return;
@@ -104,22 +98,7 @@ void time_chemistry(Report& report, const std::string& mechanism, int count) {
     std::cerr << "    left out: " << folder << " is absent; set SPIKELET_DATA_DIR\n";
     return;
   }
-  std::vector<std::filesystem::path> cells(std::filesystem::directory_iterator(folder), {});
-  std::ranges::sort(cells);
-  std::vector<HostCsr<double>> matrices;
-  std::vector<std::vector<double>> right_hand_sides;
-  for (const auto& cell : cells) {
-    matrices.push_back(MatrixFile(cell / "A.mtx").csr<double>());
-    right_hand_sides.push_back(MatrixFile(cell / "b.mtx").dense<double>());
-  }
-  Systems<double> systems;
-  systems.values.reserve(matrices.at(0).values.size() * count);
-  for (int i = 0; i < count; ++i) {
-    systems.add(matrices[i % cells.size()]);
-    const std::vector<double>& b = right_hand_sides[i % cells.size()];
-    systems.b.insert(systems.b.end(), b.begin(), b.end());
-  }
-  time_one_pattern(report, name, systems);
+  time_one_pattern(report, name, read_batch(folder, count));
 }
 
 // Only a GPU has a target here.
@@ -127,9 +106,12 @@ void time_different_patterns(Report& report, int count) {
   const std::string name = std::to_string(count) + " different patterns, 500 to 5000 rows";
   if (!report.wants(name)) return;
   const auto systems = different_grids<double>(count, 500, 5000);
-  const Target target{checked(report, systems, run_klu(report, systems)), on_gpu ? 1.5 : 0,
-                      on_gpu ? 5.0 : 0};
-  add_rows(report, measure(report, systems, name, false), {target});
+  std::vector<Target> targets;
+  if (report.wants_peer()) {
+    targets.push_back(
+        {checked(report, systems, run_klu(report, systems)), on_gpu ? 1.5 : 0, on_gpu ? 5.0 : 0});
+  }
+  add_rows(report, measure(report, systems, name, false), targets);
 }
 
 // The time is that of the whole constructor, and the error that of a solve with its analysis.
@@ -145,6 +127,7 @@ void time_analysis(Report& report, int edge) {
       report.median_ms([&] { lu = std::make_unique<BatchedSparseLU<double>>(device.analyse()); },
                        [&] { lu.reset(); });
   row.setup_ms = row.floor_ms = 0;
+  if (!report.wants_peer()) return report.add(row);
   std::unique_ptr<Klu> klu;
   const double klu_ms = report.median_ms(
       [&] { klu = std::make_unique<Klu>(system.pattern(0), system.values.data()); },
@@ -157,7 +140,7 @@ void time_analysis(Report& report, int edge) {
 void run_suite(Report& report) {
   time_grids(report, 12, 4096 / batch_divisor, 5, 20);
   time_grids(report, 32, 1024 / batch_divisor, 10, 30);
-  for (const char* mechanism : {"lidryer", "drm19", "gri30", "isooctane"}) {
+  for (const char* mechanism : mechanisms) {
     time_chemistry(report, mechanism, 16384 / batch_divisor);
   }
   time_different_patterns(report, 256 / batch_divisor);

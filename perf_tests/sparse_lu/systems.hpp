@@ -45,8 +45,28 @@ struct Systems {
   }
 };
 
-/// max |b - op(A) x| / (norm(op(A)) max |x| + max |b|) in extended precision, for the worst column.
-/// Infinite where anything is not finite.
+/// The same real systems in another precision.
+template <class To, class From>
+Systems<To> converted(const Systems<From>& from) {
+  Systems<To> to{{},
+                 from.pattern_numbers,
+                 from.first_entries,
+                 from.first_rows,
+                 {from.values.begin(), from.values.end()},
+                 {from.b.begin(), from.b.end()},
+                 from.columns};
+  for (const HostCsr<From>& pattern : from.patterns) {
+    to.patterns.push_back({pattern.rows, pattern.columns, pattern.offsets, pattern.indices});
+  }
+  return to;
+}
+
+/// The library's bound, and the rounding of the residual that it is checked by.
+template <class T>
+inline constexpr double checked_bound = 40 * detail::epsilon<T>;
+
+/// The largest |b - op(A) x|[i] / (sum |op(A)[i, :]| max |x| + |b[i]|) over all rows and columns,
+/// in extended precision. Infinite where anything is not finite.
 template <class T>
 double backward_error(const Systems<T>& systems, std::int64_t system, const std::vector<T>& x,
                       Op op = Op::plain) {
@@ -68,16 +88,16 @@ double backward_error(const Systems<T>& systems, std::int64_t system, const std:
         norms[i] += std::abs(widen(value));
       }
     }
-    long double residual = 0, norm = 0, unknown = 0, given = 0;
+    long double unknown = 0;
     for (std::int64_t i = 0; i < pattern.rows; ++i) {
-      const long double miss = std::abs(widen(systems.b[first + i]) - products[i]);
-      if (!std::isfinite(miss)) return std::numeric_limits<double>::infinity();
-      residual = std::max(residual, miss);
-      norm = std::max(norm, norms[i]);
       unknown = std::max(unknown, std::abs(widen(x[first + i])));
-      given = std::max(given, std::abs(widen(systems.b[first + i])));
     }
-    if (residual > 0) worst = std::max(worst, residual / ((norm * unknown) + given));
+    for (std::int64_t i = 0; i < pattern.rows; ++i) {
+      const Wide<T> given = widen(systems.b[first + i]);
+      const long double miss = std::abs(given - products[i]);
+      if (!std::isfinite(miss)) return std::numeric_limits<double>::infinity();
+      if (miss > 0) worst = std::max(worst, miss / ((norms[i] * unknown) + std::abs(given)));
+    }
   }
   return static_cast<double>(worst);
 }

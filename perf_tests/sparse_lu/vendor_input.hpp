@@ -23,19 +23,21 @@ class Owned {
   Handle handle_{};
 };
 
-inline std::vector<double*> pointers_to(double* first, std::int64_t stride, int count) {
-  std::vector<double*> pointers(count);
+template <class T>
+std::vector<T*> pointers_to(T* first, std::int64_t stride, int count) {
+  std::vector<T*> pointers(count);
   for (int i = 0; i < count; ++i) pointers[i] = first + (i * stride);
   return pointers;
 }
 
+template <class T>
 struct VendorInput {
   int count, rows, entries;
   DeviceVector<int> offsets, indices;
-  DeviceVector<double> values, b, x;
-  PointerArray x_pointers;
+  DeviceVector<T> values, b, x;
+  PointerArray<T> x_pointers;
 
-  explicit VendorInput(const Systems<double>& systems)
+  explicit VendorInput(const Systems<T>& systems)
       : count(systems.count()),
         rows(static_cast<int>(systems.pattern(0).rows)),
         entries(systems.pattern(0).offsets.back()),

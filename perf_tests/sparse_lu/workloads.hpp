@@ -20,6 +20,19 @@ void draw_dominant_values(HostCsr<T>& matrix, Random& random) {
   }
 }
 
+/// A pattern with the diagonal, and about this share of all places. Its values are zero.
+template <class T>
+HostCsr<T> partly_full(int size, double share, Random& random) {
+  HostCsr<T> matrix{.columns = size};
+  for (int row = 0; row < size; ++row) {
+    for (int column = 0; column < size; ++column) {
+      if (column == row || random.unit() * (size - 1) < (share * size) - 1) matrix.add(column, T{});
+    }
+    matrix.end_row();
+  }
+  return matrix;
+}
+
 template <class T>
 HostCsr<T> nine_point_grid(int height, int width, Random& random) {
   HostCsr<T> matrix{.columns = std::int64_t{height} * width};

@@ -2,6 +2,8 @@
 #include "lists.hpp"
 #include "steps.hpp"
 
+#include <spikelet/core/scalar.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -9,7 +11,8 @@
 namespace spikelet::detail::lu {
 namespace {
 
-constexpr double unreached = std::numeric_limits<double>::infinity();
+// Not infinite, so that it can be compared under -ffast-math.
+constexpr double unreached = std::numeric_limits<double>::max();
 
 // A stored zero may be matched, since other systems have a value there, but only as a last resort.
 constexpr double cost_of_zero = 1e6;
@@ -197,7 +200,8 @@ std::vector<double> equilibrated_sizes(const Pattern& pattern, HostValues values
     for (int entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
       const auto value = values[entry];
       const double size = value.imag() == 0 ? std::abs(value.real()) : std::abs(value);
-      sizes[entry] = std::isfinite(size) ? size : 0;
+      sizes[entry] =
+          is_finite(value.real()) && is_finite(value.imag()) && is_finite(size) ? size : 0;
       largest = std::max(largest, sizes[entry]);
     }
     if (largest == 0) continue;

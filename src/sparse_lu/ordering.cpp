@@ -1,5 +1,6 @@
 // Fill-reducing orders, from AMD and METIS.
 #include "lists.hpp"
+#include "metis_guard.hpp"
 #include "steps.hpp"
 
 #include <spikelet/core/checks.hpp>
@@ -64,6 +65,7 @@ std::vector<int> nested_dissection(const Lists<>& graph) {
   idx_t size = graph.size();
   std::vector<idx_t> order(size);
   std::vector<idx_t> places(size);
+  const MetisGuard guard;
   if (METIS_NodeND(&size, offsets.data(), neighbours.data(), nullptr, nullptr, order.data(),
                    places.data()) != METIS_OK) {
     throw std::runtime_error("spikelet::BatchedSparseLU: METIS could not order the pattern");

@@ -2,6 +2,8 @@
 #include "lists.hpp"
 #include "steps.hpp"
 
+#include <spikelet/core/scalar.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
@@ -131,7 +133,7 @@ class TrialFactorization {
 void exchange_pivots(Analysis& analysis, HostValues values, double threshold) {
   bool is_real = true;
   for (const auto value : values) {
-    if (!std::isfinite(value.real()) || !std::isfinite(value.imag())) return;
+    if (!is_finite(value.real()) || !is_finite(value.imag())) return;
     is_real = is_real && value.imag() == 0;
   }
   if (is_real) {

@@ -7,14 +7,6 @@
 
 namespace spikelet::test::lu {
 
-inline detail::lu::Analysis analyse_on_host(const HostCsr<double>& matrix,
-                                            const std::vector<int>& permutation = {}) {
-  const std::vector<std::complex<double>> values(matrix.values.begin(), matrix.values.end());
-  const detail::lu::Lists<> rows{matrix.offsets, matrix.indices};
-  return detail::lu::analyse(std::make_shared<detail::lu::Pattern>(rows, 0), values, {},
-                             permutation, 0);
-}
-
 TEST_CASE("The matching has the largest product") {
   constexpr int size = 7;
   for (int seed = 0; seed < 40; ++seed) {
@@ -48,7 +40,7 @@ TEST_CASE("The tree and the column counts are those of the filled graph") {
     Random random(seed);
     const int size = 10 + (3 * seed);
     const auto matrix = random_matrix<double>(size, random, {false, seed % 2 == 0});
-    const auto analysis = analyse_on_host(matrix, shuffled(size, random));
+    const auto analysis = analyse_on_host(matrix, {.permutation = shuffled(size, random)});
     std::vector<std::set<int>> below(size);
     for (int i = 0; i < size; ++i) {
       for (const int column : analysis.pattern->rows[analysis.pivot_rows[i]]) {
@@ -73,7 +65,7 @@ TEST_CASE("An unsymmetric pattern gives short and absent U panels") {
                       const auto& property) {
     check_all_solved(batch_of<double>({matrix}),
                      {{.permutation = order, .max_refinement_steps = 0}});
-    const auto plan = detail::lu::plan_supernodes(analyse_on_host(matrix, order));
+    const auto plan = detail::lu::plan_supernodes(analyse_on_host(matrix, {.permutation = order}));
     for (std::size_t k = 0; k < plan.sizes.size(); ++k) {
       const int rows_below = plan.lower.offsets[k + 1] - plan.lower.offsets[k];
       if (property(plan.sizes[k], plan.heights[k], rows_below)) return true;

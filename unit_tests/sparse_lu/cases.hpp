@@ -59,6 +59,41 @@ HostCsr<T> random_matrix(int size, Random& random, Traits traits = {}) {
   return matrix;
 }
 
+/// Rows (below, diagonal, above), cut off at the ends.
+template <class T>
+HostCsr<T> tridiagonal_matrix(int size, double below, double diagonal, double above) {
+  HostCsr<T> matrix{.columns = size};
+  for (int row = 0; row < size; ++row) {
+    if (row > 0) matrix.add(row - 1, T(below));
+    matrix.add(row, T(diagonal));
+    if (row + 1 < size) matrix.add(row + 1, T(above));
+    matrix.end_row();
+  }
+  return matrix;
+}
+
+template <class T>
+HostCsr<T> block_diagonal(HostCsr<T> first, const HostCsr<T>& second) {
+  for (int row = 0; row < second.rows; ++row) {
+    for (int i = second.offsets[row]; i < second.offsets[row + 1]; ++i) {
+      first.add(first.columns + second.indices[i], second.values[i]);
+    }
+    first.end_row();
+  }
+  first.columns = first.rows;
+  return first;
+}
+
+/// Runs `body(row, column, value)` for each entry.
+template <class Matrix, class Body>
+void each_entry(Matrix& matrix, const Body& body) {
+  for (int row = 0; row < matrix.rows; ++row) {
+    for (int i = matrix.offsets[row]; i < matrix.offsets[row + 1]; ++i) {
+      body(row, matrix.indices[i], matrix.values[i]);
+    }
+  }
+}
+
 template <class T>
 void scale_rows(HostCsr<T>& matrix, Random& random, double orders_of_magnitude) {
   for (int row = 0; row < matrix.rows; ++row) {
@@ -87,6 +122,29 @@ Systems<T> batch_of(const std::vector<HostCsr<T>>& matrices, std::vector<T> b = 
   for (const HostCsr<T>& matrix : matrices) systems.add(matrix);
   systems.b = b.empty() ? std::vector<T>(systems.rows(), T(1)) : std::move(b);
   return systems;
+}
+
+/// The plain sum of its first row gathers rounding errors of one sign.
+inline Systems<double> one_long_row() {
+  constexpr int size = 20000;
+  HostCsr<double> arrow{.columns = size};
+  for (int column = 0; column < size; ++column) arrow.add(column, 0.1);
+  arrow.end_row();
+  for (int row = 1; row < size; ++row) {
+    arrow.add(row, 3);
+    arrow.end_row();
+  }
+  std::vector<double> b(size, 1);
+  b[0] = size / 30.0;
+  return batch_of<double>({arrow}, b);
+}
+
+inline detail::lu::Analysis analyse_on_host(const HostCsr<double>& matrix,
+                                            const SparseLuOptions& options = {}) {
+  const std::vector<std::complex<double>> values(matrix.values.begin(), matrix.values.end());
+  const detail::lu::Lists<> rows{matrix.offsets, matrix.indices};
+  return detail::lu::analyse(std::make_shared<detail::lu::Pattern>(rows, 0), values, options,
+                             options.permutation, 0);
 }
 
 template <class T>

@@ -3,22 +3,9 @@
 
 #include <harness/files.hpp>
 #include <sparse_lu/klu.hpp>
+#include <sparse_lu/public_batch.hpp>
 
 namespace spikelet::test::lu {
-
-TEMPLATE_TEST_CASE("Each operation is solved for several right-hand sides", "", float, double,
-                   ComplexFloat, ComplexDouble) {
-  const LuEngine engine = each_engine();
-  Random random(1);
-  for (const int size : {1, 2, 7, 37, 150}) {
-    const auto matrix = random_matrix<TestType>(size, random, {size == 37, size == 7, true});
-    const auto systems = neighbours_of(matrix, 11, random, 3);
-    for (const Op op : {Op::plain, Op::transposed, Op::conjugate_transposed}) {
-      CAPTURE(engine, size, op);
-      check_all_solved(systems, {{.engine = engine}, op, size % 2 == 0});
-    }
-  }
-}
 
 // The counts make a CPU copy the values of 2 to 8 packs at once, with a last run that is short.
 TEMPLATE_TEST_CASE("The layout of a large batch changes no bit", "", double, float, ComplexDouble) {
@@ -142,17 +129,7 @@ TEST_CASE("A batch of one may have 100,000 rows") {
 }
 
 TEST_CASE("The rounding of a long row's sum does not pass for an error") {
-  constexpr int size = 20000;
-  HostCsr<double> arrow{.columns = size};
-  for (int column = 0; column < size; ++column) arrow.add(column, 0.1);
-  arrow.end_row();
-  for (int row = 1; row < size; ++row) {
-    arrow.add(row, 3);
-    arrow.end_row();
-  }
-  std::vector<double> b(size, 1);
-  b[0] = size / 30.0;
-  check_all_solved(batch_of<double>({arrow}, b), {{.engine = each_engine()}});
+  check_all_solved(one_long_row(), {{.engine = each_engine()}});
 }
 
 TEST_CASE("Every ordering gives a solution, and the fill that it should") {
@@ -197,44 +174,12 @@ TEST_CASE("The public matrices are solved") {
 
 TEST_CASE("The public batches are solved") {
   for (const auto& folder : std::filesystem::directory_iterator(data_path("batches"))) {
-    Systems<double> systems;
-    for (const auto& cell : std::filesystem::directory_iterator(folder)) {
-      systems.add(MatrixFile(cell.path() / "A.mtx").csr<double>());
-      const auto b = MatrixFile(cell.path() / "b.mtx").dense<double>();
-      systems.b.insert(systems.b.end(), b.begin(), b.end());
-    }
+    const Systems<double> systems = read_batch(folder);
     for (const LuEngine engine : {LuEngine::one_pattern, LuEngine::supernodal}) {
       CAPTURE(folder.path(), engine);
-      check_all_solved(systems, {.options = {.engine = engine}, .rescue = true});
+      check_all_solved(systems, {{.engine = engine}});
+      check_all_solved(converted<float>(systems), {{.engine = engine}});
     }
-  }
-}
-
-// On the host this takes the width of an AMD wavefront.
-TEST_CASE("A device's shapes give right answers on any back end") {
-  constexpr int width = detail::max_width<Exec>;
-  using Solver = detail::lu::Solver<double, Exec, detail::lu::DeviceTuning<double, width>>;
-  const LuEngine engine = each_engine();
-  Random random(7);
-  for (const auto& matrix :
-       {nine_point_grid<double>(20, 13, random), nine_point_grid<double>(1, 30, random),
-        random_matrix<double>(170, random, {true, false, true}),
-        random_matrix<double>(61, random, {false, true, true})}) {
-    const auto systems = neighbours_of(matrix, 9, random, 2);
-    const DeviceSystems<double> device(systems);
-    device.apply([&](const auto& patterns, const auto& values, const auto& b, const auto& x) {
-      Solver solver(Exec(), detail::lu::describe_batch(Exec(), patterns, values));
-      for (const Op op : {Op::plain, Op::transposed}) {
-        const auto problem = solver.batch().problem("test", values, b, x, op);
-        solver.analyse(Exec(), problem.values,
-                       {.engine = engine, .max_refinement_steps = op == Op::plain ? 0 : 10});
-        solver.factor(Exec(), problem.values);
-        solver.solve(Exec(), problem);
-        const Solved<double> solved = read_results(device, solver);
-        CAPTURE(engine, matrix.rows, op);
-        for (int system = 0; system < 9; ++system) check_solved(systems, solved, system, op);
-      }
-    });
   }
 }
 

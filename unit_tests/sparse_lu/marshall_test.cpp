@@ -49,7 +49,7 @@ class MarshallExample {
 
   Ints offsets_of(double* const* pointers) const {
     Ints offsets;
-    for (const double* start : PointerArray::read(pointers, 4)) {
+    for (const double* start : PointerArray<double>::read(pointers, 4)) {
       offsets.push_back(start == nullptr ? null : static_cast<int>(start - numbers.data()));
     }
     return offsets;
@@ -58,11 +58,11 @@ class MarshallExample {
   DeviceVector<double> numbers{"numbers", 200};
 
  private:
-  PointerArray pointers_at(const Ints& offsets) const {
+  PointerArray<double> pointers_at(const Ints& offsets) const {
     std::vector<double*> pointers;
     for (const int offset : offsets)
       pointers.push_back(offset < 0 ? nullptr : numbers.data() + offset);
-    return PointerArray(pointers);
+    return PointerArray<double>(pointers);
   }
 
   DeviceVector<int> order_ = to_device(Ints{1, 3, 0, 2, 4});
@@ -72,9 +72,9 @@ class MarshallExample {
                                                   {4, 6, 3, 8, 5, 6, 6, 7},
                                                   {3, 7, 2, 5, 7, 10, 10, 11},
                                                   {5, 8, 1, 3, 11, 12, 12, 14}});
-  PointerArray l_panels_, u_panels_, buffers_;
+  PointerArray<double> l_panels_, u_panels_, buffers_;
   std::vector<DeviceVector<int>> integers_;
-  std::vector<PointerArray> starts_;
+  std::vector<PointerArray<double>> starts_;
 };
 
 TEST_CASE_METHOD(MarshallExample, "The LU functor describes the diagonal blocks") {

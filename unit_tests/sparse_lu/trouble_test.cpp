@@ -112,13 +112,17 @@ TEMPLATE_TEST_CASE("A system that does not suit the shared pivots is flagged, th
 TEST_CASE("A stale analysis can be redone from another representative") {
   const auto systems = drifted_systems<double>();
   const DeviceSystems<double> device(systems);
-  auto lu = device.analyse({.engine = each_engine()});
+  const LuEngine engine = each_engine();
+  auto lu = device.analyse({.engine = engine, .max_refinement_steps = 7});
   device.factor_and_solve(lu);
   const Failures failures = find_failures(Exec(), lu.status());
   REQUIRE(failures.count > 0);
   device.apply([&](const auto&, const auto& values, const auto&, const auto&) {
-    lu.analyse(Exec(), values, {.engine = lu.engine(), .representative = failures.first});
+    lu.reanalyse(Exec(), values, failures.first);
   });
+  CHECK(lu.engine() == engine);
+  CHECK(lu.options().max_refinement_steps == 7);
+  CHECK(lu.options().representative == failures.first);
   device.factor_and_solve(lu);
   check_solved(systems, read_results(device, lu), static_cast<int>(failures.first));
 }

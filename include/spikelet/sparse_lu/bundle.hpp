@@ -48,7 +48,14 @@ struct Results {
 
 struct FactorState {
   Status status;
+  int small_pivots;  ///< the replaced ones included
   int replaced_pivots;
+};
+
+/// The options that a solve reads.
+struct SolveSettings {
+  int max_steps;
+  bool check_condition;
 };
 
 /// A `Pattern`, its `Analysis` and its `Placement`, on the device. `Array` is a pointer or
@@ -69,6 +76,16 @@ struct MatrixIndex {
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V larger(const V& a, const V& b) {
   return select(a < b, b, a);
+}
+
+/// The same value, which -ffast-math cannot cancel or fold.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V unfoldable(const V& value) {
+  if constexpr (is_complex<V>) {
+    return V(opaque_bits(value.real()), opaque_bits(value.imag()));
+  } else {
+    return opaque_bits(value);
+  }
 }
 
 /// Every `Members`-th item of an array: one member's share.
@@ -103,7 +120,7 @@ struct Strands {
   }
 };
 
-/// While factoring, `solution` holds each pivot's replacement, `work` its least size, and the last
+/// While factoring, `work` holds each pivot's replacement, `solution` its least size, and the last
 /// is free.
 enum class Vector : std::uint8_t { row_scales, solution, work, right_hand_side };
 inline constexpr int vectors_per_system = 4;

@@ -139,12 +139,17 @@ int groups_for(std::int64_t workers) {
       Kokkos::clamp<std::int64_t>(divide_up(workers, Shape::workers_per_group), 1, Shape::groups));
 }
 
-/// Runs `body(crew)` in `count` crews.
+struct CrewLaunch {
+  int crews;
+  int groups;
+  std::size_t scratch_bytes;
+};
+
+/// Runs `body(crew)` in each crew.
 template <class Shape, class Exec, class Body>
-void launch_crews(const char* label, const Exec& exec, int count, int groups,
-                  std::size_t scratch_bytes, const Body& body) {
-  launch_teams<typename Shape::Team>(label, exec, count, scratch_bytes,
-                                     CrewKernel<Shape, Body>{body, groups}, groups);
+void launch_crews(const char* label, const Exec& exec, const CrewLaunch& launch, const Body& body) {
+  launch_teams<typename Shape::Team>(label, exec, launch.crews, launch.scratch_bytes,
+                                     CrewKernel<Shape, Body>{body, launch.groups}, launch.groups);
 }
 
 }  // namespace spikelet::detail::lu

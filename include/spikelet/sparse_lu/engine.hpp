@@ -51,7 +51,7 @@ class Engine {
 
   virtual void factor(const Exec& exec, const Operand<const T>& values,
                       const Results<RealOf<T>>& results) const = 0;
-  virtual void solve(const Exec& exec, const Problem<T>& problem, int max_steps,
+  virtual void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
                      const Results<RealOf<T>>& results) const = 0;
   virtual Footprint footprint() const = 0;
 };

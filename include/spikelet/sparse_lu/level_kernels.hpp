@@ -15,8 +15,6 @@ struct BatchedLu {
   ForestIndex<T> forest;
   const SupernodeOwner* owners;
 
-  static std::size_t scratch_bytes(int size) { return sizeof(T) * size * (size + 1); }
-
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group& lanes, GroupTask task) const {
     if (!task.active) return;
@@ -24,7 +22,7 @@ struct BatchedLu {
     const dense::Block<T> block = block_of(arguments.blocks, task.index);
     const SupernodeOwner owner = owners[task.index];
     const auto bundle = forest.bundle(owner.tree);
-    // Its last column holds the pivots' least sizes.
+    // Its last column holds the pivots' replacements.
     const dense::Block<T> copy{task.scratch.template take<T>(0), 1, size};
     lanes.each([&](int lane) {
       for (int row = lane; row < size; row += Group::width) {

@@ -20,10 +20,10 @@ struct RowSurvey {
 template <class BundleType, class Sizes>
 KOKKOS_FORCEINLINE_FUNCTION void flag_bad_row(const BundleType& bundle, int member,
                                               const RowSurvey<Sizes>& survey) {
-  if (!any_of(!(survey.largest + survey.zero_if_finite > Sizes(0)))) return;
+  if (!any_of(!is_finite(survey.zero_if_finite) || survey.largest == Sizes(0))) return;
   for (int slot = 0; slot < BundleType::slots; ++slot) {
     Status& status = bundle.state(member, slot).status;
-    if (element(survey.zero_if_finite, slot) != 0) {
+    if (!is_finite(element(survey.zero_if_finite, slot))) {
       worsen_atomically(status, Status::not_finite);
     } else if (element(survey.largest, slot) == 0) {
       worsen_atomically(status, Status::singular);
@@ -50,9 +50,10 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew,
   // A SIMD pack is gathered once and scaled in place; a scalar is cheaper to read twice.
   constexpr bool gathers = pack_size<V> > 1;
   each_system<BundleType>(
-      crew, [&](int member, int slot) { bundle.state(member, slot) = {Status::ok, 0}; });
+      crew, [&](int member, int slot) { bundle.state(member, slot) = {Status::ok, 0, 0}; });
   crew.barrier();
 
+  const Sizes zero = unfoldable(Sizes(0));
   const auto survey_row = [&](int member, int row, int part) {
     const auto entries = bundle.entries(values, member);
     RowSurvey<Sizes> survey{};
@@ -64,7 +65,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew,
           if (gathers) bundle.factors(member)[index.destinations[entry]] = value;
           return magnitude(value);
         },
-        [&](const Sizes& size) { survey.merge({size, size * Sizes(0)}); });
+        [&](const Sizes& size) { survey.merge({size, size * zero}); });
     return survey;
   };
   const auto store_row = [&](int lane, int row, int part, const RowSurvey<Sizes>& survey) {

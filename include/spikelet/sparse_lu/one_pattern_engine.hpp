@@ -7,7 +7,6 @@
 #include <spikelet/sparse_lu/staging.hpp>
 #include <spikelet/sparse_lu/tile_substitute.hpp>
 
-#include <algorithm>
 #include <type_traits>
 
 namespace spikelet::detail::lu {
@@ -99,7 +98,7 @@ struct SolveTiled {
   TiledBatch<Tuning> batch;
   ScheduleIndex schedule;
   Problem<T> problem;
-  int max_steps;
+  SolveSettings settings;
   Results<RealOf<T>> results;
 
   template <class CrewType>
@@ -113,7 +112,7 @@ struct SolveTiled {
     const auto bundle = batch.bundle(number);
     const Problem<T> own{source, problem.b, problem.x, problem.columns, problem.op};
     batch.stream_factors(bundle);
-    Refinement(crew, batch.index, bundle, own).run(max_steps, results, [&](bool) {
+    Refinement(crew, batch.index, bundle, own).run(settings, results, [&](bool) {
       batch.with_tile_size([&](auto size) {
         substitute_tiles<decltype(size)::value>(crew, bundle, schedule, problem.op != Op::plain);
       });
@@ -124,13 +123,15 @@ struct SolveTiled {
 template <class T, class Exec, class Tuning>
 class OnePatternEngine final : public Engine<T, Exec> {
   using Shape = typename Tuning::TileCrew;
-  using BundleType = typename TiledBatch<Tuning>::BundleType;
 
  public:
   /// Only lays out the memory, so that the footprint can be asked for first. `allocate` must follow
   /// while the analysis and the plan live.
   OnePatternEngine(const Analysis& analysis, const TilePlan& plan, int systems)
-      : bundles_(static_cast<int>(divide_up<std::int64_t>(systems, BundleType::capacity))) {
+      : sizing_(
+            size_tiles<T, Tuning>({plan.placement.factor_entries, plan.padded_rows,
+                                   plan.factor.phases.offsets.back(), plan.factor.phases.size()},
+                                  systems, Tuning::resident_threads)) {
     batch_.systems = systems;
     batch_.tile_size = plan.tile_size;
     index_matrix(arena_, analysis, plan.placement, plan.padded_rows, batch_.index);
@@ -138,41 +139,38 @@ class OnePatternEngine final : public Engine<T, Exec> {
     index_schedule(plan.factor, factor_);
     index_schedule(plan.solve, solve_);
     index_schedule(plan.transposed_solve, transposed_solve_);
-    const std::int64_t packs = std::int64_t{bundles_} * Shape::members;
-    arena_.reserve(packs * plan.placement.factor_entries, batch_.factors);
-    arena_.reserve(packs * vectors_per_system * plan.padded_rows, batch_.vectors);
-    arena_.reserve(packs * BundleType::slots, batch_.states);
-    factor_bytes_ = packs * plan.placement.factor_entries * sizeof(typename Tuning::Pack);
-    choose_groups(plan);
+    arena_.reserve(sizing_.factor_packs, batch_.factors);
+    arena_.reserve(sizing_.vector_packs, batch_.vectors);
+    arena_.reserve(sizing_.states, batch_.states);
   }
 
   void allocate(const Exec& exec) { arena_.commit(exec, "spikelet::sparse_lu::factors"); }
 
   void factor(const Exec& exec, const Operand<const T>& values,
               const Results<RealOf<T>>& results) const override {
-    launch("spikelet::sparse_lu::factor_tiles", exec, factor_groups_, 0,
+    launch("spikelet::sparse_lu::factor_tiles", exec, sizing_.factor,
            FactorTiled<T, Tuning>{batch_, factor_, fill_, values, results}, values);
   }
 
-  void solve(const Exec& exec, const Problem<T>& problem, int max_steps,
+  void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
              const Results<RealOf<T>>& results) const override {
     const ScheduleIndex& schedule = problem.op == Op::plain ? solve_ : transposed_solve_;
-    launch("spikelet::sparse_lu::solve_tiles", exec, solve_groups_,
-           Tallies<T, BundleType>::bytes(solve_groups_),
-           SolveTiled<T, Tuning>{batch_, schedule, problem, max_steps, results}, problem.values);
+    launch("spikelet::sparse_lu::solve_tiles", exec, sizing_.solve,
+           SolveTiled<T, Tuning>{batch_, schedule, problem, settings, results}, problem.values);
   }
 
-  Footprint footprint() const override { return {factor_bytes_, arena_.bytes()}; }
+  Footprint footprint() const override {
+    return {sizing_.factor_packs * std::int64_t{sizeof(typename Tuning::Pack)}, arena_.bytes()};
+  }
 
  private:
   template <class Kernel>
-  void launch(const char* label, const Exec& exec, [[maybe_unused]] int groups,
-              std::size_t scratch_bytes, const Kernel& kernel,
+  void launch(const char* label, const Exec& exec, const CrewLaunch& crews, const Kernel& kernel,
               [[maybe_unused]] const Operand<const T>& values) const {
     if constexpr (Shape::threads == 1) {
-      launch_staged<Shape>(label, exec, bundles_, scratch_bytes, kernel, values);
+      launch_staged<Shape>(label, exec, crews, kernel, values);
     } else {
-      launch_crews<Shape>(label, exec, bundles_, groups, scratch_bytes, kernel);
+      launch_crews<Shape>(label, exec, crews, kernel);
     }
   }
 
@@ -183,20 +181,7 @@ class OnePatternEngine final : public Engine<T, Exec> {
     arena_.copy(schedule.products, index.products);
   }
 
-  // Small teams waste the fewest workers at barriers, so they grow only to fill the device. The
-  // factorization reads its tiles many times, and keeps more in the cache with fewer, larger teams.
-  void choose_groups(const TilePlan& plan) {
-    const int tasks = plan.factor.phases.offsets.back();
-    const int to_fill =
-        std::min(tasks, Tuning::resident_threads / std::max(1, bundles_) / Shape::members);
-    solve_groups_ = groups_for<Shape>(to_fill);
-    factor_groups_ = groups_for<Shape>(std::max(to_fill, tasks / std::max(1, factor_.phases)));
-  }
-
-  int bundles_;
-  int factor_groups_ = 1;
-  int solve_groups_ = 1;
-  std::int64_t factor_bytes_ = 0;
+  TileSizing sizing_;
   TiledBatch<Tuning> batch_{};
   ScheduleIndex factor_{}, solve_{}, transposed_solve_{};
   const int* fill_ = nullptr;

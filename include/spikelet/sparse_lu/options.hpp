@@ -32,6 +32,8 @@ struct SparseLuOptions {
   double pivot_threshold = 0;
   /// The most corrections that iterative refinement makes to one solution.
   int max_refinement_steps = 10;
+  /// Flags a solution that is the noise of a singular matrix. Turn it off for inverse iteration.
+  bool check_condition = true;
 };
 
 /// No values can make a matrix with this pattern regular.

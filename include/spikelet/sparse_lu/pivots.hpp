@@ -30,20 +30,25 @@ KOKKOS_FORCEINLINE_FUNCTION void set_pivot_limits(const MatrixIndex<Array>& inde
     least = Sizes(expected * negligible<Real>);
   }
   const int position = index.row_positions[row];
-  bundle.vector(Vector::work, member)[position] = V(least);
-  bundle.vector(Vector::solution, member)[position] =
+  bundle.vector(Vector::solution, member)[position] = V(least);
+  bundle.vector(Vector::work, member)[position] =
       V(larger(entry_size, Sizes(expected)) * Sizes(+half_precision<Real>));
 }
 
-/// The reciprocal of the pivot at `position` or, if it is at most `least`, of its replacement.
+/// The reciprocal of the pivot at `position` or, if it is at most its least size, of its
+/// replacement. A pivot counts as small from the replacement's size down.
 template <class BundleType, class V>
 KOKKOS_FORCEINLINE_FUNCTION V invert_pivot(const BundleType& bundle, int member, int position,
-                                           V pivot, const V& least) {
-  const auto too_small = magnitude(pivot) <= real_part(least);
-  if (any_of(too_small)) {
-    pivot = select(too_small, bundle.vector(Vector::solution, member)[position], pivot);
+                                           V pivot, const V& replacement) {
+  const auto small = magnitude(pivot) <= real_part(replacement);
+  if (any_of(small)) {
+    const auto too_small =
+        magnitude(pivot) <= real_part(bundle.vector(Vector::solution, member)[position]);
+    pivot = select(too_small, replacement, pivot);
     for (int slot = 0; slot < BundleType::slots; ++slot) {
-      if (element(too_small, slot)) Kokkos::atomic_inc(&bundle.state(member, slot).replaced_pivots);
+      FactorState& state = bundle.state(member, slot);
+      if (element(small, slot)) Kokkos::atomic_inc(&state.small_pivots);
+      if (element(too_small, slot)) Kokkos::atomic_inc(&state.replaced_pivots);
     }
   }
   if constexpr (is_complex<V>) {

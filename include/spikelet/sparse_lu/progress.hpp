@@ -1,8 +1,7 @@
 // When one system's refinement stops, and what its status is then.
 #pragma once
 
-#include <spikelet/sparse_lu/pivots.hpp>
-#include <spikelet/sparse_lu/residual.hpp>
+#include <spikelet/sparse_lu/probes.hpp>
 
 namespace spikelet::detail::lu {
 
@@ -21,7 +20,8 @@ struct Progress {
   Errors<Real> best;  ///< of the solution that the caller gets
   Real worst_error;   ///< over the right-hand sides so far
   Status status;      ///< likewise
-  bool improved;      ///< by the last step
+  Probes<Real> probes;
+  bool improved;  ///< by the last step
   bool going;
 
   KOKKOS_FORCEINLINE_FUNCTION void judge(const Errors<Real>& now, bool is_first) {
@@ -37,16 +37,34 @@ struct Progress {
 
   /// Replaced pivots make a singular matrix regular, and then a huge x has a small backward error
   /// whatever b is. So such a system must also leave a residual that is negligible beside b.
-  KOKKOS_FORCEINLINE_FUNCTION void close_column(const FactorState& factors, PivotSource source) {
+  /// Afterwards `going` says whether probes must follow.
+  KOKKOS_FORCEINLINE_FUNCTION void close_column(const FactorState& factors, PivotSource source,
+                                                bool check_condition) {
     worst_error = larger(worst_error, best.normwise);
     const bool replaced = factors.replaced_pivots > 0;
-    const bool explained = !replaced || best.unexplained <= negligible<Real> * best.demanded;
+    const Real unexplained = best.normwise + (epsilon<T> * best.supplied);
+    const bool explained = !replaced || unexplained <= negligible<Real> * best.demanded;
+    const auto shows = [&](Doubt doubt) {
+      return check_condition && factors.small_pivots > 0 && best.doubt >= static_cast<Real>(doubt);
+    };
+    // A block whose x is small beside the others' may have failed by itself.
+    const bool hides_failure = replaced ? shows(Doubt::shifted)
+                                        : source == PivotSource::matching && shows(Doubt::unsolved);
     if (!is_finite(best.normwise)) {
       status = worse(status, Status::not_finite);
-    } else if (best.normwise > error_bound<T> || !explained) {
+    } else if (best.normwise > error_bound<T> || !explained || hides_failure) {
       const bool is_singular = replaced && source == PivotSource::singular_factorization;
       status = worse(status, is_singular ? Status::singular : Status::inaccurate);
     }
+    const bool has_grown = check_condition && negligible<Real> * best.supplied > best.demanded;
+    going = worse(status, factors.status) == Status::ok && !replaced &&
+            (has_grown || shows(Doubt::drowned));
+    probes = {};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void judge_probe(const Errors<Real>& now, int probe) {
+    going = going && probes.judge(now, probe);
+    if (probes.is_singular()) status = Status::singular;
   }
 };
 

@@ -56,27 +56,36 @@ class Refinement {
   /// `substitute(is_first)` overwrites the work vector with the factors' solution, and ends on a
   /// barrier. The first for a right-hand side may overwrite the solution vector too.
   template <class Substitute>
-  KOKKOS_FORCEINLINE_FUNCTION void run(int max_steps, const Results<RealOf<T>>& results,
+  KOKKOS_FORCEINLINE_FUNCTION void run(SolveSettings settings, const Results<RealOf<T>>& results,
                                        const Substitute& substitute) const {
-    bool replaced = false;
+    bool small_pivots = false;
     each_system<BundleType>(crew_, [&](int member, int slot) {
       progress(member, slot) = {};
-      replaced = replaced || bundle_.state(member, slot).replaced_pivots > 0;
+      small_pivots = small_pivots || bundle_.state(member, slot).small_pivots > 0;
     });
-    replaced = crew_.barrier_any(replaced);
+    small_pivots = crew_.barrier_any(small_pivots);
     for (std::int64_t column = 0; column < problem_.columns; ++column) {
       read_right_hand_side(column);
-      bool going = true;
-      for (int step = 0; going; ++step) {
-        substitute(step == 0);
-        correct_solution(step == 0);
-        find_residual(replaced);
-        going = judge(step == 0) && step < max_steps;
-        write_improved(column);
+      // Probes run in the same loop, so that the kernel holds one copy of the substitution.
+      Step step{0, false};
+      for (bool going = true; going;) {
+        if (step.probing && step.number == 0) {
+          recall_solution(column);
+        } else {
+          substitute(step.starts_afresh());
+        }
+        correct_solution(step.starts_afresh());
+        find_residual(step, small_pivots || step.probing);
+        going = judge(step);
+        if (!step.probing) {
+          write_improved(column);
+          if (!going || step.number == settings.max_steps) {
+            going = close_column(settings.check_condition);
+            step = Step{-1, true};
+          }
+        }
+        ++step.number;
       }
-      each_system<BundleType>(crew_, [&](int member, int slot) {
-        progress(member, slot).close_column(bundle_.state(member, slot), index_.source);
-      });
     }
     each_system<BundleType>(crew_, [&](int member, int slot) {
       const Status factored = bundle_.state(member, slot).status;
@@ -87,6 +96,14 @@ class Refinement {
   }
 
  private:
+  /// While probing, a step solves for the probe before its number, and sets up the next.
+  struct Step {
+    int number;
+    bool probing;
+
+    KOKKOS_FORCEINLINE_FUNCTION bool starts_afresh() const { return probing || number == 0; }
+  };
+
   KOKKOS_FORCEINLINE_FUNCTION bool transposed() const { return problem_.op != Op::plain; }
 
   KOKKOS_FORCEINLINE_FUNCTION Progress<T>& progress(int member, int slot) const {
@@ -132,8 +149,22 @@ class Refinement {
     crew_.barrier();
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Array unknown_positions() const {
+    return transposed() ? index_.row_positions : index_.column_positions;
+  }
+
+  // Leaves the caller's x where a substitution would. The last correction may have cancelled it.
+  KOKKOS_FORCEINLINE_FUNCTION void recall_solution(std::int64_t column) const {
+    crew_.spread(0, index_.rows, [&](int member, int row) {
+      V value = as_solved(bundle_.rows(problem_.x, member, column)[row]);
+      if (transposed()) value *= fast_reciprocal(row_scale(member, row));
+      bundle_.vector(Vector::work, member)[unknown_positions()[row]] = value;
+    });
+    crew_.barrier();
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void correct_solution(bool is_first) const {
-    const Array positions = transposed() ? index_.row_positions : index_.column_positions;
+    const Array positions = unknown_positions();
     crew_.each_group([&](const Group& lanes) {
       auto largest = lanes.map([&](int lane) {
         const int member = CrewType::member(lane);
@@ -157,7 +188,7 @@ class Refinement {
     crew_.barrier();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void find_residual(bool replaced) const {
+  KOKKOS_FORCEINLINE_FUNCTION void find_residual(Step step, bool wants_doubt) const {
     using Rows = RowLists<Array>;
     const Rows lists = transposed() ? Rows{index_.column_offsets, index_.column_rows,
                                            index_.column_entries, index_}
@@ -176,26 +207,51 @@ class Refinement {
           [&](int lane, int row, int part, const RowSums<V>& sums) {
             if (part != 0) return;
             const int member = CrewType::member(lane);
-            const V b = bundle_.vector(Vector::right_hand_side, member)[row];
-            inlet(member, row).put(b - sums.product);
-            errors[lane].merge(row_errors(b, sums, largest[lane], replaced));
+            V& given = bundle_.vector(Vector::right_hand_side, member)[row];
+            const V b = given;
+            V next = b - sums.product;
+            if (step.probing) {
+              given = next =
+                  probe_row(step.number, row, bundle_.vector(Vector::solution, member)[row],
+                            sums.bound, largest[lane]);
+            }
+            inlet(member, row).put(next);
+            errors[lane].merge(row_errors(b, sums, largest[lane], wants_doubt));
           });
       CrewType::post(lanes, errors, tallies_.errors);
     });
     crew_.barrier();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool judge(bool is_first) const {
+  // Runs `body(progress, member, slot)` for each system, and says whether any goes on.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION bool advance(const Body& body) const {
     bool going = false;
     each_system<BundleType>(crew_, [&](int member, int slot) {
-      const Errors<Sizes> now = crew_.collect(tallies_.errors, member);
-      progress(member, slot)
-          .judge({element(now.componentwise, slot), element(now.normwise, slot),
-                  element(now.unexplained, slot), element(now.demanded, slot)},
-                 is_first);
+      body(progress(member, slot), member, slot);
       going = going || progress(member, slot).going;
     });
     return crew_.barrier_any(going);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool judge(Step step) const {
+    return advance([&](Progress<T>& own, int member, int slot) {
+      const Errors<Sizes> all = crew_.collect(tallies_.errors, member);
+      const Errors<RealOf<T>> now{element(all.componentwise, slot), element(all.normwise, slot),
+                                  element(all.supplied, slot), element(all.demanded, slot),
+                                  element(all.doubt, slot)};
+      if (!step.probing) {
+        own.judge(now, step.number == 0);
+      } else if (step.number > 0) {
+        own.judge_probe(now, step.number - 1);
+      }
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool close_column(bool check_condition) const {
+    return advance([&](Progress<T>& own, int member, int slot) {
+      own.close_column(bundle_.state(member, slot), index_.source, check_condition);
+    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write_improved(std::int64_t column) const {

@@ -1,7 +1,7 @@
 // The residual of one row, and the backward errors that it shows.
 #pragma once
 
-#include <spikelet/sparse_lu/bundle.hpp>
+#include <spikelet/sparse_lu/pivots.hpp>
 
 #include <type_traits>
 
@@ -59,52 +59,82 @@ KOKKOS_FORCEINLINE_FUNCTION RowSums<V> sum_row(const RowLists<Array>& lists, int
           sums.bound += magnitude(term.first) * magnitude(term.second);
           sums.norm += magnitude(term.first);
         });
-    const V total = sums.product + partial;
-    lost = partial - (total - sums.product);
+    partial = unfoldable(partial);
+    const V total = unfoldable(sums.product + partial);
+    lost = partial - unfoldable(total - sums.product);
     sums.product = total;
   }
   return sums;
 }
 
-/// Maxima over the rows of one system.
+/// What a row can show that a norm over all rows hides, however rows and columns are scaled.
+enum class Doubt : std::uint8_t {
+  none,
+  drowned,   ///< b is not zero, but is negligible beside |A| |x|
+  shifted,   ///< b is zero, and the residual is about what a replaced pivot leaves
+  unsolved,  ///< b is not zero, and the residual is not negligible beside the row's own terms
+};
+
+/// Maxima over the rows of one system. A row's scale is its norm times max |x|, plus |b|.
 template <class Sizes>
 struct Errors {
   Sizes componentwise;
-  Sizes normwise;     ///< each row against its own norm; infinite if anything is not finite
-  Sizes unexplained;  ///< the residual and its rounding, over the row's norm
-  Sizes demanded;     ///< the right-hand side, over the row's norm
+  Sizes normwise;  ///< the residual over the row's scale; infinite if anything is not finite
+  Sizes supplied;  ///< |A| |x| over the row's scale
+  Sizes demanded;  ///< |b| over the row's scale
+  Sizes doubt;     ///< a `Doubt`
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(const Errors& other) {
     componentwise = larger(componentwise, other.componentwise);
     normwise = larger(normwise, other.normwise);
-    unexplained = larger(unexplained, other.unexplained);
+    supplied = larger(supplied, other.supplied);
     demanded = larger(demanded, other.demanded);
+    doubt = larger(doubt, other.doubt);
   }
 };
 
-/// Only a system with replaced pivots needs the last two errors.
+/// 1 / size. A size that has overflowed is cut down, which can only overstate an error.
+template <class Sizes>
+KOKKOS_FORCEINLINE_FUNCTION Sizes clamped_inverse(const Sizes& size) {
+  using Real = ElementOf<Sizes>;
+  const Sizes most(1 / smallest_normal<Real>);
+  return fast_reciprocal(larger(select(size < most, size, most), Sizes(+smallest_normal<Real>)));
+}
+
+/// A large componentwise error shows nothing where x has underflowed, or where b is zero: x may be
+/// zero too, and hold only rounding.
+template <class V, class Sizes>
+KOKKOS_FORCEINLINE_FUNCTION Sizes row_doubt(const Sizes& given, const RowSums<V>& sums,
+                                            const Sizes& componentwise) {
+  using Real = ElementOf<Sizes>;
+  const auto level = [](Doubt doubt) { return Sizes(static_cast<Real>(doubt)); };
+  const Sizes underflow = (sums.norm + Sizes(1)) * Sizes(smallest_normal<Real> / epsilon<Real>);
+  const auto missed = componentwise > Sizes(+negligible<Real>) && sums.bound + given > underflow;
+  const auto drowned = given < sums.bound * Sizes(+negligible<Real>);
+  const auto shifted = missed && componentwise < Sizes(4 * half_precision<Real>);
+  return select(given > Sizes(0),
+                select(missed, level(Doubt::unsolved),
+                       select(drowned, level(Doubt::drowned), level(Doubt::none))),
+                select(shifted, level(Doubt::shifted), level(Doubt::none)));
+}
+
 template <class V, class Sizes>
 KOKKOS_FORCEINLINE_FUNCTION Errors<Sizes> row_errors(const V& b, const RowSums<V>& sums,
                                                      const Sizes& largest_unknown,
-                                                     bool has_replaced_pivots) {
+                                                     bool wants_doubt) {
   using Real = ElementOf<Sizes>;
-  // A divisor that has overflowed is cut down, which can only overstate an error.
-  const auto inverse = [](const Sizes& size) {
-    const Sizes most(1 / smallest_normal<Real>);
-    return fast_reciprocal(larger(select(size < most, size, most), Sizes(+smallest_normal<Real>)));
-  };
+  // From its bits, since -ffast-math may drop a constant that is infinite.
+  const Sizes infinite(Kokkos::bit_cast<Real>(
+      opaque_bits(BitsOf<Real>{(2 * exponent_bias<Real>)+1} << mantissa_bits<Real>)));
   // |re| + |im| overstates a modulus, and a product of two of them by a factor of up to 2.
   const Sizes residual = magnitude(b - sums.product) * Sizes(is_complex<V> ? 2 : 1);
   const Sizes given = magnitude(b);
-  Errors<Sizes> errors{};
-  errors.componentwise = residual * inverse(sums.bound + given);
-  errors.normwise =
-      select(is_finite(residual), residual * inverse((sums.norm * largest_unknown) + given),
-             Sizes(+infinity<Real>));
-  if (has_replaced_pivots) {
-    errors.unexplained = (residual + (sums.bound * Sizes(+epsilon<Real>))) * inverse(sums.norm);
-    errors.demanded = given * inverse(sums.norm);
-  }
+  const Sizes weight = clamped_inverse((sums.norm * largest_unknown) + given);
+  const Sizes normwise = residual * weight;
+  const Sizes componentwise = residual * clamped_inverse(sums.bound + given);
+  Errors<Sizes> errors{componentwise, select(is_finite(normwise), normwise, infinite),
+                       sums.bound * weight, given * weight, Sizes(0)};
+  if (wants_doubt) errors.doubt = row_doubt(given, sums, componentwise);
   return errors;
 }
 

@@ -34,7 +34,8 @@ inline void check_options(const Batch& batch, const SparseLuOptions& options) {
   require_range(call, "representative", options.representative, 0,
                 batch.has_one_pattern() ? std::max(0, batch.systems - 1) : 0);
   require_range(call, "max_refinement_steps", options.max_refinement_steps, 0, 1000);
-  if (!(options.pivot_threshold >= 0 && options.pivot_threshold <= 1)) {
+  if (!is_finite(options.pivot_threshold) || options.pivot_threshold < 0 ||
+      options.pivot_threshold > 1) {
     refuse(call, "pivot_threshold is " + std::to_string(options.pivot_threshold) +
                      ", but must be from 0 to 1");
   }
@@ -68,14 +69,12 @@ class Solver {
       analyses.push_back(analyse_system(exec, values, system, options));
     }
     options_ = options;
-    if (options.engine == LuEngine::automatic) options_.engine = LuEngine::supernodal;
     // The old factors go first, so that a batch which fills the device can be analysed again.
     factored_ = false;
     engine_.reset();
     engine_ = interleave(exec, analyses, options.engine);
-    if (engine_) {
-      options_.engine = LuEngine::one_pattern;
-    } else {
+    chosen_ = engine_ ? LuEngine::one_pattern : LuEngine::supernodal;
+    if (!engine_) {
       std::vector<Member> members(batch_.systems);
       for (int i = 0; i < batch_.systems; ++i) members[i] = {batch_.place(i), batch_.pattern_of(i)};
       engine_ = std::make_unique<SupernodalEngine<T, Exec, Tuning>>(exec, analyses, members);
@@ -90,7 +89,7 @@ class Solver {
 
   void solve(const Exec& exec, const Problem<T>& problem) {
     if (!factored_) refuse("BatchedSparseLU::solve", "factor must be called first");
-    engine_->solve(exec, problem, options_.max_refinement_steps, results());
+    engine_->solve(exec, problem, settings(), results());
   }
 
   void rescue(const Exec& exec, const Problem<T>& problem) {
@@ -115,7 +114,7 @@ class Solver {
       if (members.empty()) return;
       const SupernodalEngine<T, Exec, Tuning> engine(exec, analyses, members);
       engine.factor(exec, problem.values, results());
-      engine.solve(exec, problem, options.max_refinement_steps, results());
+      engine.solve(exec, problem, settings(), results());
       exec.fence("spikelet::sparse_lu::rescue");
     }
   }
@@ -137,7 +136,8 @@ class Solver {
   const Buffer<Status, Exec>& status() const { return statuses_; }
   const Buffer<Real, Exec>& backward_error() const { return backward_errors_; }
   const Buffer<int, Exec>& replaced_pivots() const { return replaced_pivots_; }
-  LuEngine engine() const { return options_.engine; }
+  LuEngine engine() const { return chosen_; }
+  const SparseLuOptions& options() const { return options_; }
 
   Footprint footprint() const {
     Footprint footprint = engine_ ? engine_->footprint() : Footprint{};
@@ -169,6 +169,10 @@ class Solver {
   template <class Item>
   Buffer<Item, Exec> zeros(const Exec& exec, const std::string& label) const {
     return Buffer<Item, Exec>(Kokkos::view_alloc(exec, label), batch_.systems);
+  }
+
+  SolveSettings settings() const {
+    return {options_.max_refinement_steps, options_.check_condition};
   }
 
   Results<Real> results() const {
@@ -207,6 +211,7 @@ class Solver {
 
   Batch batch_;
   SparseLuOptions options_;
+  LuEngine chosen_ = LuEngine::supernodal;
   Buffer<Status, Exec> statuses_;
   Buffer<Real, Exec> backward_errors_;
   Buffer<int, Exec> replaced_pivots_;

@@ -2,16 +2,11 @@
 // the values of several bundles to its scratch at one visit, and then works on each bundle in turn.
 #pragma once
 
-#include <spikelet/sparse_lu/bundle.hpp>
-#include <spikelet/sparse_lu/crew.hpp>
+#include <spikelet/sparse_lu/sizing.hpp>
 
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 
 namespace spikelet::detail::lu {
-
-inline constexpr int most_staged_bundles = 8;
 
 /// `Kernel` has a `batch`, and `run(crew, bundle, values)`.
 template <class T, class Kernel>
@@ -63,22 +58,15 @@ struct Staged {
 
 /// Runs `kernel` on each bundle, in crews of one thread.
 template <class Shape, class Exec, class T, class Kernel>
-void launch_staged(const char* label, const Exec& exec, int bundles, std::size_t scratch_bytes,
+void launch_staged(const char* label, const Exec& exec, const CrewLaunch& direct,
                    const Kernel& kernel, const Operand<const T>& values) {
-  constexpr std::size_t cache_line = 64;
-  scratch_bytes = divide_up(scratch_bytes, cache_line) * cache_line;
-  const std::size_t each = kernel.batch.index.entries * sizeof(typename Kernel::Pack);
-  std::size_t together = 1;
-  if (values.system_stride < values.stride && each > 0) {
-    const std::size_t share = bundles / exec.concurrency();
-    const std::size_t fitting = (max_scratch_bytes<Exec> - scratch_bytes) / each;
-    together =
-        std::bit_floor(std::clamp<std::size_t>(std::min(share, fitting), 1, most_staged_bundles));
-  }
-  const auto count = static_cast<int>(together);
-  launch_crews<Shape>(label, exec, divide_up(bundles, count), 1,
-                      scratch_bytes + (count > 1 ? together * each : 0),
-                      Staged<T, Kernel>{kernel, values, bundles, count, scratch_bytes});
+  const std::size_t bundle_bytes = kernel.batch.index.entries * sizeof(typename Kernel::Pack);
+  const StagingSizing sizing =
+      size_staging(direct, values.system_stride < values.stride ? bundle_bytes : 0,
+                   exec.concurrency(), max_scratch_bytes<Exec>);
+  launch_crews<Shape>(
+      label, exec, sizing.launch,
+      Staged<T, Kernel>{kernel, values, direct.crews, sizing.together, sizing.copies_offset});
 }
 
 }  // namespace spikelet::detail::lu

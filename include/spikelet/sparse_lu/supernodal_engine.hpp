@@ -6,9 +6,10 @@
 #include <spikelet/sparse_lu/level_kernels.hpp>
 #include <spikelet/sparse_lu/refine.hpp>
 #include <spikelet/sparse_lu/schur_update.hpp>
+#include <spikelet/sparse_lu/sizing.hpp>
 #include <spikelet/sparse_lu/supernodal_substitute.hpp>
 
-#include <algorithm>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -47,14 +48,14 @@ template <class T>
 struct SolveTree {
   ForestIndex<T> forest;
   Problem<T> problem;
-  int max_steps;
+  SolveSettings settings;
   Results<RealOf<T>> results;
 
   template <class CrewType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
     const PlanIndex& plan = forest.plan(crew.index());
     const auto bundle = forest.bundle(crew.index());
-    Refinement(crew, plan.matrix, bundle, problem).run(max_steps, results, [&](bool is_first) {
+    Refinement(crew, plan.matrix, bundle, problem).run(settings, results, [&](bool is_first) {
       T* const work = bundle.vector(Vector::work, 0).data;
       T* const sums = is_first ? bundle.vector(Vector::solution, 0).data : work;
       SupernodalSubstitution(crew, plan, bundle.factor_data, work, sums, problem.op != Op::plain)
@@ -83,25 +84,29 @@ class SupernodalEngine final : public Engine<T, Exec> {
     std::vector<PlanIndex> indices(plans.size());
     for (std::size_t i = 0; i < plans.size(); ++i) index_plan(analyses[i], plans[i], indices[i]);
     upload_forest(exec, forest, indices);
-    system_groups_ = groups_for<SystemCrew>(forest.totals.first_row / std::max(1, trees_));
+    sizing_ = size_systems<T, Tuning>(trees_, forest.totals.first_row);
     stages_ = std::move(forest.stages);
+    for (const Stage& stage : stages_) {
+      if (stage.entries > forest.widest_stage) {
+        throw std::logic_error("spikelet::BatchedSparseLU: a stage outgrows its workspace");
+      }
+    }
   }
 
   void factor(const Exec& exec, const Operand<const T>& values,
               const Results<RealOf<T>>& results) const override {
     launch_range("spikelet::sparse_lu::clear", exec, factor_entries_,
                  ClearFactors<T>{forest_.factors});
-    launch_crews<SystemCrew>("spikelet::sparse_lu::load", exec, trees_, system_groups_, 0,
+    launch_crews<SystemCrew>("spikelet::sparse_lu::load", exec, sizing_.load,
                              LoadTree<T>{forest_, values});
     for (const Stage& stage : stages_) factor_stage(exec, stage);
     launch_range("spikelet::sparse_lu::publish", exec, trees_, PublishTree<T>{forest_, results});
   }
 
-  void solve(const Exec& exec, const Problem<T>& problem, int max_steps,
+  void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
              const Results<RealOf<T>>& results) const override {
-    launch_crews<SystemCrew>("spikelet::sparse_lu::solve_supernodes", exec, trees_, system_groups_,
-                             Tallies<T, Bundle<T, 1>>::bytes(system_groups_),
-                             SolveTree<T>{forest_, problem, max_steps, results});
+    launch_crews<SystemCrew>("spikelet::sparse_lu::solve_supernodes", exec, sizing_.solve,
+                             SolveTree<T>{forest_, problem, settings, results});
   }
 
   Footprint footprint() const override {
@@ -154,48 +159,25 @@ class SupernodalEngine final : public Engine<T, Exec> {
   }
 
   void factor_stage(const Exec& exec, const Stage& stage) const {
+    const StageSizing sizing = size_stage<T, Tuning>(stage);
     MarshallStage<T> arguments = marshall_;
     arguments.forest = forest_;
     arguments.stage = stage;
     launch_range("spikelet::sparse_lu::marshall", exec, stage.entries, arguments);
     launch_groups<typename Tuning::DiagonalShape>(
-        "spikelet::sparse_lu::batched_lu", exec, stage.entries,
-        BatchedLu<T, PanelCrew::depth>::scratch_bytes(stage.extent.size),
+        "spikelet::sparse_lu::batched_lu", exec, stage.entries, sizing.diagonal_scratch_bytes,
         BatchedLu<T, PanelCrew::depth>{arguments.lu, forest_, arguments.owners});
-    if (stage.blocks > 0) divide_panels(exec, arguments);
-    if (stage.extent.rows > 0 && stage.extent.columns > 0) update_ancestors(exec, arguments);
-  }
-
-  // A wide stage gives each entry one small crew; a narrow one gives it several large ones.
-  static void divide_panels(const Exec& exec, const MarshallStage<T>& arguments) {
-    const Stage& stage = arguments.stage;
-    const int lines = stage.extent.rows + stage.extent.columns;
-    const int crews_to_spare = divide_up(+Tuning::teams_to_fill, stage.entries);
-    const int groups = groups_for<PanelCrew>(crews_to_spare > 1 ? lines : lines / 4);
-    const int parts = std::min(crews_to_spare, divide_up(lines, groups * PanelCrew::width));
-    launch_crews<PanelCrew>("spikelet::sparse_lu::batched_trsm", exec, stage.entries * parts,
-                            groups, 0,
-                            BatchedTrsm<T, Pack>{arguments.trsm_l, arguments.trsm_u, parts});
-  }
-
-  // Each warp of a crew reads the same indices, so crews are small and share a panel only where the
-  // device would stand idle.
-  static void update_ancestors(const Exec& exec, const MarshallStage<T>& arguments) {
-    const Stage& stage = arguments.stage;
-    const int blocks_per_crew = std::clamp(stage.blocks / Tuning::update_teams, 1, 64);
-    const int parts = std::clamp(Tuning::teams_to_fill / 2 / stage.blocks, 1, 8);
-    const int lines = std::max(stage.extent.rows, stage.extent.columns);
-    const int groups =
-        groups_for<UpdateCrew>(stage.blocks < Tuning::teams_to_fill ? lines : lines / 2);
+    launch_crews<PanelCrew>(
+        "spikelet::sparse_lu::batched_trsm", exec, sizing.panels,
+        BatchedTrsm<T, Pack>{arguments.trsm_l, arguments.trsm_u, sizing.panel_parts});
     launch_crews<UpdateCrew>(
-        "spikelet::sparse_lu::schur_update", exec, divide_up(stage.blocks, blocks_per_crew) * parts,
-        groups, 0,
+        "spikelet::sparse_lu::schur_update", exec, sizing.updates,
         BatchedSchurUpdate<T, Pack>{arguments.schur, arguments.l_lengths, arguments.u_lengths,
-                                    arguments.forest, stage, blocks_per_crew, parts});
+                                    forest_, stage, sizing.blocks_per_crew, sizing.update_parts});
   }
 
   int trees_;
-  int system_groups_ = 1;
+  SystemSizing sizing_{};
   std::int64_t factor_entries_ = 0;
   std::vector<Stage> stages_;
   ForestIndex<T> forest_{};

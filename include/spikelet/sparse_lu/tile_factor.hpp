@@ -85,13 +85,16 @@ class Tile {
   template <class BundleType>
   KOKKOS_FORCEINLINE_FUNCTION void factor(const BundleType& bundle, int member, int first,
                                           int rows) {
-    V least[Size];
-    SPIKELET_UNROLL_ALWAYS
-    for (int k = 0; k < Size; ++k) least[k] = bundle.vector(Vector::work, member)[first + k];
+    V replacements[Size];
     SPIKELET_UNROLL_ALWAYS
     for (int k = 0; k < Size; ++k) {
-      items_[k][k] =
-          first + k < rows ? invert_pivot(bundle, member, first + k, items_[k][k], least[k]) : V(1);
+      replacements[k] = bundle.vector(Vector::work, member)[first + k];
+    }
+    SPIKELET_UNROLL_ALWAYS
+    for (int k = 0; k < Size; ++k) {
+      items_[k][k] = first + k < rows
+                         ? invert_pivot(bundle, member, first + k, items_[k][k], replacements[k])
+                         : V(1);
       SPIKELET_UNROLL_ALWAYS
       for (int i = k + 1; i < Size; ++i) {
         items_[i][k] *= items_[k][k];

@@ -74,7 +74,9 @@ double time_fastest(const Report& report, const DeviceCsr<T>& matrix, const Devi
                     const Steps& steps, std::initializer_list<Algorithm> algorithms,
                     const Call& call) {
   const auto is_supported = [&](cusparseStatus_t code) {
-    if (code != CUSPARSE_STATUS_NOT_SUPPORTED) check_vendor(code, steps.name);
+    if (code != CUSPARSE_STATUS_NOT_SUPPORTED && code != CUSPARSE_STATUS_INSUFFICIENT_RESOURCES) {
+      check_vendor(code, steps.name);
+    }
     return code == CUSPARSE_STATUS_SUCCESS;
   };
   const auto time_with = [&](Algorithm algorithm, bool is_timed) -> double {

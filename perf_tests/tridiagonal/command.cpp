@@ -100,7 +100,8 @@ template <class T>
 void solve(const Request& request, const Systems<T>& systems, const std::string& source,
            const std::string& name, Report& report) {
   const bool interleaved = request.layout == "interleaved";
-  auto [row, x] = measure(systems, interleaved, pivoting_of(request), source, report);
+  const bool has_file = !request.matrices.empty();
+  auto [row, x] = measure(systems, interleaved, pivoting_of(request), source, !has_file, report);
   const bool is_batch = systems.matrices != 1;
   row.workload = name + ", m = " + std::to_string(systems.rows);
   if (systems.count != 1) {
@@ -109,7 +110,6 @@ void solve(const Request& request, const Systems<T>& systems, const std::string&
                     (interleaved ? ", interleaved" : "");
   }
   if (!request.out.empty()) {
-    const bool has_file = !request.matrices.empty();
     const std::int64_t kept = systems.count / (has_file ? request.batch.value_or(1) : 1);
     const bool is_stacked = is_batch && !has_file;
     x.resize(systems.rows * kept);

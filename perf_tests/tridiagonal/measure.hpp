@@ -62,10 +62,11 @@ struct Measurement {
   std::vector<T> x;  ///< NaN for a failed system
 };
 
-/// Reports the first failed system as one of `source`'s.
+/// Reports the first failed system as one of `source`'s. A generated matrix can be singular to
+/// working precision, which is no failure while its x is within the bound.
 template <class T>
 Measurement<T> measure(const Systems<T>& systems, bool interleaved, Pivoting pivoting,
-                       const std::string& source, Report& report) {
+                       const std::string& source, bool is_generated, Report& report) {
   const Exec exec;
   const DeviceSystems<T> device(systems, interleaved);
   std::unique_ptr<TridiagonalSolver<T>> solver;
@@ -83,15 +84,20 @@ Measurement<T> measure(const Systems<T>& systems, bool interleaved, Pivoting piv
   row.workspace_bytes = static_cast<double>(solver->workspace_bytes());
 
   std::vector<T> x = device.x.download();
-  const std::vector<Status> statuses = to_host(solver->status());
-  row.error = worst_error(systems, x, statuses);
+  std::vector<Status> statuses = to_host(solver->status());
   row.error_bound = detail::tridiagonal::error_bound * detail::epsilon<T>;
+  Failures failures;
   for (std::int64_t system = 0; system < systems.count; ++system) {
-    if (statuses[system] == Status::ok) continue;
-    T* failed = x.data() + (system * systems.rows);
-    std::fill_n(failed, systems.rows, T(detail::not_a_number<T>));
+    Status& status = statuses[system];
+    if (is_generated && status == Status::singular &&
+        backward_error(systems, x, system) <= row.error_bound) {
+      status = Status::ok;
+    }
+    if (status == Status::ok) continue;
+    if (failures.count++ == 0) failures = Failures{1, system, status};
+    std::fill_n(x.data() + (system * systems.rows), systems.rows, T(detail::not_a_number<T>));
   }
-  const Failures failures = find_failures(exec, solver->status());
+  row.error = worst_error(systems, x, statuses);
   if (failures.count > 0) {
     report.fail(source + ": system " + std::to_string(failures.first) + " is " +
                 std::string(to_string(failures.status)) + " (" + std::to_string(failures.count) +

@@ -54,7 +54,8 @@ void run_benchmark(const Benchmark& benchmark, Report& report) {
         report.fail(name + ": " + peer.name + " did not solve it");
       }
     }
-    Row row = measure(systems, interleaved, Pivoting::partial, name, report).row;
+    Row row =
+        measure(systems, interleaved, Pivoting::partial, name, /*is_generated=*/true, report).row;
     row.peer = peer.name;
     row.peer_ms = peer.ms;
     row.must = benchmark.must;

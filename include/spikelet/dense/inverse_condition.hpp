@@ -8,6 +8,8 @@
 #include <spikelet/core/special_values.hpp>
 #include <spikelet/dense/gauss_jordan.hpp>
 
+#include <cstdint>
+
 namespace spikelet::detail::inverse {
 
 struct Outcome {
@@ -35,7 +37,11 @@ class CheckedInverse {
     });
     const MaskOf<V> suspect = held.invert([](int) { return false; });
     if (lanes.any_in_step(any_of(suspect))) [[unlikely]] {
-      settle(suspect, own, any);
+      if constexpr (Held::in_memory) {
+        settle_out_of_line(suspect, own, any);
+      } else {
+        settle(suspect, own, any);
+      }
     }
   }
 
@@ -83,6 +89,13 @@ class CheckedInverse {
       load_again(own);
       held.invert([&](int member) { return stages_[member] == Stage::diagonal; });
     }
+  }
+
+  /// Inlined, it would slow a CPU's common path. But a call would move a matrix out of registers.
+  template <class Own, class Any>
+  [[gnu::noinline]] KOKKOS_FUNCTION void settle_out_of_line(MaskOf<V> suspect, const Own& own,
+                                                            const Any& any) {
+    settle(suspect, own, any);
   }
 
   /// Takes in what the last inversion showed, and says whether another is needed. The matrices that

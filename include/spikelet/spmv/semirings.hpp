@@ -3,6 +3,7 @@
 
 #include <spikelet/core/special_values.hpp>
 
+#include <concepts>
 #include <limits>
 #include <type_traits>
 
@@ -10,12 +11,14 @@ namespace spikelet {
 namespace detail::spmv_kernels {
 
 template <class T>
-inline constexpr T highest =
-    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
-                                         : std::numeric_limits<T>::max();
+inline constexpr T highest = std::numeric_limits<T>::max();
+template <std::floating_point T>
+inline constexpr T highest<T> = infinity<float>;
+
 template <class T>
-inline constexpr T lowest = std::numeric_limits<T>::has_infinity ? static_cast<T>(-highest<T>)
-                                                                 : std::numeric_limits<T>::lowest();
+inline constexpr T lowest = std::numeric_limits<T>::lowest();
+template <std::floating_point T>
+inline constexpr T lowest<T> = -infinity<float>;
 
 /// One of those two, in a form that a compiler under -ffast-math cannot drop for being infinite.
 template <class T, bool Highest>

@@ -16,24 +16,13 @@ namespace spikelet::test::eigen {
 
 using namespace spikelet::perf::eigen;
 
+/// Its statuses start as one that the eigensolver never gives.
 template <class T>
-struct DeviceBatch {
-  DeviceVector<T> entries;
-  DeviceVector<T> vectors;
-  MatricesView<T> a;
-  MatricesView<T> v;
-  ValuesView<RealOf<T>> w;
-  DeviceVector<Status> status;
-
+struct DeviceBatch : DeviceProblem<T> {
   explicit DeviceBatch(const HostBatch<T>& batch)
-      : entries(to_device(batch.entries)),
-        vectors("vectors", batch.entries.size()),
-        a(column_major(entries, batch.count(), batch.n)),
-        v(column_major(vectors, batch.count(), batch.n)),
-        w("values", batch.count(), batch.n),
-        status(to_device(std::vector<Status>(batch.count(), Status::singular))) {}
-
-  Eigenpairs<T> pairs() const { return {to_host(w), to_host(vectors), to_host(status)}; }
+      : DeviceProblem<T>(to_device(batch.entries), batch.count(), batch.n) {
+    this->status = to_device(std::vector<Status>(batch.count(), Status::singular));
+  }
 };
 
 template <class T>
@@ -48,6 +37,20 @@ Eigenpairs<T> solve(const HostBatch<T>& batch, EigenOptions options = {}) {
   const auto solver = solver_for(batch, options);
   solver.solve(Exec(), device.a, device.w, device.v, device.status);
   return device.pairs();
+}
+
+/// tred1 and QL, each in place, and the back-transformation.
+template <class T>
+Eigenpairs<T> solve_in_steps(const HostBatch<T>& batch) {
+  const Exec exec;
+  const DeviceBatch<T> x(batch);
+  const ValuesView<RealOf<T>> e("e", batch.count(), batch.n - 1);
+  const auto solver = solver_for(batch);
+  solver.tred1(exec, x.a, x.w, e, x.a, x.status);
+  CHECK(find_failures(exec, x.status).count == 0);
+  solver.tridiagonal_ql(exec, x.w, e, x.w, x.v, x.status);
+  solver.back_transform(exec, x.a, x.v);
+  return x.pairs();
 }
 
 template <class T>
@@ -86,20 +89,29 @@ std::vector<double> lapack_values(const HostBatch<T>& batch, std::int64_t b) {
   return values;
 }
 
-/// Whether the `length` items from `index * length` on have the same bits.
+template <class T>
+bool same_bits(const T* a, const T* b, std::int64_t length) {
+  const void* left = a;
+  const void* right = b;
+  return length == 0 || std::memcmp(left, right, length * sizeof(T)) == 0;
+}
+
+/// The same, for the `length` items from `index * length` on.
 template <class T>
 bool same_bits(const std::vector<T>& a, const std::vector<T>& b, std::int64_t index,
                std::int64_t length) {
-  const void* left = a.data() + (index * length);
-  const void* right = b.data() + (index * length);
-  return std::memcmp(left, right, length * sizeof(T)) == 0;
+  return same_bits(a.data() + (index * length), b.data() + (index * length), length);
+}
+
+template <class T>
+bool all_nan(const T* first, std::int64_t length) {
+  return std::all_of(first, first + length,
+                     [](const T& x) { return std::isnan(detail::real_part(x)); });
 }
 
 template <class T>
 bool all_nan(const std::vector<T>& items, std::int64_t index, std::int64_t length) {
-  const T* first = items.data() + (index * length);
-  return std::all_of(first, first + length,
-                     [](const T& x) { return std::isnan(detail::real_part(x)); });
+  return all_nan(items.data() + (index * length), length);
 }
 
 }  // namespace spikelet::test::eigen

@@ -1,5 +1,5 @@
 // The forms that a user's own kernel calls.
-#include <eigen/check.hpp>
+#include <eigen/blocks.hpp>
 #include <eigen/families.hpp>
 
 namespace spikelet::test::eigen {
@@ -50,6 +50,7 @@ struct OnViews {
 };
 
 /// Runs `solve` on the hard families with NaN below the diagonal, and in the whole of matrix 1.
+/// Then it runs on blocks of different scales.
 template <class T, class Solve>
 void check_form(int n, bool vectors, const Solve& solve) {
   const auto batch = hard_families<T>(n);
@@ -70,6 +71,12 @@ void check_form(int n, bool vectors, const Solve& solve) {
                ? eigen_error(batch, pairs, b)
                : distance_of_values(&pairs.values[b * n], lapack_values(batch, b))) < error_bound);
   }
+
+  if (!vectors) return;
+  const auto blocks = scaled_blocks<T>(n, true);
+  const DeviceBatch<T> of_blocks(blocks.batch);
+  solve(of_blocks);
+  blocks.check(of_blocks.pairs());
 }
 
 }  // namespace

@@ -8,19 +8,11 @@ namespace spikelet::test::eigen {
 
 TEMPLATE_TEST_CASE("eigen: the three steps make a whole solver", "[eigen]", float, double,
                    ComplexDouble) {
-  const Exec exec;
   for (const int n : {1, 2, 7, 24, 67}) {
     CAPTURE(n);
     auto batch = hard_families<TestType>(n);
     if (n == 7 || n == 67) batch.sizes[0] = n - 2;
-    const DeviceBatch<TestType> x(batch);
-    const ValuesView<RealOf<TestType>> e("e", batch.count(), n - 1);
-    const auto solver = solver_for(batch);
-    solver.tred1(exec, x.a, x.w, e, x.a, x.status);
-    CHECK(find_failures(exec, x.status).count == 0);
-    solver.tridiagonal_ql(exec, x.w, e, x.w, x.v, x.status);
-    solver.back_transform(exec, x.a, x.v);
-    check_pairs(batch, x.pairs());
+    check_pairs(batch, solve_in_steps(batch));
   }
 }
 

@@ -27,7 +27,7 @@ concept WritableViewOf = ViewOf<View, T, Rank> && std::same_as<typename View::va
 template <class Member>
 concept TeamMember = Kokkos::is_team_handle_v<Member>;
 
-/// How many values of `T` the argument `work` must hold for an n x n matrix: about 6 n.
+/// How many values of `T` the argument `work` must hold for an n x n matrix: about 7 n.
 template <ScalarType T>
 KOKKOS_INLINE_FUNCTION constexpr int symmetric_eigen_work_size(int n) {
   return detail::eigen::InPlaceWork<T>::size(n) + 1;

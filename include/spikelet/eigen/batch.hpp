@@ -5,6 +5,7 @@
 #include <spikelet/core/status.hpp>
 #include <spikelet/core/strided.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace spikelet::detail::eigen {
@@ -19,7 +20,6 @@ struct Sizes {
   std::int64_t count = 0;
   int extent = 0;             ///< of the views
   int largest = 0;            ///< of the matrices
-  int concurrency = 1;        ///< of the execution space at set-up
   const int* each = nullptr;  ///< null where all are `largest`
 
   /// Zero past the end of the batch.
@@ -27,6 +27,17 @@ struct Sizes {
     if (index >= count) return 0;
     return each == nullptr ? largest : each[index];
   }
+};
+
+/// Decided once, at set-up: both the workspace and every launch come from it.
+struct LaunchPlan {
+  std::int64_t teams = 0;
+  std::size_t scratch_bytes = 0;  ///< of each team
+  std::int64_t matrix_size = 0;   ///< of each team in the workspace
+  std::int64_t vector_size = 0;   ///< the same; zero where the vectors are in scratch memory
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t team_size() const { return matrix_size + vector_size; }
+  std::int64_t workspace_size() const { return teams * team_size(); }
 };
 
 template <class T>

@@ -34,6 +34,7 @@ class ComplexPack {
   friend ComplexPack select(MaskOf<R> condition, const ComplexPack& yes, const ComplexPack& no) {
     return {select(condition, yes.re_, no.re_), select(condition, yes.im_, no.im_)};
   }
+  friend MaskOf<R> is_finite(const ComplexPack& a) { return is_finite(a.re_) && is_finite(a.im_); }
   friend Complex element(const ComplexPack& pack, int slot) {
     return {element(pack.re_, slot), element(pack.im_, slot)};
   }

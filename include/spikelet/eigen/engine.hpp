@@ -41,14 +41,14 @@ class Engine {
 
  public:
   Engine(const char* call, const Exec& exec, std::int64_t count, std::int64_t n) : call_(call) {
-    set_extents(exec, count, n);
+    set_extents(count, n);
     sizes_.largest = sizes_.extent;
     reserve(exec);
   }
 
   Engine(const char* call, const Exec& exec, const std::vector<std::int64_t>& sizes, std::int64_t n)
       : call_(call) {
-    set_extents(exec, static_cast<std::int64_t>(sizes.size()), n);
+    set_extents(static_cast<std::int64_t>(sizes.size()), n);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       if (sizes[i] < 0 || sizes[i] > n) {
         require_range(call, "sizes[" + std::to_string(i) + "]", sizes[i], 0, n);
@@ -99,19 +99,16 @@ class Engine {
   }
 
  private:
-  void set_extents(const Exec& exec, std::int64_t count, std::int64_t n) {
+  void set_extents(std::int64_t count, std::int64_t n) {
     require_range(call_, "the batch count", count, 0, std::numeric_limits<std::int64_t>::max());
     require_range(call_, "the matrix size", n, 0, max_size);
     sizes_.count = count;
     sizes_.extent = static_cast<int>(n);
-    sizes_.concurrency = exec.concurrency();
   }
 
   void reserve(const Exec& exec) {
-    std::int64_t size = 0;
-    Classes::choose(sizes_.largest, [&]<class Class>(Class) {
-      size = Class::template workspace_size<T, Exec>(sizes_);
-    });
+    plan_ = Classes::template plan<T>(sizes_, exec.concurrency());
+    const std::int64_t size = plan_.workspace_size();
     if (size > 0) workspace_ = allocate<T>(exec, "spikelet::eigen::workspace", size);
   }
 
@@ -147,13 +144,12 @@ class Engine {
     batch.sizes = sizes_;
     batch.status = status;
     batch.sweep_limit = sweeps_per_eigenvalue * sizes_.largest;
-    Classes::choose(sizes_.largest, [&]<class Class>(Class) {
-      Class::launch(label, exec, batch, workspace_.data());
-    });
+    Classes::launch(label, exec, plan_, batch, workspace_.data());
   }
 
   const char* call_;
   Sizes sizes_;
+  LaunchPlan plan_;
   Buffer<int, Exec> each_size_;
   Buffer<T, Exec> workspace_;
 };

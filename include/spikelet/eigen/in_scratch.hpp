@@ -111,19 +111,22 @@ template <int Largest, class V, class Shape, class Blocks>
 struct InScratch {
   static constexpr int largest = Largest;
 
-  template <class T, class Exec>
-  static std::int64_t workspace_size(const Sizes& /*sizes*/) {
-    return 0;
+  template <class T>
+  using Kernel = ScratchKernel<T, V, Shape, Blocks>;
+
+  template <class T>
+  static LaunchPlan plan(const Sizes& sizes, int /*concurrency*/) {
+    return {.teams = divide_up(sizes.count, Kernel<T>::team_matrices),
+            .scratch_bytes = typename Kernel<T>::Layout(sizes.largest).team_bytes()};
   }
 
   template <class T, class Exec>
-  static void launch(const char* label, const Exec& exec, const Batch<T>& batch, T* /*workspace*/) {
-    using Kernel = ScratchKernel<T, V, Shape, Blocks>;
-    using Layout = typename Kernel::Layout;
+  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
+                     const Batch<T>& batch, T* /*workspace*/) {
+    using Layout = typename Kernel<T>::Layout;
     static_assert(Layout(Largest).team_bytes() <= max_scratch_bytes<Exec>);
-    const Layout layout(batch.sizes.largest);
-    launch_teams<Shape>(label, exec, divide_up(batch.sizes.count, Kernel::team_matrices),
-                        layout.team_bytes(), Kernel{batch, layout});
+    launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
+                        Kernel<T>{batch, Layout(batch.sizes.largest)});
   }
 };
 

@@ -10,15 +10,6 @@
 
 namespace spikelet::detail::eigen {
 
-struct WorkspaceLayout {
-  std::int64_t teams;
-  std::int64_t matrix_size;
-  std::int64_t vector_size;  ///< zero where the vectors are in scratch memory
-  std::size_t scratch_bytes;
-
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t team_size() const { return matrix_size + vector_size; }
-};
-
 /// `Row` is `T` or a pack of it. Without `MaySpill` the compiler knows the vectors to be in
 /// scratch.
 template <class T, class Row, class Shape, class Blocks, bool MaySpill>
@@ -32,17 +23,17 @@ struct WorkspaceKernel {
 
   Batch<T> batch;
   T* workspace;
-  WorkspaceLayout layout;
+  LaunchPlan plan;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     Scratch scratch = team.scratch();
     const TeamCrew<TeamType> crew{{team}, scratch.take<Span>()};
-    T* const own = workspace + (team.index() * layout.team_size());
-    T* const vectors = MaySpill && layout.vector_size > 0 ? own : scratch.take<T>(0);
-    for (std::int64_t index = team.index(); index < batch.sizes.count; index += layout.teams) {
+    T* const own = workspace + (team.index() * plan.team_size());
+    T* const vectors = MaySpill && plan.vector_size > 0 ? own : scratch.take<T>(0);
+    for (std::int64_t index = team.index(); index < batch.sizes.count; index += plan.teams) {
       const int n = batch.sizes[index];
-      const WorkType work(matrix_at(own + layout.vector_size, n), n, vectors);
+      const WorkType work(matrix_at(own + plan.vector_size, n), n, vectors);
       const auto scaling = reduce_input(crew, work, batch, index);
       if (batch.task != Task::tred1) ql(crew, work, batch.vectors, batch.sweep_limit);
       write_output(crew, work, scaling, batch, index);
@@ -64,45 +55,39 @@ struct WorkspaceKernel {
 };
 
 /// The size class of matrices up to `Largest` that `Shape`'s teams take, one team to each
-/// `ThreadsPerTeam` of the execution space's concurrency.
-template <int Largest, class Row, class Shape, class Blocks, int ThreadsPerTeam>
+/// `ThreadsPerTeam` of the execution space's concurrency. Vectors that do not fit in
+/// `ScratchBytes` go to the workspace.
+template <int Largest, class Row, class Shape, class Blocks, int ThreadsPerTeam,
+          std::size_t ScratchBytes>
 struct InWorkspace {
   static constexpr int largest = Largest;
-
-  template <class T, class Exec>
-  static std::int64_t workspace_size(const Sizes& sizes) {
-    const WorkspaceLayout layout = lay_out<T, Exec>(sizes);
-    return layout.teams * layout.team_size();
-  }
-
-  template <class T, class Exec>
-  static void launch(const char* label, const Exec& exec, const Batch<T>& batch, T* workspace) {
-    const WorkspaceLayout layout = lay_out<T, Exec>(batch.sizes);
-    launch_teams<Shape>(label, exec, layout.teams, layout.scratch_bytes,
-                        Kernel<T>{batch, workspace, layout});
-  }
-
- private:
   static constexpr bool may_spill = Largest == max_size;
+
   template <class T>
   using Kernel = WorkspaceKernel<T, Row, Shape, Blocks, may_spill>;
 
-  template <class T, class Exec>
-  static WorkspaceLayout lay_out(const Sizes& sizes) {
+  template <class T>
+  static LaunchPlan plan(const Sizes& sizes, int concurrency) {
     using WorkType = typename Kernel<T>::WorkType;
-    static_assert(may_spill || Kernel<T>::scratch_bytes(Largest) <= fast_scratch_bytes<Exec>);
+    static_assert(may_spill || Kernel<T>::scratch_bytes(Largest) <= ScratchBytes);
     const int n = sizes.largest;
-    WorkspaceLayout layout{
-        .teams = std::min<std::int64_t>(sizes.count, divide_up(sizes.concurrency, ThreadsPerTeam)),
-        .matrix_size = std::int64_t{WorkType::padded(n)} * n,
-        .vector_size = 0,
-        .scratch_bytes = Kernel<T>::scratch_bytes(n)};
-    if (layout.scratch_bytes > fast_scratch_bytes<Exec>) {
+    LaunchPlan decided{
+        .teams = std::min<std::int64_t>(sizes.count, divide_up(concurrency, ThreadsPerTeam)),
+        .scratch_bytes = Kernel<T>::scratch_bytes(n),
+        .matrix_size = std::int64_t{WorkType::padded(n)} * n};
+    if (decided.scratch_bytes > ScratchBytes) {
       // Every team's vectors start on a multiple of two values.
-      layout.vector_size = WorkType::size(n) + ((WorkType::size(n) + layout.matrix_size) % 2);
-      layout.scratch_bytes = Scratch::bytes<Span>();
+      decided.vector_size = WorkType::size(n) + ((WorkType::size(n) + decided.matrix_size) % 2);
+      decided.scratch_bytes = Scratch::bytes<Span>();
     }
-    return layout;
+    return decided;
+  }
+
+  template <class T, class Exec>
+  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
+                     const Batch<T>& batch, T* workspace) {
+    launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
+                        Kernel<T>{batch, workspace, decided});
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/dense/eigen/form_q.hpp>
+#include <spikelet/dense/eigen/load.hpp>
 #include <spikelet/dense/eigen/ql.hpp>
 #include <spikelet/dense/eigen/tred1.hpp>
 #include <spikelet/eigen/store.hpp>
@@ -34,15 +35,20 @@ KOKKOS_FORCEINLINE_FUNCTION auto reduce_input(const Crew& crew, const Work& work
     });
   };
   const bool tridiagonal = batch.task == Task::tridiagonal_ql;
+  const R each_size = make_pack<R>([&](int slot) { return sizes[slot]; });
+  const RowOrder row_order = batch.task == Task::tred1 ? RowOrder::kept : RowOrder::free;
   const Scaling<R> scaling =
       tridiagonal ? load_tridiagonal(
-                        crew, work, [&](int i) { return band(batch.diagonal, i, 0); },
+                        crew, work, each_size, [&](int i) { return band(batch.diagonal, i, 0); },
                         [&](int i) { return band(batch.off_diagonal, i, 1); })
-                  : load_matrix(crew, work, batch.upper, entry);
+                  : load_matrix(crew, work, each_size, batch.upper, row_order, entry);
 
   if (!tridiagonal) {
     tred1(crew, work);
-    if (batch.vectors) form_q(crew, work);
+    if (batch.vectors) {
+      form_q(crew, work);
+      restore_row_order(crew, work, scaling);
+    }
   } else if (batch.vectors) {
     load_identity(crew, work);
   }
@@ -53,11 +59,12 @@ template <class Crew, class Work, class R, class T>
 KOKKOS_FORCEINLINE_FUNCTION void write_output(const Crew& crew, const Work& work,
                                               const Scaling<R>& scaling, const Batch<T>& batch,
                                               std::int64_t first) {
+  const Outcome<R> outcome = scaling.undo(crew, work);
   if (batch.task != Task::tred1) {
     find_order(crew, work, make_pack<R>([&](int slot) { return batch.sizes[first + slot]; }));
   }
   for (int slot = 0; slot < pack_size<R> && first + slot < batch.sizes.count; ++slot) {
-    store_results(crew, work, scaling, batch, first + slot, slot);
+    store_results(crew, work, outcome.status(slot), batch, first + slot, slot);
   }
 }
 

@@ -8,37 +8,24 @@
 
 namespace spikelet::detail::eigen {
 
-template <class Work, class R>
-KOKKOS_FORCEINLINE_FUNCTION Status reduction_status(const Work& work, const Scaling<R>& scaling,
-                                                    int size, int slot) {
-  bool finite = scaling.was_finite(slot);
-  for (int i = 0; i < size; ++i) {
-    finite = finite && is_finite(scaling.undo(work.d[i], slot)) &&
-             is_finite(scaling.undo(work.e[i], slot));
-  }
-  return finite ? Status::ok : Status::not_finite;
-}
-
-template <class Crew, class Work, class R, class T>
-KOKKOS_FORCEINLINE_FUNCTION void store_results(const Crew& crew, const Work& work,
-                                               const Scaling<R>& scaling, const Batch<T>& batch,
-                                               std::int64_t index, int slot) {
+template <class Crew, class Work, class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_results(const Crew& crew, const Work& work, Status status,
+                                               const Batch<T>& batch, std::int64_t index,
+                                               int slot) {
   using Real = RealOf<T>;
   const int n = batch.sizes[index];
   const bool reduced = batch.task == Task::tred1;
-  const Status status =
-      reduced ? reduction_status(work, scaling, n, slot) : spectrum_status(work, scaling, n, slot);
   const bool ok = status == Status::ok;
   const auto source = [&](int k) { return reduced ? k : ranked(work, k, slot); };
   // Adding zero turns -0 into 0: the idle steps that a neighbour asks for may flip that sign.
-  const auto unscaled = [&](const R& x) {
-    return ok ? scaling.undo(x, slot) + Real(0) : failed_value<Real>();
+  const auto result = [&](const typename Work::R& x) {
+    return ok ? element(x, slot) + Real(0) : failed_value<Real>();
   };
 
   crew.once([&] { batch.status(index) = status; });
   crew.spread(n, [&](int k) {
-    batch.values_out(index, k) = unscaled(work.d[source(k)]);
-    if (reduced && k < n - 1) batch.off_diagonal_out(index, k) = unscaled(work.e[k]);
+    batch.values_out(index, k) = result(work.d[source(k)]);
+    if (reduced && k < n - 1) batch.off_diagonal_out(index, k) = result(work.e[k]);
   });
   if (!reduced && !batch.vectors) return;
 

@@ -17,6 +17,21 @@ struct SizeClasses {
   static void choose(int n, const Body& body) {
     static_cast<void>(((n <= Classes::largest && (body(Classes{}), true)) || ...));
   }
+
+  template <class T>
+  static LaunchPlan plan(const Sizes& sizes, int concurrency) {
+    LaunchPlan decided;
+    choose(sizes.largest,
+           [&]<class Class>(Class) { decided = Class::template plan<T>(sizes, concurrency); });
+    return decided;
+  }
+
+  template <class T, class Exec>
+  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
+                     const Batch<T>& batch, T* workspace) {
+    choose(batch.sizes.largest,
+           [&]<class Class>(Class) { Class::launch(label, exec, decided, batch, workspace); });
+  }
 };
 
 /// Complex double takes twice the memory and registers, so half as many threads share them.
@@ -38,7 +53,7 @@ template <class T, int Largest, int Threads>
 using TeamClass =
     InWorkspace<Largest, T,
                 TeamShape<32, Threads / 32, Flow::lockstep, std::max(512 / bulk<T> / Threads, 1)>,
-                Blocking<8, 8 / bulk<T>, 8 / bulk<T>>, 4 * bulk<T> * Threads>;
+                Blocking<8, 8 / bulk<T>, 8 / bulk<T>>, 4 * bulk<T> * Threads, device_scratch_bytes>;
 
 template <class Exec, class T>
 using DeviceTuning = SizeClasses<
@@ -52,9 +67,9 @@ template <class V>
 inline constexpr int largest_on_stack = sizeof(V) <= 32 ? 64 : (sizeof(V) == 64 ? 56 : 40);
 
 template <class Exec, class T, class V = AnyPackOf<Exec, T>>
-using HostTuning =
-    SizeClasses<InScratch<largest_on_stack<V>, V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
-                InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1>>;
+using HostTuning = SizeClasses<
+    InScratch<largest_on_stack<V>, V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
+    InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
 
 template <class Exec, class T>
 using Tuning = std::conditional_t<is_device<Exec>, DeviceTuning<Exec, T>, HostTuning<Exec, T>>;

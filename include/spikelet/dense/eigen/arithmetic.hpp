@@ -22,12 +22,26 @@ KOKKOS_FORCEINLINE_FUNCTION V constant(FloatOf<V> value) {
   return V(value);
 }
 
+/// An index as a number, so that a pack can hold one for each slot.
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION R index_value(int index) {
+  return constant<R>(static_cast<FloatOf<R>>(index));
+}
+
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION int index_at(const R* indices, int i, int slot) {
+  return static_cast<int>(element(indices[i], slot));
+}
+
+/// NaN, hidden from a compiler that may assume that there is none.
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V failed_value() {
   if constexpr (is_complex<V>) {
     return V(failed_value<RealOf<V>>(), failed_value<RealOf<V>>());
   } else {
-    return constant<V>(not_a_number<FloatOf<V>>);
+    using Float = FloatOf<V>;
+    constexpr auto quiet_nan = exponent_field<Float> | (exponent_field<Float> >> 1U);
+    return constant<V>(Kokkos::bit_cast<Float>(opaque_bits(quiet_nan)));
   }
 }
 
@@ -56,14 +70,18 @@ KOKKOS_FORCEINLINE_FUNCTION R larger(const R& a, const R& b) {
   return select(a < b, b, a);
 }
 
-/// The larger of |re| and |im|; infinite for NaN, so that a maximum carries it.
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION R smaller(const R& a, const R& b) {
+  return select(b < a, b, a);
+}
+
+/// The larger of |re| and |im|.
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<V> entry_size(const V& x) {
   if constexpr (is_complex<V>) {
-    return larger(entry_size(x.real()), entry_size(x.imag()));
+    return larger(magnitude(x.real()), magnitude(x.imag()));
   } else {
-    const V limit = constant<V>(infinity<FloatOf<V>>);
-    return select(magnitude(x) < limit, magnitude(x), limit);
+    return magnitude(x);
   }
 }
 

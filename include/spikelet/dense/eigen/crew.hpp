@@ -31,6 +31,16 @@ struct GroupCrew {
   KOKKOS_FORCEINLINE_FUNCTION void sync() const { lanes.sync(); }
 };
 
+/// The condition for a branch that holds a `sync`. All threads of one crew have the same `vote`.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(const Crew& /*crew*/, bool vote) {
+  return vote;
+}
+template <class Group>
+KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(const GroupCrew<Group>& crew, bool vote) {
+  return crew.lanes.any_in_step(vote);
+}
+
 template <class TeamType>
 struct TeamCrew : WholeTeam<TeamType> {
   Span* mailbox;

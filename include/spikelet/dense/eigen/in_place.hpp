@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/dense/eigen/form_q.hpp>
+#include <spikelet/dense/eigen/load.hpp>
 #include <spikelet/dense/eigen/ql.hpp>
 #include <spikelet/dense/eigen/sort.hpp>
 #include <spikelet/dense/eigen/tred1.hpp>
@@ -55,19 +56,21 @@ KOKKOS_INLINE_FUNCTION Status solve_in_place(const Crew& crew, const InPlaceProb
   const InPlaceWork<T> work(problem.matrix, n,
                             memory + (is_aligned(memory, 2 * sizeof(R)) ? 0 : 1));
   crew.sync();
-  const auto scaling = load_matrix(crew, work, problem.upper,
+  const auto scaling = load_matrix(crew, work, index_value<R>(n), problem.upper, RowOrder::free,
                                    [&](int row, int column) { return problem.input(row, column); });
   tred1(crew, work);
-  if (problem.vectors) form_q(crew, work);
+  if (problem.vectors) {
+    form_q(crew, work);
+    restore_row_order(crew, work, scaling);
+  }
   ql(crew, work, problem.vectors, sweeps_per_eigenvalue * n);
-  find_order(crew, work, static_cast<R>(n));
+  const Status status = scaling.undo(crew, work).status(0);
+  find_order(crew, work, index_value<R>(n));
 
-  const Status status = spectrum_status(work, scaling, n, 0);
   const bool ok = status == Status::ok;
   if (problem.vectors && ok) sort_columns(crew, work);
   crew.spread(n, [&](int i) {
-    problem.values[i * problem.value_step] =
-        ok ? scaling.undo(work.d[ranked(work, i, 0)], 0) : failed_value<R>();
+    problem.values[i * problem.value_step] = ok ? work.d[ranked(work, i, 0)] : failed_value<R>();
     for (int j = 0; !ok && j < n; ++j) work.a(i, j) = failed_value<T>();
   });
   crew.sync();

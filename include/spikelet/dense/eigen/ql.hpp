@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/dense/eigen/rotations.hpp>
-#include <spikelet/dense/eigen/work.hpp>
+#include <spikelet/dense/eigen/scaling.hpp>
 
 namespace spikelet::detail::eigen {
 
@@ -23,7 +23,7 @@ class QlChain {
       : d_(d), e_(e), n_(n), sweeps_left_(sweep_limit) {
     R largest = constant<R>(0);
     for (int i = 0; i < n; ++i) largest = larger(largest, larger(magnitude(d[i]), magnitude(e[i])));
-    tolerance_ = largest * constant<R>(epsilon<Float> / 2);
+    tolerance_ = largest * negligible_ratio<R>();
   }
 
   /// Runs `Sweeps` sweeps, and gives the columns that they mix: none when the iteration is over.
@@ -122,7 +122,7 @@ class QlChain {
       // At i = 0 these read the work's previous array, and are not used.
       d_next = d_[i - 1];
       e_next = e_[i - 1];
-      const R position = constant<R>(static_cast<Float>(i));
+      const R position = index_value<R>(i);
       const MaskOf<R> inside = MaskOf<R>(slots == 1) || (first <= position && position < last);
 
       // Adding `tiny` keeps the radius from underflowing, with no test on the critical path.

@@ -1,69 +1,67 @@
-// The ascending order of the eigenvalues, and the status that they imply.
+// The ascending order of the eigenvalues.
 #pragma once
 
-#include <spikelet/core/status.hpp>
-#include <spikelet/dense/eigen/load.hpp>
+#include <spikelet/dense/eigen/work.hpp>
 
 namespace spikelet::detail::eigen {
 
-/// Ranks d by counting, which has no serial part, and keeps the order in e. A slot's eigenvalues
-/// are the first `sizes[slot]`; its padding comes last, and so does a NaN.
-template <class Crew, class Work, class R>
-KOKKOS_FORCEINLINE_FUNCTION void find_order(const Crew& crew, const Work& work, const R& sizes) {
-  using Float = FloatOf<R>;
-  R* const keys = reinterpret_cast<R*>(work.spare);
-  crew.spread(work.n, [&](int i) {
-    keys[i] = select(constant<R>(static_cast<Float>(i)) < sizes && is_finite(work.d[i]), work.d[i],
-                     constant<R>(infinity<Float>));
-  });
-  crew.sync();
-  crew.spread(work.n, [&](int i) {
+/// Lists the keys' indices in ascending order, and equal keys as they stand. It counts, which has
+/// no serial part.
+template <class Crew, class R>
+KOKKOS_FORCEINLINE_FUNCTION void order_by(const Crew& crew, const R* keys, int n, R* order) {
+  crew.spread(n, [&](int i) {
     const R key = keys[i];
     R rank = constant<R>(0);
-    for (int j = 0; j < work.n; ++j) {
+    for (int j = 0; j < n; ++j) {
       const auto before = keys[j] < key || (MaskOf<R>(j < i) && keys[j] == key);
       rank += select(before, constant<R>(1), constant<R>(0));
     }
     for (int slot = 0; slot < pack_size<R>; ++slot) {
-      set_element(work.e[static_cast<int>(element(rank, slot))], slot, static_cast<Float>(i));
+      set_element(order[static_cast<int>(element(rank, slot))], slot, static_cast<FloatOf<R>>(i));
     }
   });
   crew.sync();
+}
+
+/// Swapping k with this, for k = 0, 1, ..., gives the order. By the time of swap k, the swaps
+/// before it may have moved the item that it wants.
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION int swap_partner(const R* order, int k, int slot) {
+  int partner = index_at(order, k, slot);
+  while (partner < k) partner = index_at(order, partner, slot);
+  return partner;
+}
+
+/// Keeps the order of the eigenvalues in e. A slot's eigenvalues are the first `sizes[slot]`; its
+/// padding comes last, and so does what is not finite.
+template <class Crew, class Work, class R>
+KOKKOS_FORCEINLINE_FUNCTION void find_order(const Crew& crew, const Work& work, const R& sizes) {
+  R* const keys = reinterpret_cast<R*>(work.spare);
+  crew.spread(work.n, [&](int i) {
+    const R value = work.d[i];
+    keys[i] = select(index_value<R>(i) < sizes && is_finite(value), value,
+                     constant<R>(largest_finite<FloatOf<R>>));
+  });
+  crew.sync();
+  order_by(crew, keys, work.n, work.e);
 }
 
 /// Where the eigenvalue of this rank is, after `find_order`.
 template <class Work>
 KOKKOS_FORCEINLINE_FUNCTION int ranked(const Work& work, int rank, int slot) {
-  return static_cast<int>(element(work.e[rank], slot));
-}
-
-/// The status of a slot with `size` eigenvalues, after `find_order`.
-template <class Work, class R>
-KOKKOS_FORCEINLINE_FUNCTION Status spectrum_status(const Work& work, const Scaling<R>& scaling,
-                                                   int size, int slot) {
-  if (size == 0) return Status::ok;
-  if (!is_finite(element(work.d[0], slot))) return Status::not_converged;
-  const auto fits = [&](int rank) {
-    return is_finite(scaling.undo(work.d[ranked(work, rank, slot)], slot));
-  };
-  return scaling.was_finite(slot) && fits(0) && fits(size - 1) ? Status::ok : Status::not_finite;
+  return index_at(work.e, rank, slot);
 }
 
 /// Puts the matrix's columns in the order found, in their own place.
 template <class Crew, class Work>
 KOKKOS_FORCEINLINE_FUNCTION void sort_columns(const Crew& crew, const Work& work) {
   using R = typename Work::R;
-  // By the time of swap k, the swaps before it may have moved the column that it wants.
   R* const partners = reinterpret_cast<R*>(work.spare);
-  crew.spread(work.n, [&](int k) {
-    int partner = ranked(work, k, 0);
-    while (partner < k) partner = ranked(work, partner, 0);
-    partners[k] = static_cast<R>(partner);
-  });
+  crew.spread(work.n, [&](int k) { partners[k] = index_value<R>(swap_partner(work.e, k, 0)); });
   crew.sync();
   crew.spread(work.n, [&](int row) {
     for (int k = 0; k < work.n; ++k) {
-      Kokkos::kokkos_swap(work.a(row, k), work.a(row, static_cast<int>(partners[k])));
+      Kokkos::kokkos_swap(work.a(row, k), work.a(row, index_at(partners, k, 0)));
     }
   });
 }

@@ -15,6 +15,13 @@ struct Blocking {
   static constexpr int ahead = Ahead;            ///< loads in flight in a thread
 };
 
+/// How a row of the working matrix came from the input. It has four bytes, because scratch memory
+/// limits how many matrices a multiprocessor holds; no memory holds a matrix of 2^21 rows.
+struct [[gnu::may_alias]] RowOrigin {
+  unsigned partner : 21;  ///< the row that it was swapped with, the first row first
+  int exponent : 11;      ///< of the power of two that it was divided by
+};
+
 template <class MatrixType, class BlockingType>
 struct Work {
   using Matrix = MatrixType;
@@ -36,17 +43,22 @@ struct Work {
         d(reinterpret_cast<R*>(memory + spare_size(order))),
         e(d + order) {}
 
+  KOKKOS_FORCEINLINE_FUNCTION RowOrigin& origin(int row, int slot) const {
+    return reinterpret_cast<RowOrigin*>(e + n)[(row * pack_size<V>)+slot];
+  }
+
   /// The length of a vector that is read a `Row` at a time.
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int padded(int order) {
     return divide_up(order, rows_at_once<Matrix>) * rows_at_once<Matrix>;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int size(int order) {
-    return spare_size(order) + (order * values_in_pair);
+    return spare_size(order) + (order * values_in_pair) + divide_up(order, origins_in_value);
   }
 
  private:
   static constexpr int values_in_pair = is_complex<V> ? 1 : 2;
+  static constexpr int origins_in_value = sizeof(ElementOf<V>) / sizeof(RowOrigin);
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int spare_size(int order) {
     const int reduction = 4 * padded(order);

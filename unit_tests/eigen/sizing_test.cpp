@@ -1,0 +1,98 @@
+// The launch plan, against what the kernels carve from it. No kernel runs.
+#include <spikelet/eigen/tuning.hpp>
+#include <support/support.hpp>
+
+#include <limits>
+
+namespace spikelet::test::eigen {
+namespace {
+
+using detail::Scratch;
+using detail::eigen::LaunchPlan;
+using detail::eigen::Sizes;
+using detail::eigen::Span;
+
+/// From the start of a work's memory to the end of its last array.
+template <class Work>
+std::size_t used_bytes(int n) {
+  using V = typename Work::V;
+  using Blocks = typename Work::Blocks;
+  constexpr std::size_t real = sizeof(RealOf<V>);
+  const std::size_t rows = n;
+  const std::size_t reduction = 4 * sizeof(V) * Work::padded(n);
+  const std::size_t reflectors = sizeof(V) * Blocks::reflectors * (rows + Blocks::reflectors);
+  const std::size_t rotations = 2 * real * Blocks::sweeps * (rows + Blocks::sweeps - 1);
+  return std::max({reduction, reflectors, rotations}) + (2 * rows * real) +
+         (rows * detail::pack_size<V> * sizeof(detail::eigen::RowOrigin));
+}
+
+template <class T, class V, class Shape, class Blocks>
+bool suffices(const LaunchPlan& plan, const Sizes& sizes,
+              const detail::eigen::ScratchKernel<T, V, Shape, Blocks>* /*kernel*/) {
+  using Kernel = detail::eigen::ScratchKernel<T, V, Shape, Blocks>;
+  const int n = sizes.largest;
+  const typename Kernel::Layout layout(n);
+  const std::size_t matrix_bytes = layout.matrix_bytes;
+  const std::size_t work_bytes = layout.work_bytes;
+  const std::size_t rows = detail::divide_up(n, Shape::width) * Shape::width;
+  const std::size_t taken = Scratch::bytes<char>(Shape::groups * matrix_bytes) +
+                            Scratch::bytes<char>(Shape::groups * work_bytes) +
+                            Scratch::bytes<Span>(Shape::groups);
+  return plan.teams * Kernel::team_matrices >= sizes.count && plan.workspace_size() == 0 &&
+         matrix_bytes >= rows * n * sizeof(V) && work_bytes % Scratch::alignment == 0 &&
+         work_bytes >= used_bytes<typename Kernel::WorkType>(n) && taken <= plan.scratch_bytes;
+}
+
+template <class T, class Row, class Shape, class Blocks, bool MaySpill>
+bool suffices(const LaunchPlan& plan, const Sizes& sizes,
+              const detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks, MaySpill>* /*kernel*/) {
+  using Work = typename detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks, MaySpill>::WorkType;
+  const int n = sizes.largest;
+  const bool spills = plan.vector_size > 0;
+  const std::size_t vector_bytes =
+      spills ? plan.vector_size * sizeof(T) : plan.scratch_bytes - Scratch::bytes<Span>();
+  return plan.teams <= sizes.count && (plan.teams > 0 || sizes.count == 0) &&
+         plan.scratch_bytes >= Scratch::bytes<Span>() && vector_bytes >= used_bytes<Work>(n) &&
+         plan.matrix_size >= std::int64_t{Work::padded(n)} * n &&
+         (!spills || (MaySpill && plan.team_size() % 2 == 0)) &&
+         (MaySpill || plan.matrix_size <= std::numeric_limits<int>::max());
+}
+
+template <class T, class Classes>
+void check_plans(std::size_t scratch_limit, std::int64_t most_teams,
+                 std::initializer_list<int> concurrencies) {
+  constexpr std::int64_t most_values = (std::int64_t{1} << 38) / sizeof(T);
+  Random random(sizeof(T));
+  for (int shape = 0; shape < 100'000; ++shape) {
+    const auto n = static_cast<int>(shape < 10'000 ? shape : random.log_uniform(1, 1 << 17) - 1);
+    const std::int64_t most_matrices = most_values / ((std::int64_t{n} * n) + n + 1);
+    const Sizes sizes{
+        .count = random.log_uniform(1, most_matrices + 1) - 1, .extent = n, .largest = n};
+    for (const int concurrency : concurrencies) {
+      const LaunchPlan plan = Classes::template plan<T>(sizes, concurrency);
+      bool right = false;
+      Classes::choose(n, [&]<class Class>(Class) {
+        right = suffices(plan, sizes, static_cast<typename Class::template Kernel<T>*>(nullptr));
+      });
+      if (!right || plan.scratch_bytes > scratch_limit || plan.teams > most_teams ||
+          plan.workspace_size() > 2 * sizes.count * n * n) {
+        FAIL(sizes.count << " of n = " << n << " on " << concurrency << " threads");
+      }
+    }
+  }
+  SUCCEED();
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("eigen: every plan holds what its kernel uses", "[eigen][sizing]", float, double,
+                   ComplexFloat, ComplexDouble) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  check_plans<TestType, detail::eigen::DeviceTuning<Exec, TestType>>(
+      detail::device_scratch_bytes, std::numeric_limits<int>::max(),
+      {1024, 40 * 1024, 84 * 1536, 108 * 2048, 132 * 2048, 304 * 2048});
+  check_plans<TestType, detail::eigen::HostTuning<Host, TestType>>(
+      detail::fast_scratch_bytes<Host>, std::numeric_limits<std::int64_t>::max(), {1, 2, 7, 192});
+}
+
+}  // namespace spikelet::test::eigen

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <numeric>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 namespace spikelet::perf::eigen {
@@ -59,8 +58,22 @@ HostBatch<T> generated_batch(const Request& request) {
 }
 
 template <class T>
+HostBatch<T> copies_of(const HostBatch<T>& batch, std::int64_t copies) {
+  HostBatch<T> all(copies * batch.count(), batch.n);
+  for (std::int64_t copy = 0; copy < copies; ++copy) {
+    std::copy(batch.sizes.begin(), batch.sizes.end(), all.sizes.begin() + (copy * batch.count()));
+    std::copy(batch.entries.begin(), batch.entries.end(),
+              all.entries.begin() + (copy * std::ssize(batch.entries)));
+  }
+  return all;
+}
+
+template <class T>
 void run_as(const Request& request, const std::vector<MatrixFile>& files, Report& report) {
-  const HostBatch<T> batch = files.empty() ? generated_batch<T>(request) : batch_of<T>(files);
+  HostBatch<T> batch = files.empty() ? generated_batch<T>(request) : batch_of<T>(files);
+  const bool copied = !files.empty() && request.batch.has_value();
+  const std::int64_t copies = request.batch.value_or(1);
+  if (copied) require_within_limits("--batch", copies * batch.count(), batch.n);
   std::string workload = generated_name(batch.count(), batch.n);
   if (!files.empty()) {
     workload = files[0].name() +
@@ -71,15 +84,22 @@ void run_as(const Request& request, const std::vector<MatrixFile>& files, Report
   report_failures(result, report, [&](std::size_t b) {
     return "matrix " + std::to_string(b) + (files.empty() ? "" : " (" + files[b].path + ")");
   });
-  if constexpr (std::is_same_v<T, double>) {
-    const auto solved =
-        std::count(result.pairs.status.begin(), result.pairs.status.end(), Status::ok);
-    if (!batch.entries.empty() && batch.is_uniform() && solved == batch.count() &&
-        batch.n <= largest_with_peer && result.row.ms <= longest_with_peer_ms) {
-      add_peer(result.row, batch, report);
+  write_results(request, batch, result, report);
+  report.write_outputs();
+
+  if (copied) {
+    batch = copies_of(batch, copies);
+    result = measure(std::to_string(copies) + " copies of " + workload, batch, report);
+    if (report.failures().empty()) {
+      report_failures(result, report, [](std::size_t b) { return "copy " + std::to_string(b); });
     }
   }
-  write_results(request, batch, result, report);
+  const auto solved =
+      std::count(result.pairs.status.begin(), result.pairs.status.end(), Status::ok);
+  if (!batch.entries.empty() && batch.is_uniform() && solved == batch.count() &&
+      batch.n <= largest_with_peer && result.row.ms <= longest_with_peer_ms) {
+    add_peer(result.row, batch, report);
+  }
   report.add(result.row);
 }
 
@@ -96,7 +116,7 @@ bool suits(const matrix_market::Matrix& matrix) {
          !find_asymmetry(matrix, detail::epsilon<double>);
 }
 
-const JobRegistration registration{"eigen", {run, suite, suits}};
+const JobRegistration registration{"eigen", {run, suite, suits, families}};
 
 }  // namespace
 }  // namespace spikelet::perf::eigen

@@ -4,6 +4,7 @@
 #include <harness/vendor.hpp>
 
 #include <memory>
+#include <utility>
 
 namespace spikelet::perf::eigen {
 namespace {
@@ -11,83 +12,125 @@ namespace {
 constexpr auto with_vectors = CUSOLVER_EIG_MODE_VECTOR;
 constexpr auto lower_half = CUBLAS_FILL_MODE_LOWER;
 
+template <class ValueType, cudaDataType Type, auto JacobiSize, auto Jacobi>
+struct CusolverCalls {
+  using Value = ValueType;
+  static constexpr cudaDataType type = Type;
+  static constexpr auto jacobi_size = JacobiSize;
+  static constexpr auto jacobi = Jacobi;
+};
+
+template <class T>
+struct CusolverOf;
+template <>
+struct CusolverOf<float> : CusolverCalls<float, CUDA_R_32F, cusolverDnSsyevjBatched_bufferSize,
+                                         cusolverDnSsyevjBatched> {};
+template <>
+struct CusolverOf<double> : CusolverCalls<double, CUDA_R_64F, cusolverDnDsyevjBatched_bufferSize,
+                                          cusolverDnDsyevjBatched> {};
+template <>
+struct CusolverOf<Kokkos::complex<float>>
+    : CusolverCalls<cuComplex, CUDA_C_32F, cusolverDnCheevjBatched_bufferSize,
+                    cusolverDnCheevjBatched> {};
+template <>
+struct CusolverOf<Kokkos::complex<double>>
+    : CusolverCalls<cuDoubleComplex, CUDA_C_64F, cusolverDnZheevjBatched_bufferSize,
+                    cusolverDnZheevjBatched> {};
+
 /// cuSOLVER overwrites the matrices with the vectors.
+template <class T>
 struct CusolverBatch {
   CusolverDense handle;
+  PeerInput<T> input;
   int n;
   int count;
-  DeviceVector<double> original;
-  DeviceVector<double> a;
-  DeviceVector<double> w;
+  DeviceVector<T> a;
+  DeviceVector<RealOf<T>> w;
   DeviceVector<int> info;
 
-  explicit CusolverBatch(const HostBatch<double>& batch)
-      : n(static_cast<int>(batch.n)),
-        count(static_cast<int>(batch.count())),
-        original(to_device(batch.entries)),
-        a(to_device(batch.entries)),
-        w("spikelet::perf::peer_values", batch.count() * batch.n),
-        info("spikelet::perf::peer_info", batch.count()) {}
+  explicit CusolverBatch(const PeerInput<T>& given)
+      : input(given),
+        n(static_cast<int>(given.n)),
+        count(static_cast<int>(given.count)),
+        a("spikelet::perf::peer_vectors", given.size()),
+        w("spikelet::perf::peer_values", given.count * given.n),
+        info("spikelet::perf::peer_info", given.count) {}
 
-  PeerRun time(const char* name, const Report& report, const Action& solve) const {
+  PeerRun<T> time(const char* name, const Report& report, const Action& solve) const {
+    const auto original = Kokkos::subview(input.entries, std::pair(std::int64_t{0}, input.size()));
     const double ms = report.median_ms(solve, [&] { Kokkos::deep_copy(a, original); });
-    return {name, ms, {to_host(w), to_host(a), {}}};
+    return {name, ms, input.last_pairs(w.data(), a.data())};
   }
 };
 
-PeerRun run_jacobi(const CusolverBatch& b, const Report& report) {
+template <class T>
+PeerRun<T> run_jacobi(const CusolverBatch<T>& b, const Report& report) {
+  using Calls = CusolverOf<T>;
+  using Value = typename Calls::Value;
   syevjInfo_t settings = nullptr;
   check_vendor(cusolverDnCreateSyevjInfo(&settings), "cusolverDnCreateSyevjInfo");
   const std::shared_ptr<syevjInfo> owner(settings, cusolverDnDestroySyevjInfo);
+  Value* const a = reinterpret_cast<Value*>(b.a.data());
   int size = 0;
-  check_vendor(
-      cusolverDnDsyevjBatched_bufferSize(b.handle, with_vectors, lower_half, b.n, b.a.data(), b.n,
-                                         b.w.data(), &size, settings, b.count),
-      "syevjBatched_bufferSize");
-  const DeviceVector<double> work("spikelet::perf::peer_work", size);
+  check_vendor(Calls::jacobi_size(b.handle, with_vectors, lower_half, b.n, a, b.n, b.w.data(),
+                                  &size, settings, b.count),
+               "syevjBatched_bufferSize");
+  const DeviceVector<T> work("spikelet::perf::peer_work", size);
   return b.time("syevjBatched", report, [&] {
-    check_vendor(
-        cusolverDnDsyevjBatched(b.handle, with_vectors, lower_half, b.n, b.a.data(), b.n,
-                                b.w.data(), work.data(), size, b.info.data(), settings, b.count),
-        "syevjBatched");
+    check_vendor(Calls::jacobi(b.handle, with_vectors, lower_half, b.n, a, b.n, b.w.data(),
+                               reinterpret_cast<Value*>(work.data()), size, b.info.data(), settings,
+                               b.count),
+                 "syevjBatched");
   });
 }
 
 // XsyevBatched came with CUDA 12.6.2.
 #if CUSOLVER_VERSION >= 11701
-PeerRun run_tridiagonal(const CusolverBatch& b, const Report& report) {
+template <class T>
+PeerRun<T> run_tridiagonal(const CusolverBatch<T>& b, const Report& report) {
+  constexpr cudaDataType type = CusolverOf<T>::type;
+  constexpr cudaDataType real_type = CusolverOf<RealOf<T>>::type;
   cusolverDnParams_t settings = nullptr;
   check_vendor(cusolverDnCreateParams(&settings), "cusolverDnCreateParams");
   const std::shared_ptr<cusolverDnParams> owner(settings, cusolverDnDestroyParams);
   std::size_t device_bytes = 0;
   std::size_t host_bytes = 0;
-  check_vendor(cusolverDnXsyevBatched_bufferSize(
-                   b.handle, settings, with_vectors, lower_half, b.n, CUDA_R_64F, b.a.data(), b.n,
-                   CUDA_R_64F, b.w.data(), CUDA_R_64F, &device_bytes, &host_bytes, b.count),
+  check_vendor(cusolverDnXsyevBatched_bufferSize(b.handle, settings, with_vectors, lower_half, b.n,
+                                                 type, b.a.data(), b.n, real_type, b.w.data(), type,
+                                                 &device_bytes, &host_bytes, b.count),
                "XsyevBatched_bufferSize");
   const DeviceVector<char> device_work("spikelet::perf::peer_work", device_bytes);
   std::vector<char> host_work(host_bytes);
   return b.time("XsyevBatched", report, [&] {
-    check_vendor(cusolverDnXsyevBatched(b.handle, settings, with_vectors, lower_half, b.n,
-                                        CUDA_R_64F, b.a.data(), b.n, CUDA_R_64F, b.w.data(),
-                                        CUDA_R_64F, device_work.data(), device_bytes,
-                                        host_work.data(), host_bytes, b.info.data(), b.count),
-                 "XsyevBatched");
+    check_vendor(
+        cusolverDnXsyevBatched(b.handle, settings, with_vectors, lower_half, b.n, type, b.a.data(),
+                               b.n, real_type, b.w.data(), type, device_work.data(), device_bytes,
+                               host_work.data(), host_bytes, b.info.data(), b.count),
+        "XsyevBatched");
   });
 }
 #endif
 
 }  // namespace
 
-std::vector<PeerRun> run_peers(const HostBatch<double>& batch, const Report& report) {
-  const CusolverBatch on_device(batch);
-  std::vector<PeerRun> runs;
-  if (batch.n <= 32) runs.push_back(run_jacobi(on_device, report));
+template <class T>
+std::vector<PeerRun<T>> run_peers(const PeerInput<T>& input, const Report& report) {
+  const CusolverBatch<T> on_device(input);
+  std::vector<PeerRun<T>> runs;
 #if CUSOLVER_VERSION >= 11701
   runs.push_back(run_tridiagonal(on_device, report));
 #endif
+  // Past one warp's width, Jacobi is far the slower.
+  if (input.n <= 32 || runs.empty()) runs.push_back(run_jacobi(on_device, report));
   return runs;
 }
+
+template std::vector<PeerRun<float>> run_peers(const PeerInput<float>&, const Report&);
+template std::vector<PeerRun<double>> run_peers(const PeerInput<double>&, const Report&);
+template std::vector<PeerRun<Kokkos::complex<float>>> run_peers(
+    const PeerInput<Kokkos::complex<float>>&, const Report&);
+template std::vector<PeerRun<Kokkos::complex<double>>> run_peers(
+    const PeerInput<Kokkos::complex<double>>&, const Report&);
 
 }  // namespace spikelet::perf::eigen
 #endif

@@ -67,4 +67,25 @@ MatricesView<T> column_major(const DeviceVector<T>& storage, std::int64_t count,
   return MatricesView<T>(storage.data(), Kokkos::LayoutStride(count, n * n, n, 1, n, n));
 }
 
+/// Column-major matrices, and room for their results.
+template <class T>
+struct DeviceProblem {
+  DeviceVector<T> entries;
+  DeviceVector<T> vectors;
+  MatricesView<T> a;
+  MatricesView<T> v;
+  ValuesView<RealOf<T>> w;
+  DeviceVector<Status> status;
+
+  DeviceProblem(const DeviceVector<T>& matrices, std::int64_t count, std::int64_t n)
+      : entries(matrices),
+        vectors("spikelet::perf::vectors", matrices.size()),
+        a(column_major(entries, count, n)),
+        v(column_major(vectors, count, n)),
+        w("spikelet::perf::values", count, n),
+        status("spikelet::perf::status", count) {}
+
+  Eigenpairs<T> pairs() const { return {to_host(w), to_host(vectors), to_host(status)}; }
+};
+
 }  // namespace spikelet::perf::eigen

@@ -24,7 +24,7 @@ inline void require_within_limits(const std::string& source, std::int64_t count,
     throw std::invalid_argument(source + ": " + std::to_string(n) + " rows are past the limit of " +
                                 std::to_string(max_rows) + " for a dense eigenproblem");
   }
-  if (count * std::max<std::int64_t>(n * n, 1) > max_batch_values) {
+  if (count > max_batch_values / std::max<std::int64_t>(n * n, 1)) {
     throw std::invalid_argument(source + ": " + std::to_string(count) + " matrices of up to " +
                                 std::to_string(n) + " rows are past the limit of 2^28 values");
   }

@@ -3,6 +3,7 @@
 
 #include <eigen/accuracy.hpp>
 #include <eigen/peer.hpp>
+#include <harness/family.hpp>
 #include <harness/host_loop.hpp>
 #include <harness/report.hpp>
 #include <spikelet/eigen.hpp>
@@ -17,6 +18,28 @@ namespace spikelet::perf::eigen {
 /// A run that takes longer is timed once.
 inline constexpr double longest_repeated_ms = 250;
 
+/// The bytes of one matrix and its results.
+template <class T>
+double bytes_of_problem(std::int64_t n) {
+  return static_cast<double>(n * ((2 * n * sizeof(T)) + sizeof(RealOf<T>)));
+}
+
+/// `sizes` is what the solver's constructor takes: a count, or a view of sizes.
+template <class T, class Sizes>
+Row time_solver(const std::string& workload, const DeviceProblem<T>& x, const Report& report,
+                const Sizes& sizes) {
+  const Exec exec;
+  Row row{.workload = workload, .error_bound = error_bound};
+  SymmetricEigenSolver<T> solver(exec, 0, 0);
+  row.setup_ms =
+      time_once([&] { solver = SymmetricEigenSolver<T>(exec, sizes, x.a.extent_int(1)); });
+  const Action solve = [&] { solver.solve(exec, x.a, x.w, x.v, x.status); };
+  row.ms = time_once(solve);
+  if (row.ms < longest_repeated_ms) row.ms = report.median_ms(solve);
+  row.workspace_bytes = static_cast<double>(solver.workspace_bytes());
+  return row;
+}
+
 template <class T>
 struct Measurement {
   Row row;
@@ -26,30 +49,12 @@ struct Measurement {
 
 template <class T>
 Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, Report& report) {
-  const Exec exec;
   const std::int64_t count = batch.count();
-  const auto entries = to_device(batch.entries);
-  const auto sizes = to_device(batch.sizes);
-  const DeviceVector<T> vectors("spikelet::perf::vectors", batch.entries.size());
-  const ValuesView<RealOf<T>> values("spikelet::perf::values", count, batch.n);
-  const DeviceVector<Status> status("spikelet::perf::status", count);
-
-  Row row{.workload = workload, .error_bound = error_bound};
-  SymmetricEigenSolver<T> solver(exec, 0, 0);
-  const bool uniform = batch.is_uniform();
-  row.setup_ms = time_once([&] {
-    solver = uniform ? SymmetricEigenSolver<T>(exec, count, batch.n)
-                     : SymmetricEigenSolver<T>(exec, sizes, batch.n);
-  });
-  const auto a = column_major(entries, count, batch.n);
-  const auto v = column_major(vectors, count, batch.n);
-  const Action solve = [&] { solver.solve(exec, a, values, v, status); };
-  row.ms = time_once(solve);
-  if (row.ms < longest_repeated_ms) row.ms = report.median_ms(solve);
-  row.workspace_bytes = static_cast<double>(solver.workspace_bytes());
-
-  Measurement<T> result{
-      row, {to_host(values), to_host(vectors), to_host(status)}, std::vector<double>(count)};
+  const DeviceProblem<T> problem(to_device(batch.entries), count, batch.n);
+  const Row row = batch.is_uniform()
+                      ? time_solver(workload, problem, report, count)
+                      : time_solver(workload, problem, report, to_device(batch.sizes));
+  Measurement<T> result{row, problem.pairs(), std::vector<double>(count)};
   on_host_threads(count, [&](int, std::int64_t begin, std::int64_t end) {
     for (std::int64_t b = begin; b < end; ++b) {
       if (result.pairs.status[b] == Status::ok)
@@ -60,17 +65,40 @@ Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, R
   return result;
 }
 
-/// Adds the fastest peer to the row. A peer's answers are sampled, to show that it was called
+/// How many of a batch a peer is timed on: enough to fill the device. XsyevBatched refuses batches
+/// past about 32000.
+inline std::int64_t peer_count(std::int64_t count, std::int64_t n) {
+  constexpr std::int64_t most_matrices = 16384;
+  const std::int64_t most_values = on_gpu ? 1 << 24 : std::int64_t{host_threads()} << 20;
+  return std::min({count, most_matrices, detail::divide_up(most_values, n * n)});
+}
+
+/// Adds the fastest peer to the row. One of its answers is checked, to show that it was called
 /// rightly.
-inline void add_peer(Row& row, const HostBatch<double>& batch, const Report& report) {
+template <class T>
+void add_peer(Row& row, PeerInput<T> input, const Report& report) {
+  if (!report.wants_peer()) return;
+  const std::int64_t count = input.count;
+  input.count = peer_count(count, input.n);
+  const std::vector<PeerRun<T>> runs = run_peers(input, report);
+  if (runs.empty()) return;
+  const PeerRun<T>& fastest =
+      *std::min_element(runs.begin(), runs.end(),
+                        [](const PeerRun<T>& a, const PeerRun<T>& b) { return a.ms < b.ms; });
+
   constexpr double far_off = 1000 * error_bound;
-  for (const PeerRun& run : run_peers(batch, report)) {
-    const bool right = eigen_error(batch, run.pairs, 0) < far_off &&
-                       eigen_error(batch, run.pairs, batch.count() - 1) < far_off;
-    if (row.peer_ms > 0 && row.peer_ms <= run.ms) continue;
-    row.peer = run.name + (right ? "" : " (wrong answer)");
-    row.peer_ms = run.ms;
-  }
+  HostBatch<T> last(1, input.n);
+  last.entries = input.last_matrix(input.entries.data());
+  const bool right = eigen_error(last, fastest.last_pairs, 0) < far_off;
+  row.peer = fastest.name + (right ? "" : " (wrong answer)");
+  row.peer_ms = fastest.ms * static_cast<double>(count) / static_cast<double>(input.count);
+  if (input.count < count) row.workload += ", peer scaled from " + std::to_string(input.count);
+}
+
+template <class T>
+void add_peer(Row& row, const HostBatch<T>& batch, const Report& report) {
+  add_peer(row, PeerInput<T>{to_device(batch.entries), batch.count(), batch.n, HostPeer::syev},
+           report);
 }
 
 /// Records each matrix that has failed, under the name that `name(b)` gives it.
@@ -88,5 +116,6 @@ inline std::string generated_name(std::int64_t count, std::int64_t n) {
 }
 
 void suite(Report& report);
+std::vector<Family> families();
 
 }  // namespace spikelet::perf::eigen

@@ -34,13 +34,11 @@ void suite(Report& report) {
     report_failures(result, report,
                     [&](std::size_t b) { return workload + ": matrix " + std::to_string(b); });
     Row row = result.row;
-    const std::int64_t words = target.count * target.n * ((2 * target.n) + 1);
-    row.floor_ms = report.floor_ms(static_cast<double>(words * sizeof(double)));
+    row.floor_ms =
+        report.floor_ms(static_cast<double>(target.count) * bytes_of_problem<double>(target.n));
     add_peer(row, batch, report);
-    if (row.peer_ms > 0) {
-      row.must = target.must;
-      row.goal = target.goal;
-    }
+    row.must = target.must;
+    row.goal = target.goal;
     report.add(row);
   }
 }

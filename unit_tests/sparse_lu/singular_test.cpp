@@ -49,7 +49,7 @@ TEMPLATE_TEST_CASE("A singular system with an inconsistent b is never ok", "", f
                    ComplexFloat, ComplexDouble) {
   using T = TestType;
   Random random(1);
-  for (int trial = 0; trial < 320; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     const auto engine = random.one_of({LuEngine::one_pattern, LuEngine::supernodal});
     const auto op = random.one_of({Op::plain, Op::transposed, Op::conjugate_transposed});
     const int kind = trial % 5;

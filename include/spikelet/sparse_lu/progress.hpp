@@ -50,9 +50,12 @@ struct Progress {
     // A block whose x is small beside the others' may have failed by itself.
     const bool hides_failure = replaced ? shows(Doubt::shifted)
                                         : source == PivotSource::matching && shows(Doubt::unsolved);
+    // After the host's pivoting only a zero is replaced, and maybe not at its column's scale.
+    const bool hides_zero = check_condition && replaced && source == PivotSource::factorization &&
+                            best.componentwise > negligible<Real>;
     if (!is_finite(best.normwise)) {
       status = worse(status, Status::not_finite);
-    } else if (best.normwise > error_bound<T> || !explained || hides_failure) {
+    } else if (best.normwise > error_bound<T> || !explained || hides_failure || hides_zero) {
       const bool is_singular = replaced && source == PivotSource::singular_factorization;
       status = worse(status, is_singular ? Status::singular : Status::inaccurate);
     }

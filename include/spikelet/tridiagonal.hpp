@@ -112,7 +112,7 @@ void solve_tridiagonal(const Exec& exec, const Lower& lower, const Diag& diag, c
   throw_on_failure(exec, driver.statuses(), name);
 }
 
-/// The entries that `work` needs for a solve inside a kernel: about 1.4 a row.
+/// The entries that `work` needs for a solve inside a kernel: about 1.5 a row.
 KOKKOS_INLINE_FUNCTION constexpr std::int64_t tridiagonal_work_size(std::int64_t rows) {
   return detail::tridiagonal::work_words(rows);
 }

@@ -119,6 +119,29 @@ TEST_CASE("a numerical failure on one rank reaches all, and spares the other sys
   CHECK(problem.backward_error(x, 1, false) < 32 * detail::epsilon<double>);
 }
 
+TEST_CASE("a singular matrix is told from scaled rows, whichever rank holds the load") {
+  Random random(4);
+  Problem<double> problem({20, 0, 1, 90}, 2, random);
+  const std::vector<double> springs = random.vector(problem.rows);
+  for (int row = 0; row < problem.rows; ++row) {
+    const int at = 2 * row;
+    problem.lower[at] = -2 - springs[row];
+    problem.upper[at] = -2 - springs[(row + 1) % problem.rows];
+    problem.diag[at] = -(problem.lower[at] + problem.upper[at]);
+    problem.b[at] = row == 3 ? 1 : 0;
+    const double scale = std::pow(10.0, -row % 100);
+    problem.lower[at + 1] = problem.upper[at + 1] = -scale;
+    problem.diag[at + 1] = 4 * scale;
+    problem.b[at + 1] = 2 * scale;
+  }
+  std::vector<double> x;
+  CHECK(problem.solve({.periodic = true}, x) == std::vector{Status::singular, Status::ok});
+  // Before its rows are scaled, the condition number is 3.
+  for (int row = 0; row < problem.rows; ++row) {
+    CHECK(std::abs(x[(2 * row) + 1] - 1) <= 6 * 32 * detail::epsilon<double>);
+  }
+}
+
 TEST_CASE("a bad argument on one rank is thrown on all, before anything is written") {
   const Exec exec;
   const bool is_last = world().own() + 1 == world().count();

@@ -7,6 +7,7 @@
 #include <tridiagonal/systems.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -94,6 +95,50 @@ Systems<T> alone(const Systems<T>& batch, std::int64_t system) {
   };
   return {batch.rows, 1, 1, part(batch.lower), part(batch.diag), part(batch.upper), part(batch.b)};
 }
+
+/// One system with these three entries in each row, and b = 1.
+template <class T>
+Systems<T> constant_system(std::int64_t rows, double lower, double diag, double upper) {
+  const auto all = [&](double value) {
+    return std::vector<T>(rows, T(static_cast<RealOf<T>>(value)));
+  };
+  return {rows, 1, 1, all(lower), all(diag), all(upper), all(1)};
+}
+
+enum class Side : std::uint8_t { rows, columns };
+
+/// Scaling rows scales b too. The corners scale as those of a periodic system.
+template <class T>
+Systems<T> scaled(Systems<T> one, Side side, const std::vector<double>& scales) {
+  for (std::int64_t i = 0; i < one.rows; ++i) {
+    const auto scale = [&](std::int64_t step) {
+      return static_cast<RealOf<T>>(
+          scales[side == Side::rows ? i : (i + step + one.rows) % one.rows]);
+    };
+    one.lower[i] *= scale(-1);
+    one.diag[i] *= scale(0);
+    one.upper[i] *= scale(1);
+    if (side == Side::rows) one.b[i] *= scale(0);
+  }
+  return one;
+}
+
+/// Scales that fall, rise, jump once, alternate and are random, over so many `decades`.
+inline std::vector<std::vector<double>> gradings(std::int64_t rows, double decades,
+                                                 Random& random) {
+  std::vector<std::vector<double>> all(5);
+  const double step = std::min(1.0, decades / static_cast<double>(rows));
+  for (std::int64_t i = 0; i < rows; ++i) {
+    const double fall = step * static_cast<double>(i);
+    const double exponents[] = {-fall, fall, 3 * i < rows ? 0 : -decades / 2,
+                                i % 2 == 0 ? 0 : decades / 4, decades * random.uniform() / 4};
+    for (int kind = 0; kind < 5; ++kind) all[kind].push_back(std::pow(10.0, exponents[kind]));
+  }
+  return all;
+}
+
+template <class T>
+inline constexpr double safe_decades = sizeof(RealOf<T>) == 8 ? 200 : 24;
 
 inline constexpr Pivoting all_pivotings[] = {Pivoting::partial, Pivoting::diagonal, Pivoting::none};
 

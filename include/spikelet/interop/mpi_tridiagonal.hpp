@@ -17,6 +17,7 @@ namespace detail::tridiagonal {
 template <class T>
 struct SharesKernel {
   Pair<T>* pairs;
+  Profile<RealOf<T>>* profiles;
   std::int64_t pairs_per_rank;
   const std::int64_t* row_offsets;
   int ranks;
@@ -25,8 +26,8 @@ struct SharesKernel {
   Status* statuses;
 
   KOKKOS_FUNCTION void operator()(std::int64_t system) const {
-    statuses[system] =
-        solve_shares(pairs + system, pairs_per_rank, row_offsets, ranks, own, ends[system]);
+    statuses[system] = solve_shares(pairs + system, profiles + system, pairs_per_rank, row_offsets,
+                                    ranks, own, ends[system]);
   }
 };
 
@@ -48,6 +49,7 @@ template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 class MpiTridiagonalSolver {
   using Driver = detail::tridiagonal::Driver<Exec, T>;
   using Pair = detail::tridiagonal::Pair<T>;
+  using Profile = detail::tridiagonal::Profile<RealOf<T>>;
   using Memory = typename Exec::memory_space;
 
  public:
@@ -61,7 +63,9 @@ class MpiTridiagonalSolver {
     ranks_.require_same(name, "the count of systems", shape_.systems);
     ranks_.require_same(name, "the option pivoting", static_cast<int>(options.pivoting));
     ranks_.require_same(name, "the option periodic", options.periodic ? 1 : 0);
+    ranks_.require_same(name, "the option check_condition", options.check_condition ? 1 : 0);
     const std::vector<std::int64_t> offsets = ranks_.offsets(shape_.rows);
+    whole_rows_ = offsets.back();
     is_first_ = offsets[ranks_.own()] == 0;
     is_last_ = offsets[ranks_.own() + 1] == offsets.back();
     ranks_.together(
@@ -83,14 +87,16 @@ class MpiTridiagonalSolver {
       slab = steps::make_problem(name, lower, diag, upper, b, x, options_, Op::plain);
       slab.has_lower_corner = options_.periodic || !is_first_;
       slab.has_upper_corner = options_.periodic || !is_last_;
-      driver_->reduce(exec, slab, pairs_.data());
+      slab.whole_rows = static_cast<RealOf<T>>(whole_rows_);
+      driver_->reduce(exec, slab, pairs_.data(), profiles_.data());
     });
-    exchange_pairs(exec);
+    exchange(exec, pairs_, host_pairs_);
+    exchange(exec, profiles_, host_profiles_);
     detail::launch_range(
         "spikelet::mpi::solve_top", exec, shape_.systems,
-        steps::SharesKernel<T>{pairs_.data(), shape_.systems, row_offsets_.data(), ranks_.count(),
-                               ranks_.own(), ends_.data(), statuses_.data()});
-    driver_->finish(exec, slab, ends_.data());
+        steps::SharesKernel<T>{pairs_.data(), profiles_.data(), shape_.systems, row_offsets_.data(),
+                               ranks_.count(), ranks_.own(), ends_.data(), statuses_.data()});
+    driver_->finish(exec, slab, ends_.data(), profiles_.data());
     share_statuses(exec);
   }
 
@@ -110,21 +116,25 @@ class MpiTridiagonalSolver {
     shape_ = shape;
     driver_ = std::make_unique<Driver>(exec, shape);
     pairs_ = detail::allocate<Pair>(exec, "spikelet::mpi::pairs", shape.systems * ranks_.count());
+    profiles_ = detail::allocate<Profile>(exec, "spikelet::mpi::profiles", pairs_.size());
     ends_ =
         detail::allocate<detail::tridiagonal::Ends<T>>(exec, "spikelet::mpi::ends", shape.systems);
     statuses_ = detail::Buffer<Status, Exec>(Kokkos::view_alloc(exec, "spikelet::mpi::statuses"),
                                              shape.systems);
     host_pairs_.resize(pairs_.size());
+    host_profiles_.resize(profiles_.size());
     host_statuses_.resize(statuses_.size());
   }
 
   // Messages go through host memory, so any MPI will do.
-  void exchange_pairs(const Exec& exec) {
-    const std::size_t bytes = shape_.systems * sizeof(Pair);
+  template <class Item>
+  void exchange(const Exec& exec, const detail::Buffer<Item, Exec>& items,
+                std::vector<Item>& host) {
+    const std::size_t bytes = shape_.systems * sizeof(Item);
     detail::copy_bytes_and_wait<Kokkos::HostSpace, Memory>(
-        exec, host_pairs_.data() + (ranks_.own() * shape_.systems), pairs_.data(), bytes);
-    ranks_.gather_in_place(host_pairs_.data(), static_cast<int>(bytes));
-    detail::copy_bytes_and_wait<Memory, Kokkos::HostSpace>(exec, pairs_.data(), host_pairs_.data(),
+        exec, host.data() + (ranks_.own() * shape_.systems), items.data(), bytes);
+    ranks_.gather_in_place(host.data(), static_cast<int>(bytes));
+    detail::copy_bytes_and_wait<Memory, Kokkos::HostSpace>(exec, items.data(), host.data(),
                                                            bytes * ranks_.count());
   }
 
@@ -143,14 +153,17 @@ class MpiTridiagonalSolver {
   detail::Ranks ranks_;
   TridiagonalOptions options_;
   TridiagonalShape shape_;
+  std::int64_t whole_rows_ = 0;
   bool is_first_ = true;
   bool is_last_ = true;
   std::unique_ptr<Driver> driver_;
   detail::Buffer<std::int64_t, Exec> row_offsets_;
   detail::Buffer<Pair, Exec> pairs_;
+  detail::Buffer<Profile, Exec> profiles_;
   detail::Buffer<detail::tridiagonal::Ends<T>, Exec> ends_;
   detail::Buffer<Status, Exec> statuses_;
   std::vector<Pair> host_pairs_;
+  std::vector<Profile> host_profiles_;
   std::vector<Status> host_statuses_;
 };
 

@@ -4,32 +4,31 @@
 #include <spikelet/core/allocate.hpp>
 #include <spikelet/tridiagonal/kernel.hpp>
 #include <spikelet/tridiagonal/one_launch.hpp>
+#include <spikelet/tridiagonal/plan.hpp>
+#include <spikelet/tridiagonal/quick_kernel.hpp>
 #include <spikelet/tridiagonal/single_row.hpp>
 #include <spikelet/tridiagonal/sweep.hpp>
 #include <spikelet/tridiagonal/tuning.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 
 namespace spikelet::detail::tridiagonal {
 
 /// Owns the statuses and the workspace for problems of one shape, in any layout.
 template <class Exec, class T, class Tuning = TuningFor<Exec, T>>
 class Driver {
-  using Own = typename Tuning::Own;
-  using Long = typename Tuning::Long;
-  using Shared = typename Tuning::Shared;
-  using General = typename Tuning::General;
   using Upper = typename Tuning::Upper;
 
  public:
   Driver(const Exec& exec, TridiagonalShape shape)
       : statuses_(Kokkos::view_alloc(exec, "spikelet::tridiagonal::statuses"), shape.systems),
         one_launch_(exec, shape) {
-    const std::int64_t pairs = most_pairs(shape) * shape.systems;
-    if (pairs == 0) return;
-    levels_ = allocate<T>(exec, "spikelet::tridiagonal::levels", pairs * (pair_words + ends_words));
+    const std::int64_t places = most_places<Tuning>(shape, exec.concurrency());
+    if (places == 0) return;
+    levels_ = allocate<T>(exec, "spikelet::tridiagonal::levels", places * place_words);
+    profiles_ = allocate<Profile<RealOf<T>>>(exec, "spikelet::tridiagonal::profiles", places);
     residuals_ =
         allocate<Residual<RealOf<T>>>(exec, "spikelet::tridiagonal::residuals", shape.systems);
   }
@@ -40,80 +39,30 @@ class Driver {
   }
 
   /// Reduces each system of an open slab, whose corners couple to unknowns outside it, to
-  /// `pairs[system]`. The problem is not transposed. No rows give no pairs.
-  void reduce(const Exec& exec, const Problem<T>& slab, Pair<T>* pairs) const {
-    run(exec, slab, {.pairs = {reinterpret_cast<T*>(pairs), pair_words, 1}});
+  /// `pairs[system]` and `profiles[system]`. The problem is not transposed. No rows give no pairs.
+  void reduce(const Exec& exec, const Problem<T>& slab, Pair<T>* pairs,
+              Profile<RealOf<T>>* profiles) const {
+    run(exec, slab, {.pairs = {reinterpret_cast<T*>(pairs), pair_words, 1}, .profiles = profiles});
   }
 
-  /// Solves the slab that was last reduced, given `ends[system]`. The statuses cover its own rows.
-  void finish(const Exec& exec, const Problem<T>& slab, const Ends<T>* ends) const {
-    run(exec, slab, {.ends = {reinterpret_cast<const T*>(ends), ends_words, 1}});
+  /// Solves the slab that was last reduced, given `ends[system]` and the profiles of the whole
+  /// systems. The statuses cover its own rows.
+  void finish(const Exec& exec, const Problem<T>& slab, const Ends<T>* ends,
+              Profile<RealOf<T>>* profiles) const {
+    run(exec, slab,
+        {.ends = {reinterpret_cast<const T*>(ends), ends_words, 1}, .profiles = profiles});
   }
 
   const Buffer<Status, Exec>& statuses() const { return statuses_; }
 
   std::size_t bytes() const {
     return (statuses_.size() * sizeof(Status)) + (levels_.size() * sizeof(T)) +
+           (profiles_.size() * sizeof(Profile<RealOf<T>>)) +
            (residuals_.size() * sizeof(Residual<RealOf<T>>)) + one_launch_.bytes();
   }
 
  private:
-  template <class Step>
-  static std::int64_t cells_for(std::int64_t rows) {
-    return divide_up(rows, Step::Leaf::cell_rows);
-  }
-
-  struct Traits {
-    bool general;
-    bool shared;
-    bool interleaved;
-  };
-
-  /// Calls `body` with the step that takes the caller's rows.
-  template <class Body>
-  static void choose_step(TridiagonalShape shape, Traits traits, const Body& body) {
-    using Leaf = typename Shared::Leaf;
-    const bool interleaved = traits.interleaved;
-    if (traits.general) {
-      body(General{});
-    } else if (traits.shared &&
-               2 * shape.systems > Leaf::columns * pack_size<typename Leaf::Value>) {
-      body(Shared{});
-    } else if (2 * shape.systems > pack_size<typename Own::Leaf::Value> &&
-               !fits_one_team<Own>(cells_for<Own>(shape.rows), shape.systems, interleaved) &&
-               fits_one_team<Long>(cells_for<Long>(shape.rows), shape.systems, interleaved)) {
-      body(Long{});
-    } else {
-      body(Own{});
-    }
-  }
-
-  /// The pairs of one system on all levels, in the layout that needs the most.
-  static std::int64_t most_pairs(TridiagonalShape shape) {
-    if (shape.rows < 2 || shape.systems == 0) return 0;
-    std::int64_t segments = 1;
-    for (const bool interleaved : {false, true}) {
-      for (const Traits traits :
-           {Traits{false, false, interleaved}, Traits{true, false, interleaved},
-            Traits{false, true, interleaved}}) {
-        choose_step(shape, traits, [&]<class Step>(Step) {
-          const auto cut =
-              cut_into_segments<Step>(cells_for<Step>(shape.rows), shape.systems, interleaved);
-          segments = std::max(segments, cut.segments);
-        });
-      }
-    }
-    std::int64_t pairs = 0;
-    for (; segments > 1;
-         segments = divide_up(upper_leaf({}, {}, segments).cells(), Upper::threads)) {
-      pairs += segments;
-    }
-    return pairs;
-  }
-
-  static auto upper_leaf(Table<T> pairs, Table<T> ends, std::int64_t segments) {
-    return make_leaf<typename Upper::Leaf>(pairs, ends, segments);
-  }
+  static constexpr int place_words = pair_words + ends_words;
 
   void run(const Exec& exec, const Problem<T>& problem, Above<T> top) const {
     const TridiagonalShape shape{problem.rows(), problem.batch.systems()};
@@ -123,43 +72,47 @@ class Driver {
                    SingleRowKernel<T>{problem, top, statuses_.data()});
       return;
     }
-    const bool interleaved = problem.is_interleaved();
-    choose_step(
-        shape, {problem.needs_general_leaf(), problem.shares_matrix(), interleaved},
-        [&]<class Step>(Step) {
-          const auto leaf = make_leaf<typename Step::Leaf>(problem);
-          const Grid grid =
-              make_grid<Step>(leaf.cells(), problem.batch, interleaved, exec.concurrency());
-          const bool judged_last = problem.checked && grid.segments > 1 && !top.takes_pairs();
-          const Outcome<T> outcome{statuses_.data(), judged_last ? residuals_.data() : nullptr};
-          run_level<Step>(exec, leaf, grid, top, outcome, 0);
-          if (judged_last) {
-            launch_range("spikelet::tridiagonal::judge", exec, shape.systems,
-                         JudgeKernel<T>{outcome});
-          }
-        });
+    const Plan plan = make_plan<Tuning>(
+        shape.rows, problem.batch,
+        {problem.needs_general_leaf(), problem.shares_matrix(), problem.is_interleaved()},
+        exec.concurrency());
+    if (plan.places > static_cast<std::int64_t>(profiles_.size())) {
+      throw std::logic_error("spikelet::tridiagonal: the workspace was made for another shape");
+    }
+    const bool judged_last = problem.checked && plan.depth > 1 && !top.takes_pairs();
+    const Outcome<T> outcome{statuses_.data(), judged_last ? residuals_.data() : nullptr};
+    with_step<Tuning>(plan.row_step, [&]<class Step>(Step) {
+      run_level<Step>(exec, make_leaf<typename Step::Leaf>(problem), plan, 0, top, outcome);
+    });
+    if (judged_last) {
+      launch_range("spikelet::tridiagonal::judge", exec, shape.systems, JudgeKernel<T>{outcome});
+    }
   }
 
-  /// Runs a level and those above it. The levels below have `used` the start of the workspace.
+  /// Runs a level and those above it.
   template <class Step>
-  void run_level(const Exec& exec, const typename Step::Leaf& leaf, const Grid& grid, Above<T> top,
-                 Outcome<T> outcome, std::int64_t used) const {
-    if (grid.segments == 1) {
-      launch<Step>(exec, leaf, grid, top, outcome);
+  void run_level(const Exec& exec, const typename Step::Leaf& leaf, const Plan& plan, int index,
+                 Above<T> top, Outcome<T> outcome) const {
+    const Level& level = plan.levels[index];
+    if (index + 1 == plan.depth) {
+      launch<Step>(exec, leaf, level.grid, top, outcome);
       return;
     }
-    const std::int64_t systems = grid.batch.systems();
-    const std::int64_t places = grid.segments * systems;
-    const Table<T> pairs{levels_.data() + used, 1, places};
-    const Table<T> ends{pairs.data + (places * pair_words), 1, places};
-    if (!top.gives_ends()) launch<Step>(exec, leaf, grid, {.pairs = pairs}, outcome);
-    const auto upper = upper_leaf(pairs, ends, grid.segments);
-    const Grid upper_grid =
-        make_grid<Upper>(upper.cells(), Batch{systems}, false, exec.concurrency());
-    run_level<Upper>(exec, upper, upper_grid, top, outcome,
-                     used + (places * (pair_words + ends_words)));
-    if (!top.takes_pairs())
-      launch<Step>(exec, leaf, grid, {.ends = {ends.data, 1, places}}, outcome);
+    const std::int64_t places = level.places();
+    T* words = levels_.data() + (level.first_place * place_words);
+    const Link<T> link{{words, 1, places},
+                       {words + (places * pair_words), 1, places},
+                       profiles_.data() + level.first_place};
+    if (!top.gives_ends()) {
+      launch<Step>(exec, leaf, level.grid, {.pairs = link.pairs, .profiles = link.profiles},
+                   outcome);
+    }
+    run_level<Upper>(exec, make_leaf<typename Upper::Leaf>(link, level.grid.segments), plan,
+                     index + 1, top, outcome);
+    if (!top.takes_pairs()) {
+      launch<Step>(exec, leaf, level.grid,
+                   {.ends = {link.ends.data, 1, places}, .profiles = link.profiles}, outcome);
+    }
   }
 
   template <class Step>
@@ -175,17 +128,19 @@ class Driver {
       if (reducing) {
         launch_teams<typename Step::ReducingShape>(
             label, exec, grid.teams, bytes,
-            TileKernel<typename Step::Leaf, false, Step::looks_ahead>{leaf, grid, above, outcome});
+            kernel_for<Step>(TileKernel<typename Step::Leaf, false, Step::looks_ahead>{
+                leaf, grid, above, outcome}));
         return;
       }
     }
     launch_teams<typename Step::Shape>(label, exec, grid.teams, bytes,
-                                       Kernel{leaf, grid, above, outcome});
+                                       kernel_for<Step>(Kernel{leaf, grid, above, outcome}));
   }
 
   Buffer<Status, Exec> statuses_;
   OneLaunch<Exec, T, typename Tuning::Few> one_launch_;
   Buffer<T, Exec> levels_;
+  Buffer<Profile<RealOf<T>>, Exec> profiles_;
   Buffer<Residual<RealOf<T>>, Exec> residuals_;
 };
 

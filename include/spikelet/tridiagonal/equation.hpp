@@ -38,6 +38,7 @@ template <class V>
 struct Trouble {
   MaskOf<V> singular = false;
   MaskOf<V> overflow = false;
+  RealOf<ElementOf<V>> least = smallest_normal<ElementOf<V>>;  ///< a smaller pivot is `singular`
 
   KOKKOS_FORCEINLINE_FUNCTION bool any() const { return any_of(singular || overflow); }
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot = 0) const {
@@ -55,10 +56,9 @@ KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, Trouble<V>& trouble) {
   using Real = RealOf<V>;
-  constexpr auto least = smallest_normal<ElementOf<V>>;
-  constexpr auto most = 1 / least;
+  constexpr auto most = 1 / smallest_normal<ElementOf<V>>;
   const Real size = magnitude(pivot);
-  const MaskOf<V> vanishes = size < Real(least);
+  const MaskOf<V> vanishes = size < Real(trouble.least);
   trouble.singular = trouble.singular || vanishes;
   trouble.overflow = trouble.overflow || size >= Real(most);
   if constexpr (is_complex<V>) {
@@ -93,12 +93,6 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_if(const MaskOf<V>& condition, Equation<V,
   for (int column = 0; column < K; ++column) {
     swap_values_if(condition, p.rhs[column], q.rhs[column]);
   }
-}
-
-/// Leaves in `pivot` the equation with the larger last coefficient.
-template <class V, int N, int K>
-KOKKOS_FORCEINLINE_FUNCTION void compete(Equation<V, N, K>& pivot, Equation<V, N, K>& rival) {
-  swap_if(magnitude(pivot.a[N - 1]) < magnitude(rival.a[N - 1]), pivot, rival);
 }
 
 /// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2].

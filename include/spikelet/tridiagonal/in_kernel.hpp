@@ -8,8 +8,8 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// A node's size in scalars, which is the same for all four types.
-inline constexpr int node_words = sizeof(Node<double>) / sizeof(double);
+/// A node's size in scalars, which is most for the smallest of them.
+inline constexpr int node_words = sizeof(Node<float>) / sizeof(float);
 
 /// The nodes, and one word for a team's status.
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t work_words(std::int64_t rows) {
@@ -47,7 +47,7 @@ KOKKOS_INLINE_FUNCTION void solve_with_crew(const Crew& crew, const Problem<T>& 
                                             const Report& report) {
   if (problem.rows() == 0) return;
   if (problem.rows() == 1) {
-    crew.each(1, [&](int, int) { report(solve_single_row<T>(problem, Spot{}, nullptr)); });
+    crew.each(1, [&](int, int) { report(solve_single_row<T>(problem, Spot{})); });
     return;
   }
   const RowLeaf<T, 1, true> leaf{problem};
@@ -63,31 +63,27 @@ KOKKOS_INLINE_FUNCTION void solve_with_crew(const Crew& crew, const Problem<T>& 
       Trouble<T> trouble;
       Rows<T, 1> rows;
       leaf.read(spots, cell, rows);
-      const Pair<T> pair = leaf.reduce(rows, cell, interior, trouble);
+      const Reduced<T> run = leaf.reduce(rows, cell, interior, trouble);
       if (pass == 0) {
-        node.pair = pair;
+        node.run = run;
         return;
       }
-      const Ends<T> ends = node.ends;
+      const Ends<T> ends = node.down.ends;
+      const auto whole = crew.node(line, 0).down.whole;
       Findings<T, 1> findings{};
-      leaf.finish(spots, cell, interior, ends, findings);
-      node.residual = findings.residual;
-      report(findings.not_finite[0] ? Status::not_finite : trouble.status());
+      leaf.finish(spots, cell, interior, ends, whole, findings);
+      node.down.residual = findings.residual;
+      report(worse(findings.status(), trouble.status()));
     });
     if (pass == 1) break;
     height = merge_up<T, 1>(crew, [&](int, const Trouble<T>& found) { report(found.status()); });
-    crew.each(1, [&](int line, int root) {
-      const Pair<T> pair = crew.node(line, root).pair;
-      Trouble<T> trouble;
-      crew.node(line, root).ends = close(pair, trouble);
-      report(trouble.status());
-    });
+    crew.each(1, [&](int line, int root) { report(close_root(crew.node(line, root)).status()); });
     split_down<T, 1>(crew, height);
   }
   if (!problem.checked) return;
   gather_residuals<T, 1>(crew, height);
   crew.each(1, [&](int line, int root) {
-    const auto residual = crew.node(line, root).residual;
+    const auto residual = crew.node(line, root).down.residual;
     report(residual.status());
   });
 }

@@ -19,6 +19,7 @@ template <class T>
 struct Above {
   Table<T> pairs{};
   Table<const T> ends{};
+  Profile<RealOf<T>>* profiles = nullptr;  ///< they go with either
 
   KOKKOS_FORCEINLINE_FUNCTION bool takes_pairs() const { return pairs.data != nullptr; }
   KOKKOS_FORCEINLINE_FUNCTION bool gives_ends() const { return ends.data != nullptr; }
@@ -30,19 +31,26 @@ struct Outcome {
   Residual<RealOf<T>>* residuals;  ///< null unless checked systems span several teams
 };
 
+/// A node of an odd number of words, so that neighbouring threads use different scratch banks.
+template <class V, int K>
+union BankedNode {
+  Node<V, K> node;
+  V words[(sizeof(Node<V, K>) / sizeof(V)) | 1U];
+};
+
 /// The tree's workers. The lowest threads do all the merges, so the other warps cost nothing.
-template <class TeamType, class NodeType>
+template <class TeamType, class V, int K>
 struct TileCrew {
   using Group = typename TeamType::Group;
 
   const TeamType& team;
   const Grid& grid;
-  NodeType* nodes;
+  BankedNode<V, K>* nodes;
   int lines;
   int cells;
 
-  KOKKOS_FORCEINLINE_FUNCTION NodeType& node(int line, int cell) const {
-    return nodes[padded_node((cell * grid.lines) + line)];
+  KOKKOS_FORCEINLINE_FUNCTION Node<V, K>& node(int line, int cell) const {
+    return nodes[padded_node((cell * grid.lines) + line)].node;
   }
 
   /// Calls `body(lanes, lane, thread)` in the first `count` threads.
@@ -99,7 +107,7 @@ struct TileKernel {
   Outcome<T> outcome;
 
   static constexpr std::size_t scratch_bytes(int threads) {
-    return padded_node(threads) * sizeof(NodeType);
+    return padded_node(threads) * sizeof(BankedNode<V, columns>);
   }
 
   // Has no initialisers, which the host would run for every thread of every team.
@@ -110,10 +118,10 @@ struct TileKernel {
   };
 
   template <class TeamType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, bool may_vote = true) const {
     const Tile<Leaf> tile(grid, team.index());
-    const TileCrew<TeamType, NodeType> crew{team, grid, team.scratch().template take<NodeType>(),
-                                            tile.lines, tile.cells};
+    const TileCrew<TeamType, V, columns> crew{
+        team, grid, team.scratch().template take<BankedNode<V, columns>>(), tile.lines, tile.cells};
     // Finishing repeats every pivot of the way up, so only finishing reports.
     const bool finishing = can_finish && !above.takes_pairs();
     const auto report = [&](int line, const Trouble<V>& trouble) {
@@ -128,8 +136,8 @@ struct TileKernel {
       leaf.read(tile.spots(line), tile.first_cell() + cell, input);
       ahead.for_reducing({line, cell});
       Trouble<V> trouble;
-      crew.node(line, cell).pair =
-          leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble);
+      crew.node(line, cell).run =
+          leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble, may_vote);
       own.singular = trouble.singular;
       own.overflow = trouble.overflow;
       if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
@@ -139,7 +147,7 @@ struct TileKernel {
       const Trouble<V> trouble{own.singular, own.overflow};
       if (trouble.any()) report(line, trouble);
     });
-    const int height = merge_up<V, columns>(crew, report);
+    const int height = merge_up<V, columns>(crew, report, may_vote);
     if (!finishing) {
       crew.each_without_barrier(1, [&](int line, int) { hand_up(tile, line, crew.node(line, 0)); });
       return;
@@ -148,18 +156,17 @@ struct TileKernel {
     crew.each(1, [&](int line, int) {
       NodeType& root = crew.node(line, 0);
       if (above.gives_ends()) {
-        root.ends = take_ends(tile, line);
+        take_ends(tile, line, root);
         return;
       }
-      const Pair<V, columns> pair = root.pair;
-      Trouble<V> trouble;
-      root.ends = close(pair, trouble);
+      const Trouble<V> trouble = close_root(root);
       if (trouble.any()) report(line, trouble);
     });
     split_down<V, columns>(crew, height);
     crew.each_cell(states, [&](const CellState& own, int line, int cell) {
+      const auto whole = crew.node(line, 0).down.whole;
       ahead.for_finishing({line, cell});
-      finish_cell(tile, line, cell, own, crew.node(line, cell));
+      finish_cell(tile, line, cell, own.memory, crew.node(line, cell), whole);
     });
     if (!leaf.is_checked()) return;
 
@@ -168,7 +175,8 @@ struct TileKernel {
     crew.each_without_barrier(1, [&](int line, int) { judge(tile, line, crew.node(line, 0)); });
   }
 
- private:
+  // The steps, which `QuickKernel` shares.
+
   /// Calls `body(spot, column, slot)` for each system of a line.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each_system(const Tile<Leaf>& tile, int line,
@@ -201,44 +209,51 @@ struct TileKernel {
 
   KOKKOS_INLINE_FUNCTION void hand_up(const Tile<Leaf>& tile, int line,
                                       const NodeType& root) const {
-    const Pair<V, columns> pair = root.pair;
+    const Reduced<V, columns> run = root.run;
     each_system(tile, line, [&](const Spot& spot, int column, int slot) {
       const std::int64_t place = tile.place(spot, slot);
-      each_word(pair, column,
+      above.profiles[place] = run.profile.get(column, slot);
+      each_word(run.pair, column,
                 [&](int word, const V& entry) { above.pairs(place, word) = element(entry, slot); });
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Ends<V, columns> take_ends(const Tile<Leaf>& tile, int line) const {
+  KOKKOS_FORCEINLINE_FUNCTION void take_ends(const Tile<Leaf>& tile, int line,
+                                             NodeType& root) const {
     Ends<V, columns> ends{};
+    Profile<RealOf<V>, columns> whole{};
     each_system(tile, line, [&](const Spot& spot, int column, int slot) {
       const std::int64_t place = tile.place(spot, slot);
       SPIKELET_UNROLL
       for (int end = 0; end < 4; ++end)
         set_element(ends.x[column][end], slot, above.ends(place, end));
+      whole.set(column, slot, above.profiles[place]);
     });
-    return ends;
+    root.down.ends = ends;
+    root.down.whole = whole;
   }
 
+  template <class Whole>
   KOKKOS_FORCEINLINE_FUNCTION void finish_cell(const Tile<Leaf>& tile, int line, int cell,
-                                               const CellState& own, NodeType& node) const {
-    const Ends<V, columns> ends = node.ends;
+                                               const typename Leaf::Memory& memory, NodeType& node,
+                                               const Whole& whole) const {
+    const Ends<V, columns> ends = node.down.ends;
     Findings<V, columns> findings{};
-    leaf.finish(tile.spots(line), tile.first_cell() + cell, own.memory, ends, findings);
-    if (leaf.is_checked()) node.residual = findings.residual;
+    leaf.finish(tile.spots(line), tile.first_cell() + cell, memory, ends, whole, findings);
+    if (leaf.is_checked()) node.down.residual = findings.residual;
 
     MaskOf<V> failed = false;
     SPIKELET_UNROLL
-    for (int column = 0; column < columns; ++column) failed = failed || findings.not_finite[column];
+    for (int column = 0; column < columns; ++column) {
+      failed = failed || findings.not_finite[column] || findings.singular[column];
+    }
     if (!any_of(failed)) return;
-    worsen(tile, line, [&](int column, int slot) {
-      return element(findings.not_finite[column], slot) ? Status::not_finite : Status::ok;
-    });
+    worsen(tile, line, [&](int column, int slot) { return findings.status(column, slot); });
   }
 
   // A maximum does not depend on the order of the atomics.
   KOKKOS_INLINE_FUNCTION void judge(const Tile<Leaf>& tile, int line, const NodeType& root) const {
-    const auto residual = root.residual;
+    const auto residual = root.down.residual;
     if (grid.segments == 1) {
       worsen(tile, line, [&](int column, int slot) { return residual.status(column, slot); });
       return;
@@ -247,6 +262,8 @@ struct TileKernel {
       auto& total = outcome.residuals[tile.system(spot, slot)];
       Kokkos::atomic_max(&total.size[0], element(residual.size[column], slot));
       Kokkos::atomic_max(&total.allowed[0], element(residual.allowed[column], slot));
+      if (element(residual.singular[column], slot) > 0)
+        Kokkos::atomic_max(&total.singular[0], RealOf<T>(1));
     });
   }
 };

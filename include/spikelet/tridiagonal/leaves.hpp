@@ -3,6 +3,7 @@
 #pragma once
 
 #include <spikelet/tridiagonal/access.hpp>
+#include <spikelet/tridiagonal/condition.hpp>
 #include <spikelet/tridiagonal/merge.hpp>
 #include <spikelet/tridiagonal/residual.hpp>
 
@@ -14,8 +15,15 @@ namespace spikelet::detail::tridiagonal {
 template <class V, int K>
 struct Findings {
   MaskOf<V> not_finite[K];
+  MaskOf<V> singular[K];
   Residual<RealOf<V>, K> residual;
+
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int column = 0, int slot = 0) const {
+    return Trouble<V>{singular[column], not_finite[column]}.status(slot);
+  }
 };
+
+struct Untested {};
 
 /// A cell is a partition of the caller's rows. The common case is straight-line code: partial
 /// pivoting, with a short last partition padded by rows of the identity. Only a `general` leaf has
@@ -27,6 +35,7 @@ struct RowLeaf {
   using Memory = Interior<V, K>;
   static constexpr int columns = K;
   static constexpr int cell_rows = partition_rows;
+  static constexpr bool is_plain = !general;
 
   Problem<ElementOf<V>> problem;
 
@@ -40,21 +49,43 @@ struct RowLeaf {
     read_rows(problem, spots, rows_of_partition<!general>(problem.rows(), cell), rows);
   }
 
-  KOKKOS_INLINE_FUNCTION Pair<V, K> reduce(Input& rows, std::int64_t cell, Memory& memory,
-                                           Trouble<V>& trouble) const {
+  KOKKOS_INLINE_FUNCTION Reduced<V, K> reduce(Input& rows, std::int64_t cell, Memory& memory,
+                                              Trouble<V>& trouble, bool may_vote = true) const {
     const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
     clear_corners(problem, range, rows);
+    Profile<RealOf<V>, K> profile;
+    const MaskOf<V> graded = take_profile(rows, range.count, profile, may_vote);
     if constexpr (general) {
       if (problem.pivoting != Pivoting::partial) {
         const bool with_blocks = problem.pivoting == Pivoting::diagonal;
-        return eliminate_on_diagonal(rows, range.count, with_blocks, memory, trouble);
+        return {eliminate_on_diagonal(rows, range.count, with_blocks, memory, trouble), profile};
       }
     }
-    return eliminate_with_exchanges(rows, general ? range.count : partition_rows, memory, trouble);
+    const int count = general ? range.count : partition_rows;
+    if (any_of(graded)) [[unlikely]] {
+      const auto voted = eliminate_graded(rows, count, graded, trouble);
+      memory = voted.kept;
+      trouble = voted.trouble;
+      return {voted.pair, profile};
+    }
+    return {eliminate_with_exchanges(rows, count, ByMagnitude{}, memory, trouble), profile};
   }
 
+  /// Pivots by magnitude, whatever the rows.
+  template <class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> reduce_quickly(Input& rows, std::int64_t cell,
+                                                        Memory& memory, Watch& watch) const {
+    const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+    clear_corners(problem, range, rows);
+    watch.see(rows, range.count);
+    return eliminate_with_exchanges(rows, partition_rows, ByMagnitude{}, memory, watch.trouble);
+  }
+
+  /// `whole` is the profile of the whole system, or `Untested`.
+  template <class Whole>
   KOKKOS_INLINE_FUNCTION void finish(const Spots<K>& spots, std::int64_t cell, const Memory& memory,
-                                     const Ends<V, K>& ends, Findings<V, K>& findings) const {
+                                     const Ends<V, K>& ends, const Whole& whole,
+                                     Findings<V, K>& findings) const {
     const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
     const Unknowns<V, K> unknowns =
         substitute_back(memory, general ? range.count : partition_rows, ends);
@@ -73,6 +104,33 @@ struct RowLeaf {
       }
     }
     write_unknowns(problem, spots, range, unknowns);
+    test_condition(spots, range, unknowns, whole, findings);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static void test_condition(const Spots<K>& /*spots*/,
+                                                         RowRange /*range*/,
+                                                         const Unknowns<V, K>& /*unknowns*/,
+                                                         Untested /*whole*/,
+                                                         Findings<V, K>& /*findings*/) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void test_condition(const Spots<K>& spots, RowRange range,
+                                                  const Unknowns<V, K>& unknowns,
+                                                  const Profile<RealOf<V>, K>& whole,
+                                                  Findings<V, K>& findings) const {
+    SPIKELET_UNROLL
+    for (int column = 0; column < K; ++column) {
+      const ConditionTest<V> test(whole, column, problem.whole_rows);
+      if (problem.checks_condition && any_of(test.suspects(unknowns.x[column]))) [[unlikely]] {
+        const MaskOf<V> failed = shows_singular(test, problem, spots.of[column], range);
+        if (is_checked()) {
+          RealOf<V>& mark = findings.residual.singular[column];
+          mark = select(failed, RealOf<V>(1), mark);
+        } else {
+          findings.singular[column] = findings.singular[column] || failed;
+        }
+      }
+    }
   }
 };
 
@@ -92,6 +150,15 @@ struct Table {
   }
 };
 
+/// Where two levels meet. A place's profile is its own on the way up, and its whole system's on
+/// the way down.
+template <class T>
+struct Link {
+  Table<T> pairs{};
+  Table<T> ends{};
+  Profile<RealOf<T>>* profiles = nullptr;
+};
+
 /// Calls `body(word, entry)` for one right-hand side's pair, in the order of a `Pair<T>`.
 template <class PairType, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void each_word(PairType& pair, int column, const Body& body) {
@@ -108,35 +175,39 @@ KOKKOS_FORCEINLINE_FUNCTION void each_word(PairType& pair, int column, const Bod
 template <class T>
 struct PairLeaf {
   using Value = T;
-  using Input = Pair<T>;
+  using Input = Reduced<T>;
   struct Memory {};
   static constexpr int columns = 1;
   static constexpr int cell_rows = 0;
+  static constexpr bool is_plain = false;
 
-  Table<T> pairs;
-  Table<T> ends_below;
+  Link<T> below;
   std::int64_t segments;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return segments; }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_checked() { return false; }
 
   KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<1>& spots, std::int64_t cell,
-                                        Input& pair) const {
+                                        Input& run) const {
     const std::int64_t place = (spots.of[0].inner * segments) + cell;
-    each_word(pair, 0, [&](int word, T& entry) { entry = pairs(place, word); });
+    each_word(run.pair, 0, [&](int word, T& entry) { entry = below.pairs(place, word); });
+    run.profile = below.profiles[place];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Pair<T> reduce(const Input& pair, std::int64_t /*cell*/,
-                                                    Memory& /*memory*/, Trouble<T>& /*trouble*/) {
-    return pair;
+  KOKKOS_FORCEINLINE_FUNCTION static Reduced<T> reduce(const Input& run, std::int64_t /*cell*/,
+                                                       Memory& /*memory*/, Trouble<T>& /*trouble*/,
+                                                       bool /*may_vote*/) {
+    return run;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<1>& spots, std::int64_t cell,
                                           const Memory& /*memory*/, const Ends<T>& ends,
+                                          const Profile<RealOf<T>>& whole,
                                           Findings<T, 1>& /*findings*/) const {
     const std::int64_t place = (spots.of[0].inner * segments) + cell;
     SPIKELET_UNROLL
-    for (int end = 0; end < ends_words; ++end) ends_below(place, end) = ends.x[0][end];
+    for (int end = 0; end < ends_words; ++end) below.ends(place, end) = ends.x[0][end];
+    below.profiles[place] = whole;
   }
 };
 
@@ -146,6 +217,7 @@ struct Doubled {
   using Value = typename Half::Value;
   static constexpr int columns = Half::columns;
   static constexpr int cell_rows = 2 * Half::cell_rows;
+  static constexpr bool is_plain = Half::is_plain;
   struct Input {
     typename Half::Input left;
     typename Half::Input right;
@@ -168,25 +240,38 @@ struct Doubled {
     half.read(spots, (2 * cell) + ((2 * cell) + 1 < half.cells() ? 1 : 0), input.right);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Pair<Value, columns> reduce(Input& input, std::int64_t cell,
-                                                          Memory& memory,
-                                                          Trouble<Value>& trouble) const {
-    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble);
+  KOKKOS_FORCEINLINE_FUNCTION Reduced<Value, columns> reduce(Input& input, std::int64_t cell,
+                                                             Memory& memory,
+                                                             Trouble<Value>& trouble,
+                                                             bool may_vote) const {
+    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble, may_vote);
     if ((2 * cell) + 1 == half.cells()) return left;
-    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble);
-    return merge(left, right, memory.joint, trouble);
+    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble, may_vote);
+    return merge(left, right, memory.joint, trouble, may_vote);
   }
 
+  template <class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION Pair<Value, columns> reduce_quickly(Input& input, std::int64_t cell,
+                                                                  Memory& memory,
+                                                                  Watch& watch) const {
+    const auto left = half.reduce_quickly(input.left, 2 * cell, memory.left, watch);
+    if ((2 * cell) + 1 == half.cells()) return left;
+    const auto right = half.reduce_quickly(input.right, (2 * cell) + 1, memory.right, watch);
+    return merge_pairs(left, right, ByMagnitude{}, memory.joint, watch.trouble);
+  }
+
+  template <class Whole>
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<columns>& spots, std::int64_t cell,
                                           const Memory& memory, const Ends<Value, columns>& ends,
+                                          const Whole& whole,
                                           Findings<Value, columns>& findings) const {
     Ends<Value, columns> left = ends;
     if ((2 * cell) + 1 < half.cells()) {
       Ends<Value, columns> right;
       split(memory.joint, ends, left, right);
-      half.finish(spots, (2 * cell) + 1, memory.right, right, findings);
+      half.finish(spots, (2 * cell) + 1, memory.right, right, whole, findings);
     }
-    half.finish(spots, 2 * cell, memory.left, left, findings);
+    half.finish(spots, 2 * cell, memory.left, left, whole, findings);
   }
 };
 
@@ -194,6 +279,15 @@ template <class Leaf>
 inline constexpr bool is_doubled = false;
 template <class Half>
 inline constexpr bool is_doubled<Doubled<Half>> = true;
+
+template <class Leaf>
+KOKKOS_FORCEINLINE_FUNCTION const auto& problem_of_leaf(const Leaf& leaf) {
+  if constexpr (is_doubled<Leaf>) {
+    return problem_of_leaf(leaf.half);
+  } else {
+    return leaf.problem;
+  }
+}
 
 /// A leaf from the members of its innermost half.
 template <class Leaf, class... Members>

@@ -1,7 +1,7 @@
 // Two neighbouring pairs become one, the top pair is solved, and the ends are handed back down.
 #pragma once
 
-#include <spikelet/tridiagonal/equation.hpp>
+#include <spikelet/tridiagonal/profile.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -13,9 +13,10 @@ struct Joint {
 };
 
 /// Eliminates the two unknowns between the runs, pivoting over all four rows.
-template <class V, int K>
-KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge(const Pair<V, K>& left, const Pair<V, K>& right,
-                                             Joint<V, K>& joint, Trouble<V>& trouble) {
+template <class V, int K, class Rule>
+KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge_pairs(const Pair<V, K>& left, const Pair<V, K>& right,
+                                                   const Rule& rule, Joint<V, K>& joint,
+                                                   Trouble<V>& trouble) {
   const V zero(0);
   Equation<V, 6, K> rows[4];
   SPIKELET_UNROLL
@@ -26,19 +27,49 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge(const Pair<V, K>& left, const Pair<
     rows[2 + i] = equation(r.rhs, zero, zero, r.a[last], r.a[after], r.a[first], r.a[before]);
   }
   // Rows with zeros in the same places meet first, which spares selects.
-  compete(rows[0], rows[1]);
-  compete(rows[2], rows[3]);
-  compete(rows[0], rows[2]);
+  constexpr int next_unknown = 4;
+  const Rule contest = rule.among(rows[0], rows[1], rows[2], rows[3]);
+  contest.template compete<before, first>(rows[0], rows[1]);
+  contest.template compete<last, after>(rows[2], rows[3]);
+  contest.template compete<next_unknown, next_unknown, true>(rows[0], rows[2]);
   const auto left_last = isolate(rows[0], trouble);
 
   auto pivot = substitute(left_last, rows[2]);
   auto upper = substitute(left_last, rows[1]);
   auto lower = substitute(left_last, rows[3]);
-  compete(pivot, upper);
-  compete(pivot, lower);
+  const Rule next_contest = rule.among(pivot, upper, lower);
+  next_contest.template compete<before, first>(pivot, upper);
+  next_contest.template compete<last, after, true>(pivot, lower);
   const auto right_first = isolate(pivot, trouble);
   joint = {left_last, right_first};
   return {{substitute(right_first, upper), substitute(right_first, lower)}};
+}
+
+template <class V, int K>
+SPIKELET_RARE_FUNCTION Eliminated<V, K, Joint<V, K>> merge_graded(Pair<V, K> left, Pair<V, K> right,
+                                                                  MaskOf<V> graded,
+                                                                  Trouble<V> trouble) {
+  Joint<V, K> joint;
+  const Pair<V, K> pair = merge_pairs(left, right, ByVote<V>{graded}, joint, trouble);
+  return {pair, joint, trouble};
+}
+
+/// The common case does not wait for the profile.
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION Reduced<V, K> merge(const Reduced<V, K>& left,
+                                                const Reduced<V, K>& right, Joint<V, K>& joint,
+                                                Trouble<V>& trouble, bool may_vote = true) {
+  const Trouble<V> earlier = trouble;
+  Reduced<V, K> whole{merge_pairs(left.pair, right.pair, ByMagnitude{}, joint, trouble),
+                      left.profile};
+  whole.profile.include(right.profile, may_vote);
+  if (any_of(whole.profile.needs_vote())) [[unlikely]] {
+    const auto voted = merge_graded(left.pair, right.pair, whole.profile.needs_vote(), earlier);
+    whole.pair = voted.pair;
+    joint = voted.kept;
+    trouble = voted.trouble;
+  }
+  return whole;
 }
 
 /// The ends of the two runs, from the ends of their merge.
@@ -63,13 +94,14 @@ KOKKOS_FORCEINLINE_FUNCTION void split(const Joint<V, K>& joint, const Ends<V, K
 
 /// Solves the pair of a whole system by closing it on itself. A system that is not periodic is
 /// the case with zero corners.
-template <class V, int K>
-KOKKOS_FORCEINLINE_FUNCTION Ends<V, K> close(const Pair<V, K>& pair, Trouble<V>& trouble) {
+template <class V, int K, class Rule>
+KOKKOS_FORCEINLINE_FUNCTION Ends<V, K> close_pair(const Pair<V, K>& pair, const Rule& rule,
+                                                  Trouble<V>& trouble) {
   const auto& p = pair.rows[0];
   const auto& q = pair.rows[1];
   auto pivot = equation(p.rhs, p.a[last] + p.a[before], p.a[first] + p.a[after]);
   auto other = equation(q.rhs, q.a[last] + q.a[before], q.a[first] + q.a[after]);
-  compete(pivot, other);
+  rule.among(pivot, other).template compete<0, 0, true>(pivot, other);
   const auto first_formula = isolate(pivot, trouble);
   const auto remainder = substitute(first_formula, other);
   const V inverse = invert(remainder.a[0], trouble);
@@ -81,6 +113,15 @@ KOKKOS_FORCEINLINE_FUNCTION Ends<V, K> close(const Pair<V, K>& pair, Trouble<V>&
     x[after] = x[first] = evaluate(first_formula, column, x[last]);
   }
   return ends;
+}
+
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION Ends<V, K> close(const Reduced<V, K>& whole, Trouble<V>& trouble) {
+  trouble.overflow = trouble.overflow || whole.profile.has_bad_matrix();
+  const MaskOf<V> graded = whole.profile.needs_vote();
+  if (any_of(graded)) [[unlikely]]
+    return close_pair(whole.pair, ByVote<V>{graded}, trouble);
+  return close_pair(whole.pair, ByMagnitude{}, trouble);
 }
 
 }  // namespace spikelet::detail::tridiagonal

@@ -10,20 +10,23 @@
 
 namespace spikelet::detail::tridiagonal {
 
+/// The teams of each system, or 0 unless all teams can run at once. It gives both the workspace and
+/// the launch.
+template <class Step>
+int plan_one_launch(TridiagonalShape shape, int most_teams) {
+  const std::int64_t segments = divide_up(count_partitions(shape.rows), Step::threads);
+  const bool suits =
+      segments >= 2 && segments <= Step::most_segments && shape.systems <= most_teams / segments;
+  return suits ? static_cast<int>(segments) : 0;
+}
+
 template <class Exec, class T, class Step>
 class OneLaunch {
  public:
-  /// Takes only shapes whose teams can all run at once.
   OneLaunch(const Exec& exec, TridiagonalShape shape, int patience = Step::patience)
-      : patience_(patience) {
-    const std::int64_t segments = divide_up(count_partitions(shape.rows), Step::threads);
-    if (segments < 2 || segments > Step::most_segments ||
-        shape.systems > Step::most_teams(exec) / segments) {
-      return;
-    }
-    segments_ = static_cast<int>(segments);
-    pairs_ =
-        allocate<T>(exec, "spikelet::tridiagonal::pairs", shape.systems * segments_ * pair_words);
+      : patience_(patience), segments_(plan_one_launch<Step>(shape, Step::most_teams(exec))) {
+    if (segments_ == 0) return;
+    runs_ = allocate<Reduced<T>>(exec, "spikelet::tridiagonal::pairs", shape.systems * segments_);
     words_ =
         Buffer<std::uint64_t, Exec>(Kokkos::view_alloc(exec, "spikelet::tridiagonal::rendezvous"),
                                     shape.systems * Rendezvous::words(segments_));
@@ -34,25 +37,21 @@ class OneLaunch {
     if (segments_ == 0 || problem.needs_general_leaf()) return false;
     using Kernel = OneLaunchKernel<T, Step>;
     static_assert(Kernel::scratch_bytes <= max_scratch_bytes<Exec>);
-    launch_teams<typename Step::Shape>("spikelet::tridiagonal::solve", exec,
-                                       problem.batch.systems() * segments_, Kernel::scratch_bytes,
-                                       Kernel{{problem},
-                                              segments_,
-                                              patience_,
-                                              reinterpret_cast<Pair<T>*>(pairs_.data()),
-                                              words_.data(),
-                                              statuses});
+    launch_teams<typename Step::Shape>(
+        "spikelet::tridiagonal::solve", exec, problem.batch.systems() * segments_,
+        Kernel::scratch_bytes,
+        Kernel{{problem}, segments_, patience_, runs_.data(), words_.data(), statuses});
     return true;
   }
 
   std::size_t bytes() const {
-    return (pairs_.size() * sizeof(T)) + (words_.size() * sizeof(std::uint64_t));
+    return (runs_.size() * sizeof(Reduced<T>)) + (words_.size() * sizeof(std::uint64_t));
   }
 
  private:
   int patience_;
-  int segments_ = 0;
-  Buffer<T, Exec> pairs_;
+  int segments_;
+  Buffer<Reduced<T>, Exec> runs_;
   Buffer<std::uint64_t, Exec> words_;
 };
 

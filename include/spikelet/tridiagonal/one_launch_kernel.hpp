@@ -23,7 +23,7 @@ struct OneLaunchKernel {
   Leaf leaf;
   int segments;
   int patience;
-  Pair<T>* pairs;        ///< by system, then segment
+  Reduced<T>* runs;      ///< by system, then segment
   std::uint64_t* words;  ///< those of each system's rendezvous
   Status* statuses;
 
@@ -61,7 +61,7 @@ struct OneLaunchKernel {
         Rows<T, 1> rows;
         leaf.read(spots, first_cell + cell, rows);
         Trouble<T> trouble;
-        own.node(0, cell).pair = leaf.reduce(rows, first_cell + cell, interior, trouble);
+        own.node(0, cell).run = leaf.reduce(rows, first_cell + cell, interior, trouble);
         note(0, trouble);
       });
       team.barrier();
@@ -69,7 +69,7 @@ struct OneLaunchKernel {
 
       if (top_height < 0) {
         own.each(1, [&](int line, int root) {
-          pairs[index] = own.node(line, root).pair;
+          runs[index] = own.node(line, root).run;
           if (segment == 0) status = Status::ok;
           arrivals[0] = rendezvous(system).arrive(segment, patience);
         });
@@ -79,12 +79,13 @@ struct OneLaunchKernel {
       }
 
       each_cell(team, own.cells, interiors, [&](int cell, const Interior<T, 1>& interior) {
-        const Pair<T> whole = top.node(0, 0).pair;
+        const Reduced<T> whole = top.node(0, 0).run;
         Trouble<T> trouble;
         const Ends<T> ends = descend(top, top_height, segment, close(whole, trouble));
         Findings<T, 1> findings{};
-        leaf.finish(spots, first_cell + cell, interior, descend(own, height, cell, ends), findings);
-        found = worse(found, findings.not_finite[0] ? Status::not_finite : trouble.status());
+        leaf.finish(spots, first_cell + cell, interior, descend(own, height, cell, ends),
+                    whole.profile, findings);
+        found = worse(found, worse(findings.status(), trouble.status()));
       });
       if (found != Status::ok) worsen_atomically(status, found);
 
@@ -106,9 +107,9 @@ struct OneLaunchKernel {
                                            Arrival* arrivals) const {
     bool any_left = false;
     top.threads.spread(segments, [&](int segment) {
-      const Pair<T> pair = pairs[(system * segments) + segment];
+      const Reduced<T> run = runs[(system * segments) + segment];
       const bool left = is_last && rendezvous(system).release(segment);
-      top.node(0, segment).pair = pair;
+      top.node(0, segment).run = run;
       arrivals[segment] = left ? Arrival::left : Arrival::stayed;
       any_left = any_left || left;
     });

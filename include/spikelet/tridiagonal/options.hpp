@@ -21,6 +21,9 @@ struct TridiagonalOptions {
   int axis = 0;
   /// Measures each backward error under partial pivoting too; the other two always do.
   bool check_residual = false;
+  /// Gives `Status::singular` where x proves a condition number of about 0.25 / epsilon or more.
+  /// Turn it off for inverse iteration, which wants such an x.
+  bool check_condition = true;
 };
 
 struct TridiagonalShape {

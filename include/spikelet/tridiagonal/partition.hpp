@@ -1,7 +1,7 @@
 // The three ways to reduce a partition to its pair, and the way back to its interior.
 #pragma once
 
-#include <spikelet/tridiagonal/equation.hpp>
+#include <spikelet/tridiagonal/pivot_rules.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -49,8 +49,9 @@ KOKKOS_FORCEINLINE_FUNCTION Equation<V, 5, K> carried(const Equation<V, 4, K>& r
 }
 
 /// Eliminates the interior columns, choosing among the two carried rows and the next.
-template <class V, int K>
+template <class V, int K, class Rule>
 KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_with_exchanges(const Rows<V, K>& rows, int count,
+                                                                const Rule& rule,
                                                                 Interior<V, K>& interior,
                                                                 Trouble<V>& trouble) {
   auto top = rows.as_equation(0, rows.lower[0], rows.diag[0], rows.upper[0], V(0));
@@ -61,14 +62,25 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_with_exchanges(const Rows<V, K>
     auto pivot = carried(bottom);
     auto older = carried(top);
     auto newer = rows.entering(k);
-    compete(pivot, older);
-    compete(pivot, newer);
+    const Rule contest = rule.among(pivot, older, newer);
+    contest.template compete<before, first>(pivot, older);
+    contest.template compete<last, after, true>(pivot, newer);
     const auto formula = isolate(pivot, trouble);
     interior.formulas[k - 2] = formula;
     top = substitute(formula, older);
     bottom = substitute(formula, newer);
   }
   return {{top, bottom}};
+}
+
+template <class V, int K>
+SPIKELET_RARE_FUNCTION Eliminated<V, K, Interior<V, K>> eliminate_graded(Rows<V, K> rows, int count,
+                                                                         MaskOf<V> graded,
+                                                                         Trouble<V> trouble) {
+  Interior<V, K> interior{};
+  const Pair<V, K> pair =
+      eliminate_with_exchanges(rows, count, ByVote<V>{graded}, interior, trouble);
+  return {pair, interior, trouble};
 }
 
 /// Bunch's test: whether rows k - 1 and k make a 2x2 pivot, given what is left of row k - 1.

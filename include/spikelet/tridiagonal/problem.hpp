@@ -48,6 +48,8 @@ struct Problem {
   bool conjugated = false;
   bool checked = false;
   bool chunked = false;  ///< every system's rows can move 16 bytes at a time
+  bool checks_condition = true;
+  RealOf<T> whole_rows = 0;  ///< those of the system, of which a slab is a part
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t rows() const { return x.extent[0]; }
 
@@ -57,6 +59,8 @@ struct Problem {
     transposed = op != Op::plain;
     conjugated = op == Op::conjugate_transposed;
     checked = options.check_residual || pivoting != Pivoting::partial;
+    checks_condition = options.check_condition;
+    whole_rows = static_cast<RealOf<T>>(rows());
     if (transposed) Kokkos::kokkos_swap(lower, upper);
   }
 

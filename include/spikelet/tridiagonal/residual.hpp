@@ -1,7 +1,7 @@
 // The measurement of the backward error, for eliminations that can lose digits unnoticed.
 #pragma once
 
-#include <spikelet/tridiagonal/partition.hpp>
+#include <spikelet/tridiagonal/profile.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -13,18 +13,22 @@ template <class Real, int K = 1>
 struct Residual {
   Real size[K];
   Real allowed[K];
+  /// 1 if x fails the condition test, which proves nothing unless x is within the bound.
+  Real singular[K];
 
   KOKKOS_FORCEINLINE_FUNCTION void include(const Residual& other) {
     SPIKELET_UNROLL
     for (int column = 0; column < K; ++column) {
       size[column] = larger(size[column], other.size[column]);
       allowed[column] = larger(allowed[column], other.allowed[column]);
+      singular[column] = larger(singular[column], other.singular[column]);
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Status status(int column = 0, int slot = 0) const {
     const bool within = element(size[column], slot) <= element(allowed[column], slot);
-    return within ? Status::ok : Status::inaccurate;
+    if (!within) return Status::inaccurate;
+    return element(singular[column], slot) > 0 ? Status::singular : Status::ok;
   }
 };
 
@@ -38,8 +42,8 @@ KOKKOS_FORCEINLINE_FUNCTION Residual<RealOf<V>, K> measure(const Rows<V, K>& row
   // The margin covers this residual's own rounding, and a complex magnitude's excess over the
   // modulus, which enters twice.
   constexpr RealOf<T> tolerance = epsilon<T> * (error_bound - 4) / (is_complex<T> ? 2 : 1);
-  constexpr RealOf<T> worst = infinity<T>;
-  Residual<Real, K> residual;
+  constexpr RealOf<T> worst = largest_finite<T>;
+  Residual<Real, K> residual{};
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {
     const V* x = unknowns.x[column];
@@ -56,8 +60,7 @@ KOKKOS_FORCEINLINE_FUNCTION Residual<RealOf<V>, K> measure(const Rows<V, K>& row
       const V error =
           b - (rows.lower[k] * previous) - (rows.diag[k] * x[k]) - (rows.upper[k] * next);
       size = larger(size, select(is_finite(error), magnitude(error), Real(worst)));
-      matrix_norm = larger(matrix_norm, magnitude(rows.lower[k]) + magnitude(rows.diag[k]) +
-                                            magnitude(rows.upper[k]));
+      matrix_norm = larger(matrix_norm, row_size(rows.lower[k], rows.diag[k], rows.upper[k]));
       b_norm = larger(b_norm, magnitude(b));
       x_norm = larger(x_norm, magnitude(x[k]));
       previous = x[k];

@@ -21,9 +21,39 @@ struct SweepTask {
   Status* statuses;
 
   void report(const Tile<Leaf>& tile, int line, const SweepLine<V>& state) const {
-    const Spot spot = tile.spots(line).of[0];
-    for (int slot = 0; slot < pack_size<V>; ++slot)
-      statuses[tile.system(spot, slot)] = state.status(slot);
+    const Spots<1> spots = tile.spots(line);
+    const MaskOf<V> singular =
+        leaf.problem.checks_condition ? test_condition(spots, state) : MaskOf<V>(false);
+    for (int slot = 0; slot < pack_size<V>; ++slot) {
+      statuses[tile.system(spots.of[0], slot)] =
+          worse(state.status(slot), element(singular, slot) ? Status::singular : Status::ok);
+    }
+  }
+
+ private:
+  /// Reads the matrix and x again only where x is large.
+  MaskOf<V> test_condition(const Spots<1>& spots, const SweepLine<V>& state) const {
+    const auto& problem = leaf.problem;
+    Profile<RealOf<V>> whole{};
+    whole.largest_row = SweepLine<V>::L::store(state.largest_row);
+    whole.set_load(0, state.load);
+    const auto test = [&] { return ConditionTest<V>(whole, 0, problem.whole_rows); };
+    // The first anchor that is found raises the limit.
+    for (std::int64_t cell = 0;; ++cell) {
+      if (!any_of(test().suspects(state.x_bound))) return false;
+      if (cell == leaf.cells() || !any_of(!whole.anchored)) break;
+      const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+      Rows<V, 1> rows;
+      read_rows(problem, spots, range, rows);
+      clear_corners(problem, range, rows);
+      whole.anchored = whole.anchored || is_anchored(rows, range.count);
+    }
+    MaskOf<V> failed = false;
+    for (std::int64_t cell = 0; cell < leaf.cells(); ++cell) {
+      failed = failed || shows_singular(test(), problem, spots.of[0],
+                                        rows_of_partition<true>(problem.rows(), cell));
+    }
+    return failed;
   }
 };
 
@@ -86,7 +116,7 @@ struct SweepAcross {
       const Spot spot = tile.spots(i).of[0];
       lines[i] = {{problem.lower, spot, -shift}, {problem.diag, spot, 0},
                   {problem.upper, spot, shift},  {problem.b, spot, 0},
-                  {problem.x, spot, 0},          {}};
+                  {problem.x, spot, 0},          SweepLine<V>()};
     }
 
     Formula formulas[Step::capacity];

@@ -3,12 +3,13 @@
 // is at most 2 at any length.
 #pragma once
 
-#include <spikelet/tridiagonal/equation.hpp>
+#include <spikelet/tridiagonal/profile.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
 template <class V>
 struct SweepLine {
+  using L = Log<RealOf<V>>;
   /// Gives an unknown from the two that follow it.
   using Formula = Equation<V, 2, 1>;
 
@@ -17,13 +18,19 @@ struct SweepLine {
   Trouble<V> trouble;
   V here = V(0);  ///< on the way back, the unknown that `leave` will return
   V next = V(0);
+  typename L::Value largest_row = L::constant(0);
+  Load<RealOf<V>> load;
+  RealOf<V> x_bound = RealOf<V>(0);
 
   /// Takes row k, and returns the formula for x[k-1]. The corners must be zero.
   KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
                                             const V& b) {
     auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
     Equation<V, 3, 1> newer{{upper, diag, lower}, {b}};
-    compete(pivot, newer);
+    const auto size = L::of(row_size(lower, diag, upper));
+    largest_row = L::max(largest_row, size);
+    load.include(size, magnitude(b));
+    swap_if(has_smaller_pivot(pivot, newer) && !can_stay(lower, diag), pivot, newer);
     const Formula formula = isolate(pivot, trouble);
     carried = substitute(formula, newer);
     return formula;
@@ -32,7 +39,7 @@ struct SweepLine {
   /// Follows the last row, which every NaN or Inf of the input has reached.
   KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
     here = isolate(carried, trouble).rhs[0];
-    trouble.overflow = trouble.overflow || !is_finite(here);
+    trouble.overflow = trouble.overflow || !is_finite(here) || L::is_not_finite(largest_row);
   }
 
   /// Takes what `enter` gave for row k, and returns x[k].
@@ -40,6 +47,7 @@ struct SweepLine {
     const V x = here;
     here = evaluate(formula, 0, next, x);
     next = x;
+    x_bound = larger(x_bound, magnitude(x));
     return x;
   }
 
@@ -48,6 +56,15 @@ struct SweepLine {
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
     const Status found = trouble.status(slot);
     return found != Status::ok || element(is_finite(here), slot) ? found : Status::not_finite;
+  }
+
+ private:
+  /// Whether the carried row would change the next diagonal by less than its size. Then it is a
+  /// stable pivot under any scaling, where an exchange with a row that is only scaled up is not.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> can_stay(const V& lower, const V& diag) const {
+    const auto pivot = L::of(magnitude(carried.a[1]));
+    return !L::vanishes(pivot) && L::less(L::of(magnitude(lower)) - L::of(magnitude(diag)),
+                                          pivot - L::of(magnitude(carried.a[0])));
   }
 };
 

@@ -7,13 +7,22 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// A merge leaves its pair in the left node and its joint in the right one.
+/// A node on the way down. Only a line's node 0 has `whole`.
+template <class V, int K>
+struct Finishing {
+  union {
+    Ends<V, K> ends;
+    Residual<RealOf<V>, K> residual;
+  };
+  Profile<RealOf<V>, K> whole;
+};
+
+/// A merge leaves its run in the left node and its joint in the right one.
 template <class V, int K = 1>
 union Node {
-  Pair<V, K> pair;
+  Reduced<V, K> run;
   Joint<V, K> joint;
-  Ends<V, K> ends;
-  Residual<RealOf<V>, K> residual;
+  Finishing<V, K> down;
 };
 
 /// One spare node in 16 keeps the tree's power-of-two strides off each other's scratch banks.
@@ -48,21 +57,32 @@ KOKKOS_FORCEINLINE_FUNCTION void each_meeting(const Crew& crew, int level, const
 
 /// Leaves each line's pair in its node 0, and returns the height of the tree.
 template <class V, int K, class Crew, class Report>
-KOKKOS_FORCEINLINE_FUNCTION int merge_up(const Crew& crew, const Report& report) {
+KOKKOS_FORCEINLINE_FUNCTION int merge_up(const Crew& crew, const Report& report,
+                                         bool may_vote = true) {
   int level = 0;
   SPIKELET_NO_UNROLL
   for (; (1 << level) < crew.cells; ++level) {
     each_meeting(crew, level, [&](int line, Node<V, K>& left, Node<V, K>& right) {
-      const Pair<V, K> left_pair = left.pair;
-      const Pair<V, K> right_pair = right.pair;
+      const Reduced<V, K> left_run = left.run;
+      const Reduced<V, K> right_run = right.run;
       Joint<V, K> joint;
       Trouble<V> trouble;
-      left.pair = merge(left_pair, right_pair, joint, trouble);
+      left.run = merge(left_run, right_run, joint, trouble, may_vote);
       right.joint = joint;
       if (trouble.any()) report(line, trouble);
     });
   }
   return level;
+}
+
+/// Solves the run in a whole system's node 0, for `split_down`.
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION Trouble<V> close_root(Node<V, K>& root) {
+  const Reduced<V, K> whole = root.run;
+  Trouble<V> trouble;
+  root.down.ends = close(whole, trouble);
+  root.down.whole = whole.profile;
+  return trouble;
 }
 
 /// From the ends in node 0, gives every node its own.
@@ -71,13 +91,13 @@ KOKKOS_FORCEINLINE_FUNCTION void split_down(const Crew& crew, int height) {
   SPIKELET_NO_UNROLL
   for (int level = height - 1; level >= 0; --level) {
     each_meeting(crew, level, [&](int /*line*/, Node<V, K>& left, Node<V, K>& right) {
-      const Ends<V, K> whole = left.ends;
+      const Ends<V, K> whole = left.down.ends;
       const Joint<V, K> joint = right.joint;
       Ends<V, K> left_ends;
       Ends<V, K> right_ends;
       split(joint, whole, left_ends, right_ends);
-      left.ends = left_ends;
-      right.ends = right_ends;
+      left.down.ends = left_ends;
+      right.down.ends = right_ends;
     });
   }
 }
@@ -107,10 +127,10 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_residuals(const Crew& crew, int height) 
   SPIKELET_NO_UNROLL
   for (int level = 0; level < height; ++level) {
     each_meeting(crew, level, [&](int /*line*/, Node<V, K>& left, Node<V, K>& right) {
-      auto residual = left.residual;
-      const auto other = right.residual;
+      auto residual = left.down.residual;
+      const auto other = right.down.residual;
       residual.include(other);
-      left.residual = residual;
+      left.down.residual = residual;
     });
   }
 }

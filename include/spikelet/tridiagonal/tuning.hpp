@@ -18,6 +18,10 @@ struct Step {
   static constexpr bool reduces_apart = Reducing > 0;
   static constexpr int threads = Threads;
   static constexpr bool is_one_thread = Width == 1;
+  /// Whether tiles are first tried by `QuickKernel`. A CPU's tiles depend on its threads, and its
+  /// bits must not. Two functions may fuse a complex product differently.
+  static constexpr bool tries_quickly =
+      !is_one_thread && Leaf::is_plain && !is_complex<typename Leaf::Value>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.

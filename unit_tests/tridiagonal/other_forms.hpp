@@ -1,0 +1,147 @@
+// Solving inside a caller's kernel, and as open slabs joined by `solve_shares`.
+#pragma once
+
+#include <spikelet/tridiagonal/shares.hpp>
+#include <tridiagonal/solving.hpp>
+
+namespace spikelet::test::tridiagonal {
+
+struct SolveInKernel {
+  using Array = DeviceArray<double>::View;
+  using Member = Kokkos::TeamPolicy<Exec>::member_type;
+  using ScratchWork =
+      Kokkos::View<double*, Exec::scratch_memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  Array lower, diag, upper, b, x;
+  Kokkos::View<double**, Kokkos::LayoutRight, Memory> work;
+  DeviceVector<Status> statuses;
+  How how;
+
+  KOKKOS_FUNCTION void operator()(int system) const {
+    const auto of = [&](const Array& array) { return Kokkos::subview(array, Kokkos::ALL, system); };
+    statuses(system) = solve_tridiagonal_in_thread(of(lower), of(diag), of(upper), of(b), of(x),
+                                                   Kokkos::subview(work, system, Kokkos::ALL),
+                                                   how.options, how.op);
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const int system = team.league_rank();
+    const auto of = [&](const Array& array) { return Kokkos::subview(array, Kokkos::ALL, system); };
+    const Status status = solve_tridiagonal_in_team(
+        team, of(lower), of(diag), of(upper), of(b), of(x),
+        ScratchWork(team.team_scratch(0), work.extent(1)), how.options, how.op);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { statuses(system) = status; });
+  }
+};
+
+inline Solved<double> solve_in_kernel(const Systems<double>& systems, const How& how,
+                                      bool in_team) {
+  const DeviceSystems<double> device(systems, true);
+  const std::int64_t words = tridiagonal_work_size(systems.rows);
+  const SolveInKernel kernel{device.lower.view,
+                             device.diag.view,
+                             device.upper.view,
+                             device.b.view,
+                             device.x.view,
+                             decltype(SolveInKernel::work)("work", systems.count, words),
+                             DeviceVector<Status>("statuses", systems.count),
+                             how};
+  if (in_team) {
+    Kokkos::TeamPolicy<Exec> policy(systems.count, on_gpu ? 16 : std::min(2, Exec().concurrency()),
+                                    4);
+    policy.set_scratch_size(0, Kokkos::PerTeam(SolveInKernel::ScratchWork::shmem_size(words)));
+    Kokkos::parallel_for(policy, kernel);
+  } else {
+    Kokkos::parallel_for(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(0, systems.count),
+                         kernel);
+  }
+  return {device.x.download(), to_host(kernel.statuses)};
+}
+
+/// Cuts one system at `offsets`, as ranks would hold it.
+inline Solved<double> solve_in_shares(Systems<double> whole,
+                                      const std::vector<std::int64_t>& offsets, const How& how) {
+  const Exec exec;
+  if (!how.options.periodic) whole.lower.front() = whole.upper.back() = 0;
+  const int shares = static_cast<int>(offsets.size()) - 1;
+  How open = how;
+  open.options.periodic = true;
+  const auto pairs = detail::allocate<steps::Pair<double>>(exec, "pairs", shares);
+  const auto profiles = detail::allocate<steps::Profile<double>>(exec, "profiles", shares);
+  std::vector<DeviceSystems<double>> slabs;
+  std::vector<steps::Driver<Exec, double>> drivers;
+  for (int share = 0; share < shares; ++share) {
+    const auto part = [&](const std::vector<double>& values) {
+      return std::vector<double>(values.begin() + offsets[share],
+                                 values.begin() + offsets[share + 1]);
+    };
+    const std::int64_t rows = offsets[share + 1] - offsets[share];
+    slabs.emplace_back(Systems<double>{rows, 1, 1, part(whole.lower), part(whole.diag),
+                                       part(whole.upper), part(whole.b)},
+                       false);
+    drivers.emplace_back(exec, TridiagonalShape{rows, 1});
+    drivers.back().reduce(exec, problem_of(slabs.back(), open), pairs.data() + share,
+                          profiles.data() + share);
+  }
+  Solved<double> solved{{}, {Status::ok}};
+  for (int share = 0; share < shares; ++share) {
+    auto gathered = to_host(pairs);
+    auto merged = to_host(profiles);
+    steps::Ends<double> ends;
+    const Status top =
+        steps::solve_shares(gathered.data(), merged.data(), 1, offsets.data(), shares, share, ends);
+    auto slab = problem_of(slabs[share], open);
+    slab.whole_rows = static_cast<double>(whole.rows);
+    drivers[share].finish(exec, slab, to_device(std::vector{ends}).data(),
+                          to_device(merged).data());
+    solved.statuses[0] = std::max({solved.statuses[0], top, to_host(drivers[share].statuses())[0]});
+    const std::vector<double> x = slabs[share].x.download();
+    solved.x.insert(solved.x.end(), x.begin(), x.end());
+  }
+  return solved;
+}
+
+/// Calls `check(solved)` for one system by each path that the options allow: alone, in
+/// batches, as several right-hand sides, transposed, and in double also by the forms above.
+template <class T, class Check>
+void on_every_path(const Systems<T>& one, const TridiagonalOptions& options, const Check& check) {
+  CAPTURE(sizeof(T), one.rows, options.pivoting, options.periodic);
+  const auto copies = [&](std::int64_t count, std::int64_t matrices) {
+    const auto repeat = [](const std::vector<T>& values, std::int64_t times) {
+      std::vector<T> all;
+      while (times-- > 0) all.insert(all.end(), values.begin(), values.end());
+      return all;
+    };
+    return Systems<T>{one.rows,
+                      count,
+                      matrices,
+                      repeat(one.lower, matrices),
+                      repeat(one.diag, matrices),
+                      repeat(one.upper, matrices),
+                      repeat(one.b, count)};
+  };
+  const auto path = [&](const char* name, const Solved<T>& solved) {
+    INFO(name);
+    check(solved);
+  };
+  const How how{options};
+  Systems<T> transpose = one;
+  std::ranges::rotate_copy(one.upper, one.upper.end() - 1, transpose.lower.begin());
+  std::ranges::rotate_copy(one.lower, one.lower.begin() + 1, transpose.upper.begin());
+  path("alone", solve(one, how));
+  path("transposed", solve(transpose, {options, Op::transposed}));
+  path("contiguous", solve(copies(5, 5), how));
+  path("interleaved", solve(copies(9, 9), {options, Op::plain, true}));
+  if constexpr (std::is_same_v<T, double>) {
+    path("a GPU's shapes, alone", solve<T, GpuShapes>(one, how));
+    path("a GPU's shapes, interleaved",
+         solve<T, GpuShapes>(copies(9, 9), {options, Op::plain, true}));
+    path("a GPU's shapes, one matrix", solve<T, GpuShapes>(copies(5, 1), how));
+    path("partitions, one matrix", solve<T, Unswept>(copies(9, 1), how));
+    path("in a thread", solve_in_kernel(one, how, false));
+    if (one.rows <= 2000) path("in a team", solve_in_kernel(one, how, true));
+    path("in shares", solve_in_shares(one, {0, 1, (one.rows + 2) / 3, one.rows}, how));
+  }
+}
+
+}  // namespace spikelet::test::tridiagonal

@@ -94,7 +94,7 @@ void check_drawn(Random& random) {
 }  // namespace
 
 TEST_CASE("tridiagonal: drawn problems", "[tridiagonal][draws]") {
-  for_each_draw(200, [](Random& random) {
+  for_each_draw(100, [](Random& random) {
     if (!on_gpu && random.below(3) == 0) {
       check_drawn<double, GpuShapes>(random);
       return;

@@ -1,4 +1,5 @@
 find_package(Catch2 3 REQUIRED)
+find_package(Threads REQUIRED)
 include(Catch)
 
 set(SPIKELET_TEST_OPTIMIZATION -O1 CACHE STRING "Optimization flag for the unit tests")
@@ -11,7 +12,7 @@ function(spikelet_test_flags target)
 endfunction()
 
 add_library(spikelet_test_headers INTERFACE)
-target_link_libraries(spikelet_test_headers INTERFACE spikelet_peers Catch2::Catch2)
+target_link_libraries(spikelet_test_headers INTERFACE spikelet_peers Catch2::Catch2 Threads::Threads)
 target_include_directories(spikelet_test_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(spikelet_test_main OBJECT support/main.cpp support/draws.cpp

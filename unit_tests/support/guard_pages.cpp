@@ -29,7 +29,7 @@ std::size_t round_up(std::size_t bytes, std::size_t step) {
   return (bytes + step - 1) / step * step;
 }
 
-void* take_block(std::size_t bytes, std::align_val_t align) {
+[[maybe_unused]] void* take_block(std::size_t bytes, std::align_val_t align) {
   const auto alignment = static_cast<std::size_t>(align);
   const std::size_t lead = round_up(sizeof(Block), alignment);
   const std::size_t body = round_up(bytes, alignment);
@@ -54,7 +54,7 @@ void* take_block(std::size_t bytes, std::align_val_t align) {
   return memory;
 }
 
-void free_block(void* address) {
+[[maybe_unused]] void free_block(void* address) {
   if (address == nullptr) return;
   char* memory = static_cast<char*>(address);
   Block block{};
@@ -84,8 +84,8 @@ int count_overruns(const std::function<void()>& calls) {
 
 }  // namespace spikelet::test
 
-// The address sanitizer has guards of its own.
-#ifndef __SANITIZE_ADDRESS__
+// The address sanitizer has guards of its own, and nvcc would make device functions of these.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__CUDA_ARCH__)
 void* operator new(std::size_t bytes, std::align_val_t align, const std::nothrow_t&) noexcept {
   return spikelet::test::take_block(bytes, align);
 }

@@ -93,6 +93,9 @@ TEMPLATE_TEST_CASE("eigen: every plan holds what its kernel uses", "[eigen][sizi
       {1024, 40 * 1024, 84 * 1536, 108 * 2048, 132 * 2048, 304 * 2048});
   check_plans<TestType, detail::eigen::HostTuning<Host, TestType>>(
       detail::fast_scratch_bytes<Host>, std::numeric_limits<std::int64_t>::max(), {1, 2, 7, 192});
+  // The host space of a GPU build has no packs.
+  check_plans<TestType, detail::eigen::HostTuning<Host, TestType, TestType>>(
+      detail::fast_scratch_bytes<Host>, std::numeric_limits<std::int64_t>::max(), {7});
 }
 
 }  // namespace spikelet::test::eigen

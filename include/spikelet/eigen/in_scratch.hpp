@@ -26,7 +26,8 @@ struct ScratchKernel {
           work_bytes(staggered(WorkType::size(n), Scratch::bytes<V>(1))) {}
 
     constexpr std::size_t team_bytes() const {
-      return (Shape::groups * (matrix_bytes + work_bytes)) + Scratch::bytes<Span>(Shape::groups);
+      return Scratch::bytes<char>(Shape::groups * matrix_bytes) + (Shape::groups * work_bytes) +
+             Scratch::bytes<Span>(Shape::groups);
     }
 
     static constexpr int staggered(std::size_t values, std::size_t access_bytes) {

@@ -190,6 +190,28 @@ TEST_CASE("the condition test changes the status and not the inverse, and can be
   }
 }
 
+// In a batch, a neighbour's trouble would send a matrix to the guarded inversion anyway.
+TEST_CASE("a bad pivot is flagged in a matrix that is alone") {
+  Random random(16);
+  const double huge = detail::largest_finite<double>;
+  const std::pair<std::vector<double>, Status> cases[] = {
+      {{1, 2, 2, 4}, Status::singular},
+      {{0, 0, 0, 0}, Status::singular},
+      {{1, 1e-10, 1, detail::make_infinity<double>()}, Status::not_finite},
+      {{1, detail::make_nan<double>(), 0, 1}, Status::not_finite}};
+  for (const auto& way : inverters<double>(2)) {
+    CAPTURE(way.name);
+    for (const auto& [matrix, status] : cases) {
+      CHECK(way.invert(random, 2, {matrix}, true).statuses == std::vector{status});
+    }
+    // The second pivot overflows, and leaves a small, finite and wrong inverse until rows are
+    // scaled.
+    const auto mended = way.invert(random, 2, {{huge / 16, -huge / 16, huge, huge}}, true);
+    CHECK(mended.statuses == std::vector{Status::ok});
+    CHECK(std::abs((mended.inverses[0][0] * huge) - 8) <= 8 * error_bound<double>(2, 1));
+  }
+}
+
 TEST_CASE("set-up throws for a block that is singular to working precision, or replaces it") {
   const DeviceCsr<double> matrix(pairs_matrix({2, 0, 0, 4, 1, 1, 1, 1 + 0x1p-52}));
   CHECK_THROWS_WITH(BlockJacobi(Exec(), matrix.view, {.block_size = 2}),

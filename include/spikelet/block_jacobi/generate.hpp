@@ -30,22 +30,25 @@ struct DenseRows {
   struct Rows {
     T entries[Held::max_slots * Shape::size];
   };
-  PerLane<Group, Rows> rows;
+  using Room = PerLane<Group, Rows>;  ///< held by the caller, so that a second run can reuse it
+  Room* room;
   int pitch;
 
-  KOKKOS_FORCEINLINE_FUNCTION void place(Scratch /*unused*/, int size) {
+  KOKKOS_FORCEINLINE_FUNCTION void place(Room& own, Scratch /*unused*/, int size) {
+    room = &own;
     pitch = Held::columns(size);
   }
-  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) {
-    return rows[lane].entries + (slot * pitch);
+  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) const {
+    return (*room)[lane].entries + (slot * pitch);
   }
 };
 
 template <class T, class Shape, class Group>
 struct DenseRows<T, Shape, Group, true> {
+  struct Room {};
   T* tile;
 
-  KOKKOS_FORCEINLINE_FUNCTION void place(Scratch scratch, int /*size*/) {
+  KOKKOS_FORCEINLINE_FUNCTION void place(Room& /*unused*/, Scratch scratch, int /*size*/) {
     tile = scratch.take<T>();
   }
   KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) const {
@@ -68,21 +71,52 @@ struct GenerateBlocks {
 
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group& lanes, GroupTask task) const {
+    Numbers numbers;
+    for (int member = 0; member < members; ++member) {
+      const std::int64_t place = first_place + (task.index * members) + member;
+      numbers[member] = task.active && place < end_place ? job.schedule.block(place) : no_block;
+    }
+    Room<Group> rooms[members];
+    if (!run<false>(lanes, numbers, task.scratch, rooms)) [[unlikely]] {
+      const GenerateBlocks copy = *this;  // or every thread would copy the kernel's arguments
+      run_checked(copy, lanes, numbers, task.scratch, rooms);
+    }
+  }
+
+ private:
+  using Numbers = Kokkos::Array<std::int64_t, members>;
+  static constexpr std::int64_t no_block = -1;
+  template <class Group>
+  using Room = typename DenseRows<T, Shape, Group>::Room;
+
+  /// Starts again from the matrix, so that its caller keeps nothing in memory for it.
+  template <class Group>
+  [[gnu::noinline]] KOKKOS_FUNCTION static void run_checked(const GenerateBlocks& self, Group lanes,
+                                                            Numbers numbers, Scratch scratch,
+                                                            Room<Group>* rooms) {
+    self.template run<true>(lanes, numbers, scratch, rooms);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Block find_block(std::int64_t number) const {
+    if (number == no_block) return {};
+    return job.inverses.data != nullptr ? job.inverses.block(number) : job.inverses.rows_of(number);
+  }
+
+  /// Unless `Checked`, it may give up, having written no result, and then gives false.
+  template <bool Checked, class Group>
+  KOKKOS_FORCEINLINE_FUNCTION bool run(const Group& lanes, Numbers numbers, Scratch scratch,
+                                       Room<Group>* rooms) const {
     Block blocks[members];
     int size = 0;
     for (int member = 0; member < members; ++member) {
-      const std::int64_t place = first_place + (task.index * members) + member;
-      if (!task.active || place >= end_place) break;
-      const std::int64_t number = job.schedule.block(place);
-      blocks[member] =
-          job.inverses.data != nullptr ? job.inverses.block(number) : job.inverses.rows_of(number);
+      blocks[member] = find_block(numbers[member]);
       size = blocks[member].size > size ? blocks[member].size : size;
     }
 
     DenseRows<T, Shape, Group> dense[members];
     Real norms[members];
     for (int member = 0; member < members; ++member) {
-      dense[member].place(task.scratch, size);
+      dense[member].place(rooms[member], scratch, size);
       gather(lanes, blocks[member], size, dense[member]);
       norms[member] = infinity_norm(lanes, blocks[member].size, dense[member]);
       if (members > 1 && blocks[member].size < size)
@@ -91,27 +125,37 @@ struct GenerateBlocks {
     const auto own = [&](int member, int lane, int slot, int column) {
       return dense[member](lane, slot)[column];
     };
-    lanes.sync();
-    const inverse::CheckedInverse<V, Shape::size, Group> inverted(
-        lanes, size, own, [&](int member, int row, int column) {
-          // A lane cannot read the rows in another's own memory.
-          return Shape::staged || Shape::width == 1
-                     ? own(member, row % Shape::width, row / Shape::width, column)
-                     : find_entry(matrix, blocks[member], row, column);
+    const auto finish_all = [&](const auto& held, const auto& outcome) {
+      for (int member = 0; member < members; ++member) {
+        held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
+          dense[member](lane, slot)[column] = value;
         });
-    const auto& held = inverted.held;
-    lanes.sync();
-    for (int member = 0; member < members; ++member) {
-      held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
-        dense[member](lane, slot)[column] = value;
-      });
-      finish(lanes, blocks[member], inverted.outcome(member, job.check_condition), norms[member],
-             dense[member],
-             [&](int lane, int slot) { return held.inverse_row(member, lane, slot); });
+        // Found again: to hold the block through the elimination would spill registers.
+        finish(lanes, find_block(numbers[member]), outcome(member), norms[member], dense[member],
+               [&](int lane, int slot) { return held.inverse_row(member, lane, slot); });
+      }
+    };
+    if constexpr (Checked) {
+      lanes.sync();
+      const inverse::CheckedInverse<V, Shape::size, Group> inverted(
+          lanes, size, own, [&](int member, int row, int column) {
+            // A lane cannot read the rows in another's own memory.
+            return Shape::staged || Shape::width == 1
+                       ? own(member, row % Shape::width, row / Shape::width, column)
+                       : find_entry(matrix, blocks[member], row, column);
+          });
+      lanes.sync();
+      finish_all(inverted.held,
+                 [&](int member) { return inverted.outcome(member, job.check_condition); });
+    } else {
+      inverse::GaussJordan<V, Shape::size, Group> held(lanes, size);
+      held.load(own);
+      if (!held.try_to_invert()) return false;
+      finish_all(held, [](int) { return inverse::Outcome{}; });
     }
+    return true;
   }
 
- private:
   template <class Group, class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each_row(const Group& lanes, int size, const Body& body) {
     Held::each_row(lanes, size, [&](int lane, int slot, int row) {

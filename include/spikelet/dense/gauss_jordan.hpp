@@ -74,21 +74,22 @@ class GaussJordan {
     while (!lanes_.any_in_step(first_position_ + size >= Held::columns(size))) ++first_position_;
   }
 
-  /// `entry(lane, slot, column)` gives the matrix.
+  /// `entry(member, lane, slot, column)` gives the matrix.
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION void load(const Entry& entry) {
     PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
     for (int column = 0; column < Held::columns(size_); ++column) {
       each_row([&](int lane, int slot, int row) {
-        at(column, slot)[lane] = row < size_ && column < size_ ? entry(lane, slot, column) : V(0);
+        const auto of_member = [&](int member) { return entry(member, lane, slot, column); };
+        at(column, slot)[lane] = row < size_ && column < size_ ? make_pack<V>(of_member) : V(0);
         peaks[lane].include(at(column, slot)[lane]);
       });
     }
     input_peak_ = Peak<V>::of_group(lanes_, peaks);
   }
 
-  /// The same matrix with other scales, in few registers.
+  /// The same matrix with other scales, as `entry(lane, slot, column)`, in few registers.
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION void load_again(const Entry& entry) {
     each_position_in_turn([&](int column, int place) {
@@ -98,33 +99,38 @@ class GaussJordan {
     });
   }
 
-  /// Members for which `on_diagonal(member)` holds do not search for their pivots. Tells which
-  /// finite matrices have failed, or have an inverse so large that it may be noise.
+  /// With no guards and no statuses. Where this gives true, `invert` would give the same bits and
+  /// no suspect. Otherwise nothing here may be used, by any group in step with this one.
+  KOKKOS_FORCEINLINE_FUNCTION bool try_to_invert() {
+    eliminate_all<false>(true);
+    auto doubts = scale_rows();
+    // A pivot of zero or NaN has left a row that is not finite, and an infinite one a scale of
+    // zero.
+    each_row([&](int lane, int slot, int row) {
+      doubts[lane] = doubts[lane] || (row < size_ && row_scales_[slot][lane] == V(0));
+    });
+    return !lanes_.any_in_step(any_of(in_any_lane(doubts) || !input_peak_.finite()));
+  }
+
+  /// Members for which `on_diagonal(member)` holds do not search for their pivots. Tells the
+  /// suspects: finite matrices that have failed, or have an inverse so large that it may be noise.
   template <class OnDiagonal>
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> invert(const OnDiagonal& on_diagonal) {
-    const MaskOf<V> searches = make_pack<Index>(on_diagonal) == index(0);
     const MaskOf<V> input_finite = input_peak_.finite();
     finite_ = input_finite;
     regular_ = true;
-    each_row([&](int lane, int slot, int row) {
-      row_scales_[slot][lane] = V(0);
-      inverse_rows_[slot][lane] = index(row < size_ ? no_pivot_yet : row);
-      inverse_columns_[slot][lane] = index(0);
-    });
-    SPIKELET_NO_UNROLL
-    for (int step = 0; step < Held::columns(size_) - first_position_; ++step)
-      eliminate(step, searches);
-    const MaskOf<V> large = scale_rows();
+    eliminate_all<true>(make_pack<Index>(on_diagonal) == index(0));
+    const MaskOf<V> large = in_any_lane(scale_rows());
     return input_finite && (large || !finite_ || !regular_);
   }
 
-  /// Of the elimination alone.
+  /// Of `invert`'s elimination alone.
   KOKKOS_FORCEINLINE_FUNCTION Status status(int member) const {
     if (!element(finite_, member)) return Status::not_finite;
     return element(regular_, member) ? Status::ok : Status::singular;
   }
 
-  /// The row of the inverse that this lane and slot hold after `invert`.
+  /// The row of the inverse that this lane and slot hold in the end.
   KOKKOS_FORCEINLINE_FUNCTION int inverse_row(int member, int lane, int slot) const {
     return static_cast<int>(element(inverse_rows_[slot][lane], member));
   }
@@ -200,14 +206,26 @@ class GaussJordan {
     }
   }
 
-  /// The first of the largest entries in the rows that are still open; NaN beats every number.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> in_any_lane(const PerLane<Group, MaskOf<V>>& votes) const {
+    if constexpr (width > 1) {
+      return lanes_.any(votes);
+    } else {
+      return votes[0];
+    }
+  }
+
+  /// The first of the largest entries in the rows that are still open. If `Guarded`, NaN beats
+  /// every number.
+  template <bool Guarded>
   KOKKOS_FORCEINLINE_FUNCTION Index find_pivot_row() const {
     if constexpr (members == 1) {
       // With the row's number below the magnitude's leading bits, one integer maximum finds it.
       constexpr unsigned row_bits = max_size - 1;
       auto best = lanes_.map([](int) { return 0U; });
       each_row([&](int lane, int slot, int row) {
-        const auto bits = Kokkos::bit_cast<BitsOf<RealOf<V>>>(magnitude(at(0, slot)[lane]));
+        const V entry = at(0, slot)[lane];
+        const auto bits = Kokkos::bit_cast<BitsOf<RealOf<V>>>(
+            is_complex<V> ? magnitude(entry) : real_part(entry));  // the key drops the sign
         const auto leading = static_cast<unsigned>(bits >> ((8 * sizeof(bits)) - 32));
         const unsigned key = (leading | 0x80000000U | row_bits) ^ static_cast<unsigned>(row);
         if (inverse_rows_[slot][lane] == no_pivot_yet && key > best[lane]) best[lane] = key;
@@ -219,7 +237,7 @@ class GaussJordan {
       each_row([&](int lane, int slot, int row) {
         const V size = magnitude(at(0, slot)[lane]);
         const auto better = inverse_rows_[slot][lane] == index(no_pivot_yet) &&
-                            (size > largest || !is_finite(size));
+                            (size > largest || (Guarded && !is_finite(size)));
         largest = select(better, size, largest);
         found = select(better, index(row), found);
       });
@@ -236,27 +254,43 @@ class GaussJordan {
     }
   }
 
+  template <bool Guarded>
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate_all(MaskOf<V> searches) {
+    each_row([&](int lane, int slot, int row) {
+      row_scales_[slot][lane] = V(0);
+      inverse_rows_[slot][lane] = index(row < size_ ? no_pivot_yet : row);
+      inverse_columns_[slot][lane] = index(0);
+    });
+    SPIKELET_NO_UNROLL
+    for (int step = 0; step < Held::columns(size_) - first_position_; ++step)
+      eliminate<Guarded>(step, searches);
+  }
+
   /// Past its own size, a group only rotates its columns, to keep step with its neighbours.
+  template <bool Guarded>
   KOKKOS_FORCEINLINE_FUNCTION void eliminate(int step, MaskOf<V> searches) {
     const MaskOf<V> live = Held::in_memory || step < size_;
-    const Index pivot_row = select(live, select(searches, find_pivot_row(), index(step)), index(0));
+    const Index pivot_row =
+        select(live, select(searches, find_pivot_row<Guarded>(), index(step)), index(0));
     int pivot_rows[members];
     for (int member = 0; member < members; ++member) {
       pivot_rows[member] = static_cast<int>(element(pivot_row, member));
     }
     const V pivot = entry_in_row(0, pivot_rows);
-    const MaskOf<V> usable = live && pivot != V(0);
+    const MaskOf<V> usable = live && (!Guarded || pivot != V(0));
     const V scale = reciprocal(select(usable, pivot, V(1)));
-    finite_ = finite_ && is_finite(pivot);
-    regular_ = regular_ && (usable || !live);
+    if constexpr (Guarded) {
+      finite_ = finite_ && is_finite(pivot);
+      regular_ = regular_ && (usable || !live);
+    }
 
     PerLane<Group, V> factors[Held::max_slots];
     each_row([&](int lane, int slot, int row) {
       const V entry = at(0, slot)[lane];
       const MaskOf<V> chosen = live && index(row) == pivot_row;
       // A row equal to the pivot row must cancel exactly, and pivot * scale may miss 1.
-      const V factor = select(usable && entry == pivot, V(1), entry * scale);
-      factors[slot][lane] = select(chosen, V(0), -factor);
+      const V factor = select(usable && entry == pivot, V(-1), entry * -scale);
+      factors[slot][lane] = select(chosen, V(0), factor);
       replace_if(chosen, row_scales_[slot][lane], scale);
       replace_if(chosen, inverse_rows_[slot][lane], index(step));
       if constexpr (!Held::in_memory) {
@@ -299,7 +333,7 @@ class GaussJordan {
   }
 
   /// Tells whether n^2 max|A| max|inverse|, which bounds the condition number, nears the limit.
-  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> scale_rows() {
+  KOKKOS_FORCEINLINE_FUNCTION PerLane<Group, MaskOf<V>> scale_rows() {
     PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
     for (int column = 0; column < Held::columns(size_); ++column) {
@@ -309,15 +343,10 @@ class GaussJordan {
     }
     using Real = RealOf<ElementOf<V>>;
     constexpr Real limit = singular_condition<Real> / 8;
-    const auto large = lanes_.map([&](int lane) -> MaskOf<V> {
+    return lanes_.map([&](int lane) -> MaskOf<V> {
       const auto bound = input_peak_.value() * peaks[lane].value() * Real(size_ * size_);
       return !peaks[lane].finite() || bound >= Real{limit};
     });
-    if constexpr (width > 1) {
-      return lanes_.any(large);
-    } else {
-      return large[0];
-    }
   }
 
   Group lanes_;

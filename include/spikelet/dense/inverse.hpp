@@ -37,10 +37,9 @@ KOKKOS_FORCEINLINE_FUNCTION Status invert_view(const Group& lanes, const Matrix&
   }
   const auto view = as_output<2>(matrix);
   const MatrixAt<ValueOf<Matrix>> own{view.data, view.stride[0], view.stride[1]};
-  Status status = Status::ok;
-  invert_matrices<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), &own, &own, &status,
-                                            options.check_condition);
-  return status;
+  return invert_matrix<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), own, own,
+                                                 options.check_condition,
+                                                 [](Status status) { return status; });
 }
 
 }  // namespace detail::inverse

@@ -1,6 +1,6 @@
 // Gauss-Jordan inversion that finds out whether its result can be used.
 //
-// Most matrices pass on the sizes of their entries and of the inverse's. The rest are examined with
+// It is for the few matrices that `GaussJordan::try_to_invert` gives up on. They are examined with
 // sums that no scaling of rows or columns changes, and inverted again with other pivots where
 // the scales may have misled partial pivoting.
 #pragma once
@@ -13,10 +13,12 @@
 namespace spikelet::detail::inverse {
 
 struct Outcome {
-  Status status;
-  bool has_inverse;  ///< also where only the condition test fails
+  Status status = Status::ok;
+  bool has_inverse = true;  ///< also where only the condition test fails
 };
 
+/// Use it in a function that is not inlined and that finishes the work, or it takes registers from
+/// the common path.
 template <class V, int Size, class Group>
 class CheckedInverse {
   using T = ElementOf<V>;
@@ -27,21 +29,24 @@ class CheckedInverse {
 
  public:
   /// `own(member, lane, slot, column)` and `any(member, row, column)` both give the matrix: the
-  /// first in a lane's own rows, the second, which is seldom called, anywhere.
+  /// first in a lane's own rows, the second anywhere.
   template <class Own, class Any>
   KOKKOS_FORCEINLINE_FUNCTION CheckedInverse(const Group& lanes, int size, const Own& own,
                                              const Any& any)
       : held(lanes, size), lanes_(lanes), size_(size) {
-    held.load([&](int lane, int slot, int column) {
-      return make_pack<V>([&](int member) { return own(member, lane, slot, column); });
-    });
-    const MaskOf<V> suspect = held.invert([](int) { return false; });
-    if (lanes.any_in_step(any_of(suspect))) [[unlikely]] {
-      if constexpr (Held::in_memory) {
-        settle_out_of_line(suspect, own, any);
-      } else {
-        settle(suspect, own, any);
+    held.load(own);
+    SPIKELET_NO_UNROLL
+    for (bool first = true;; first = false) {
+      const MaskOf<V> suspect =
+          held.invert([&](int member) { return stages_[member] == Stage::diagonal; });
+      bool again = false;
+      for (int member = 0; member < members; ++member) {
+        if (first && element(suspect, member)) stages_[member] = Stage::plain;
+        if (!lanes_.any_in_step(stages_[member] != Stage::settled)) continue;
+        again = advance(member, examine(member, own, any)) || again;
       }
+      if (!lanes_.any_in_step(again)) return;
+      load_again(own);
     }
   }
 
@@ -72,31 +77,6 @@ class CheckedInverse {
     Real on_diagonal = 0;              ///< the share of A's diagonal in that
     Peak<T> a, x, scaled_a, scaled_x;  ///< of A, X, W A and its inverse
   };
-
-  template <class Own, class Any>
-  KOKKOS_FORCEINLINE_FUNCTION void settle(MaskOf<V> suspect, const Own& own, const Any& any) {
-    for (int member = 0; member < members; ++member) {
-      if (element(suspect, member)) stages_[member] = Stage::plain;
-    }
-    SPIKELET_NO_UNROLL
-    while (true) {
-      bool again = false;
-      for (int member = 0; member < members; ++member) {
-        if (!lanes_.any_in_step(stages_[member] != Stage::settled)) continue;
-        again = advance(member, examine(member, own, any)) || again;
-      }
-      if (!lanes_.any_in_step(again)) return;
-      load_again(own);
-      held.invert([&](int member) { return stages_[member] == Stage::diagonal; });
-    }
-  }
-
-  /// Inlined, it would slow a CPU's common path. But a call would move a matrix out of registers.
-  template <class Own, class Any>
-  [[gnu::noinline]] KOKKOS_FUNCTION void settle_out_of_line(MaskOf<V> suspect, const Own& own,
-                                                            const Any& any) {
-    settle(suspect, own, any);
-  }
 
   /// Takes in what the last inversion showed, and says whether another is needed. The matrices that
   /// share a pack or a warp with such a one are inverted again too, to the same bits.

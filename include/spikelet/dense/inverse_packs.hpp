@@ -45,17 +45,17 @@ struct InvertPacks {
     T* tile = team.scratch().template take<T>();
     if (staged) transfer(from, first, count, tile);
     for (int start = 0; start < count; start += members) {
-      MatrixAt<const T> in[members];
-      MatrixAt<T> out[members];
-      Status statuses[members];
+      Inversion<V, max_size, MatrixAt<const T>, MatrixAt<T>> pack;
+      pack.size = size;
+      pack.check_condition = check_condition;
       for (int member = 0; member < members; ++member) {
         const int k = std::min(start + member, count - 1);  // surplus members repeat the last
         const MatrixAt<T> own{tile + (staged ? place_in_tile(k) : 0), members, members * size};
-        in[member] = staged ? MatrixAt<const T>{own.data, own.row_stride, own.column_stride}
-                            : matrix_of(from, first + k);
-        out[member] = staged ? own : matrix_of(to, first + k);
+        pack.from[member] = staged ? MatrixAt<const T>{own.data, own.row_stride, own.column_stride}
+                                   : matrix_of(from, first + k);
+        pack.to[member] = staged ? own : matrix_of(to, first + k);
       }
-      invert_matrices<V, max_size>(Lanes<Exec, 1>(), size, in, out, statuses, check_condition);
+      const auto statuses = pack.run(Lanes<Exec, 1>(), [](auto all) { return all; });
       for (int member = 0; member < members && start + member < count; ++member) {
         status(first + start + member) = statuses[member];
       }

@@ -25,11 +25,16 @@ struct InvertTiles {
       team.barrier();
     }
     team.each_group([&](const typename Team::Group& lanes) {
-      const std::int64_t matrix = (team.index() * Shape::groups) + lanes.rank();
+      const std::int64_t first = team.index() * Shape::groups;
+      const std::int64_t matrix = first + lanes.rank();
       const bool active = matrix < status.extent[0];
-      const Status result = invert(lanes, active ? size : 0, active ? matrix : 0,
-                                   tiles + (lanes.rank() * Shape::tile));
-      if (active) lanes.once([&] { status(matrix) = result; });
+      // Written now and mended on failure, so that no register holds its address meanwhile.
+      if (active) lanes.once([&] { status(matrix) = Status::ok; });
+      const auto report = [lanes, first, all = status](Status result) {
+        if (result != Status::ok) lanes.once([&] { all(first + lanes.rank()) = result; });
+      };
+      invert(lanes, active ? size : 0, active ? matrix : 0, tiles + (lanes.rank() * Shape::tile),
+             report);
     });
     if constexpr (Shape::staged) {
       team.barrier();
@@ -38,20 +43,17 @@ struct InvertTiles {
   }
 
  private:
-  template <class Group>
-  KOKKOS_FORCEINLINE_FUNCTION Status invert(const Group& lanes, int rows,
-                                            [[maybe_unused]] std::int64_t matrix,
-                                            [[maybe_unused]] T* tile) const {
-    Status result = Status::ok;
+  template <class Group, class Report>
+  KOKKOS_FORCEINLINE_FUNCTION void invert(const Group& lanes, int rows,
+                                          [[maybe_unused]] std::int64_t matrix,
+                                          [[maybe_unused]] T* tile, const Report& report) const {
     if constexpr (Shape::staged) {
       const MatrixAt<T, int> own{tile, Shape::tile_pitch, 1};
-      invert_matrices<T, Shape::size>(lanes, rows, &own, &own, &result, check_condition);
+      invert_matrix<T, Shape::size>(lanes, rows, own, own, check_condition, report);
     } else {
-      const auto in = matrix_of(from, matrix);
-      const auto out = matrix_of(to, matrix);
-      invert_matrices<T, Shape::size>(lanes, rows, &in, &out, &result, check_condition);
+      invert_matrix<T, Shape::size>(lanes, rows, matrix_of(from, matrix), matrix_of(to, matrix),
+                                    check_condition, report);
     }
-    return result;
   }
 
   /// Copies the team's matrices to the tiles if `Item` is const, and back if it is not.

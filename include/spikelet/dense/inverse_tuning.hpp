@@ -52,16 +52,16 @@ struct DeviceTuning {
     return std::min(128 / width(size), static_cast<int>(std::bit_floor(fit)));
   }
 
-  /// The teams that elimination leaves room for on an NVIDIA multiprocessor. Without this cap, the
-  /// rare examination of a matrix would set the count of registers.
+  /// The most teams on an NVIDIA multiprocessor that leave the common path its registers; 0 sets no
+  /// cap. Without one, the rare examination of a matrix would set the count of registers.
   template <class T>
   static constexpr int resident(int size) {
-    if (Wave != 32) return 0;
-    if (sizeof(T) == 8 && size * size / width(size) == 32) return 5;
-    if (is_complex<T> || size > 16) return 0;
-    if (size == 8) return 8;
-    if (size <= PairedSize) return 0;
-    return size == 4 ? 9 : 7;
+    if (Wave != 32 || size > 32) return 0;
+    // By the scalar's bytes, 4 to 16, and then by size, 4 to 32.
+    constexpr int one_row[3][4] = {{10, 10, 9, 7}, {8, 8, 7, 5}, {6, 5, 4, 0}};
+    constexpr int two_rows[3][4] = {{8, 10, 8, 0}, {8, 8, 5, 0}, {4, 4, 0, 0}};
+    const auto& teams = size <= PairedSize ? two_rows : one_row;
+    return teams[std::countr_zero(sizeof(T) / 4)][std::countr_zero(size / 4U)];
   }
 
   template <class T, int Size>

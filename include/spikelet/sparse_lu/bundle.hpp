@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
+#include <spikelet/core/lanes/opaque.hpp>
 #include <spikelet/core/lanes/prefetch.hpp>
 #include <spikelet/core/status.hpp>
 #include <spikelet/sparse_lu/analysis.hpp>
@@ -126,7 +127,8 @@ enum class Vector : std::uint8_t { row_scales, solution, work, right_hand_side }
 inline constexpr int vectors_per_system = 4;
 
 /// Consecutive systems with one pattern. Slots past `count` repeat the last system, and write only
-/// to the engine's own memory.
+/// to the engine's own memory. Each array's start is `opaque`: kept as a base and an offset, they
+/// take the registers that a device needs to overlap its loads.
 template <class V, int Members>
 struct Bundle {
   using Pack = V;
@@ -141,10 +143,13 @@ struct Bundle {
   V* vector_data;
   FactorState* states;
 
-  KOKKOS_FORCEINLINE_FUNCTION Array factors(int member) const { return {factor_data + member}; }
+  KOKKOS_FORCEINLINE_FUNCTION Array factors(int member) const {
+    return {opaque(factor_data + member)};
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Array vector(Vector which, int member) const {
-    return {vector_data + (static_cast<std::int64_t>(which) * vector_stride * Members) + member};
+    return {opaque(vector_data + (static_cast<std::int64_t>(which) * vector_stride * Members) +
+                   member)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION FactorState& state(int member, int slot) const {
@@ -182,7 +187,7 @@ struct Bundle {
     for (int slot = 0; slot < slots; ++slot) {
       const std::int64_t system = place.system + Kokkos::min((member * slots) + slot, count - 1);
       result.starts[slot] =
-          operand.data + ((system - operand.first_system) * operand.system_stride) + start;
+          opaque(operand.data + ((system - operand.first_system) * operand.system_stride) + start);
     }
     return result;
   }

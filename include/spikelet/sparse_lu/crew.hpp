@@ -67,22 +67,25 @@ class Crew {
   }
 
   /// This group's share of the rows. `gather(member, row, part)` gives the sums over every
-  /// `row_lanes`-th entry from `part` on; they merge, and `finish(lane, row, part, sums)` follows.
-  template <class Gather, class Finish>
-  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Group& lanes, int rows, const Gather& gather,
-                                            const Finish& finish) const {
+  /// `row_lanes`-th entry from `part` on; they merge, and `finish(lane, row, part, sums, fetched)`
+  /// follows. `fetch(member, row)` comes first, so that its loads overlap with the sums'.
+  template <class Fetch, class Gather, class Finish>
+  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Group& lanes, int rows, const Fetch& fetch,
+                                            const Gather& gather, const Finish& finish) const {
     constexpr int row_width = members * row_lanes;
     constexpr int rows_at_once = width / row_width;
     using Sums = decltype(gather(0, 0, 0));
     for (int first = lanes.rank() * rows_at_once; first < rows; first += groups() * rows_at_once) {
       const auto row = [&](int lane) { return first + (rows_at_once > 1 ? lane / row_width : 0); };
       const auto part = [](int lane) { return (lane / members) & (row_lanes - 1); };
+      const auto fetched = lanes.map(
+          [&](int lane) { return fetch(member(lane), Kokkos::min(row(lane), rows - 1)); });
       auto sums = lanes.map([&](int lane) {
         return row(lane) < rows ? gather(member(lane), row(lane), part(lane)) : Sums{};
       });
       merge_lanes<row_width>(lanes, sums);
       lanes.each([&](int lane) {
-        if (row(lane) < rows) finish(lane, row(lane), part(lane), sums[lane]);
+        if (row(lane) < rows) finish(lane, row(lane), part(lane), sums[lane], fetched[lane]);
       });
     }
   }

@@ -54,6 +54,9 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew,
   crew.barrier();
 
   const Sizes zero = unfoldable(Sizes(0));
+  const auto find_pivot = [&](int, int row) {
+    return RowPivot{index.pivot_entries[row], index.row_positions[row], index.pivot_deficits[row]};
+  };
   const auto survey_row = [&](int member, int row, int part) {
     const auto entries = bundle.entries(values, member);
     RowSurvey<Sizes> survey{};
@@ -68,15 +71,15 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew,
         [&](const Sizes& size) { survey.merge({size, size * zero}); });
     return survey;
   };
-  const auto store_row = [&](int lane, int row, int part, const RowSurvey<Sizes>& survey) {
+  const auto store_row = [&](int lane, int row, int part, const RowSurvey<Sizes>& survey,
+                             const RowPivot& pivot) {
     const int member = CrewType::member(lane);
     const auto entries = bundle.entries(values, member);
     const auto factors = bundle.factors(member);
     const auto scale = make_pack<Sizes>([&](int slot) {
       return power_of_two<RealOf<T>>(-scale_exponent(element(survey.largest, slot)));
     });
-    const int pivot = index.pivot_entries[row];
-    const Sizes pivot_size = pivot == index.entries ? Sizes(0) : magnitude(entries[pivot]) * scale;
+    const V pivot_value = pivot.entry == index.entries ? V{} : entries[pivot.entry];
     walk<CrewType::depth>(
         index.row_offsets[row] + part, index.row_offsets[row + 1], CrewType::row_lanes,
         [&](int entry) {
@@ -86,11 +89,12 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrices(const CrewType& crew,
         [&](const Pair<int, V>& item) { factors[item.first] = item.second * scale; });
     if (part != 0) return;
     bundle.vector(Vector::row_scales, member)[row] = V(scale);
-    set_pivot_limits(index, bundle, member, row, pivot_size);
+    set_pivot_limits(index.source, bundle, member, pivot, magnitude(pivot_value) * scale);
     flag_bad_row(bundle, member, survey);
   };
-  crew.each_group(
-      [&](const auto& lanes) { crew.each_row(lanes, index.rows, survey_row, store_row); });
+  crew.each_group([&](const auto& lanes) {
+    crew.each_row(lanes, index.rows, find_pivot, survey_row, store_row);
+  });
   crew.barrier();
 }
 

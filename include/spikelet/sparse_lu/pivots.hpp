@@ -11,27 +11,32 @@ inline constexpr Real half_precision = sizeof(Real) == 8 ? Real(0x1p-26) : Real(
 template <class Real>
 inline constexpr Real negligible = sizeof(Real) == 8 ? Real(0x1p-39) : Real(0x1p-17);
 
+/// What the analysis chose for one row's pivot.
+struct RowPivot {
+  int entry;
+  int position;
+  int deficit;
+};
+
 /// Sets the least size and the replacement of one row's pivot. `entry_size` is that pivot's size
 /// in the scaled matrix, before elimination. A pivot is too small if it has cancelled, or if it is
 /// far below what the analysis saw; neither test changes when the matrix's columns are scaled.
-template <class Array, class BundleType, class Sizes>
-KOKKOS_FORCEINLINE_FUNCTION void set_pivot_limits(const MatrixIndex<Array>& index,
-                                                  const BundleType& bundle, int member, int row,
+template <class BundleType, class Sizes>
+KOKKOS_FORCEINLINE_FUNCTION void set_pivot_limits(PivotSource source, const BundleType& bundle,
+                                                  int member, const RowPivot& pivot,
                                                   const Sizes& entry_size) {
   using V = typename BundleType::Pack;
   using Real = RealOf<ElementOf<V>>;
-  const Real expected =
-      power_of_two<Real>(Kokkos::max(-index.pivot_deficits[row], -exponent_bias<Real> / 2));
+  const Real expected = power_of_two<Real>(Kokkos::max(-pivot.deficit, -exponent_bias<Real> / 2));
   Sizes least(+smallest_normal<Real>);
-  if (index.source == PivotSource::matching) {
+  if (source == PivotSource::matching) {
     const Real far_below = expected * epsilon<Real> * epsilon<Real>;
     least = larger(larger(least, Sizes(far_below)), entry_size * Sizes(+negligible<Real>));
-  } else if (index.source == PivotSource::singular_factorization) {
+  } else if (source == PivotSource::singular_factorization) {
     least = Sizes(expected * negligible<Real>);
   }
-  const int position = index.row_positions[row];
-  bundle.vector(Vector::solution, member)[position] = V(least);
-  bundle.vector(Vector::work, member)[position] =
+  bundle.vector(Vector::solution, member)[pivot.position] = V(least);
+  bundle.vector(Vector::work, member)[pivot.position] =
       V(larger(entry_size, Sizes(expected)) * Sizes(+half_precision<Real>));
 }
 

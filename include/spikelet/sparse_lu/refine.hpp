@@ -58,14 +58,12 @@ class Refinement {
   template <class Substitute>
   KOKKOS_FORCEINLINE_FUNCTION void run(SolveSettings settings, const Results<RealOf<T>>& results,
                                        const Substitute& substitute) const {
-    bool small_pivots = false;
-    each_system<BundleType>(crew_, [&](int member, int slot) {
-      progress(member, slot) = {};
-      small_pivots = small_pivots || bundle_.state(member, slot).small_pivots > 0;
-    });
-    small_pivots = crew_.barrier_any(small_pivots);
+    each_system<BundleType>(crew_, [&](int member, int slot) { progress(member, slot) = {}; });
     for (std::int64_t column = 0; column < problem_.columns; ++column) {
+      // The counts arrive while b does.
+      const int counts = small_pivot_counts();
       read_right_hand_side(column);
+      const bool small_pivots = crew_.barrier_any(counts != 0);
       // Probes run in the same loop, so that the kernel holds one copy of the substitution.
       Step step{0, false};
       for (bool going = true; going;) {
@@ -132,7 +130,18 @@ class Refinement {
             transposed() ? Sizes(1) : row_scale(member, row)};
   }
 
-  // b is copied, because x may overwrite it.
+  // The bitwise or, over this thread's systems.
+  KOKKOS_FORCEINLINE_FUNCTION int small_pivot_counts() const {
+    int counts = 0;
+    crew_.each_worker([&](int member, int) {
+      for (int slot = 0; slot < BundleType::slots; ++slot) {
+        counts |= bundle_.state(member, slot).small_pivots;
+      }
+    });
+    return counts;
+  }
+
+  // b is copied, because x may overwrite it. A barrier must follow.
   KOKKOS_FORCEINLINE_FUNCTION void read_right_hand_side(std::int64_t column) const {
     crew_.each_worker([&](int member, int worker) {
       const auto b = bundle_.rows(problem_.b, member, column);
@@ -146,7 +155,6 @@ class Refinement {
     });
     crew_.spread(index_.rows, index_.padded_rows,
                  [&](int member, int row) { bundle_.vector(Vector::work, member)[row] = V{}; });
-    crew_.barrier();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array unknown_positions() const {
@@ -199,24 +207,26 @@ class Refinement {
       auto errors = lanes.map([](int) { return Errors<Sizes>{}; });
       crew_.each_row(
           lanes, index_.rows,
+          [&](int member, int row) {
+            return pair_of(bundle_.vector(Vector::right_hand_side, member)[row],
+                           inlet(member, row));
+          },
           [&](int member, int row, int part) {
             return sum_row<CrewType::depth, CrewType::row_lanes, V>(
                 lists, row, part, bundle_.entries(problem_.values, member),
                 bundle_.vector(Vector::solution, member));
           },
-          [&](int lane, int row, int part, const RowSums<V>& sums) {
+          [&](int lane, int row, int part, const RowSums<V>& sums, const Pair<V, Inlet>& given) {
             if (part != 0) return;
             const int member = CrewType::member(lane);
-            V& given = bundle_.vector(Vector::right_hand_side, member)[row];
-            const V b = given;
-            V next = b - sums.product;
+            V next = given.first - sums.product;
             if (step.probing) {
-              given = next =
+              bundle_.vector(Vector::right_hand_side, member)[row] = next =
                   probe_row(step.number, row, bundle_.vector(Vector::solution, member)[row],
                             sums.bound, largest[lane]);
             }
-            inlet(member, row).put(next);
-            errors[lane].merge(row_errors(b, sums, largest[lane], wants_doubt));
+            given.second.put(next);
+            errors[lane].merge(row_errors(given.first, sums, largest[lane], wants_doubt));
           });
       CrewType::post(lanes, errors, tallies_.errors);
     });

@@ -1,6 +1,7 @@
 // The residual of one row, and the backward errors that it shows.
 #pragma once
 
+#include <spikelet/core/special_values.hpp>
 #include <spikelet/sparse_lu/pivots.hpp>
 
 #include <type_traits>
@@ -122,10 +123,7 @@ template <class V, class Sizes>
 KOKKOS_FORCEINLINE_FUNCTION Errors<Sizes> row_errors(const V& b, const RowSums<V>& sums,
                                                      const Sizes& largest_unknown,
                                                      bool wants_doubt) {
-  using Real = ElementOf<Sizes>;
-  // From its bits, since -ffast-math may drop a constant that is infinite.
-  const Sizes infinite(Kokkos::bit_cast<Real>(
-      opaque_bits(BitsOf<Real>{(2 * exponent_bias<Real>)+1} << mantissa_bits<Real>)));
+  const Sizes infinite(make_infinity<ElementOf<Sizes>>());
   // |re| + |im| overstates a modulus, and a product of two of them by a factor of up to 2.
   const Sizes residual = magnitude(b - sums.product) * Sizes(is_complex<V> ? 2 : 1);
   const Sizes given = magnitude(b);

@@ -5,6 +5,33 @@
 
 namespace spikelet::detail::lu {
 
+/// Subtracts a task's products from `sums`. With `Transposed` fixed, a tile's loads need only one
+/// address between them.
+template <bool Transposed, int Depth, class V, int Size, class Array>
+KOKKOS_FORCEINLINE_FUNCTION void subtract_products(V (&sums)[Size], const Array& factors,
+                                                   const Array& work, const Task& task,
+                                                   const Product* products) {
+  constexpr int area = Size * Size;
+  walk<Depth>(
+      task.first_product, task.first_product + static_cast<int>(task.products), 1,
+      [&](int p) {
+        const Product product = load<Reuse::read_only>(products + p);
+        const auto tile = factors.from(product.left * area);
+        Pair<Kokkos::Array<V, area>, Kokkos::Array<V, Size>> term;
+        SPIKELET_UNROLL_ALWAYS
+        for (int i = 0; i < area; ++i) {
+          term.first[i] = tile[Transposed ? (i % Size * Size) + (i / Size) : i];
+        }
+        SPIKELET_UNROLL_ALWAYS
+        for (int j = 0; j < Size; ++j) term.second[j] = work.from(product.right * Size)[j];
+        return term;
+      },
+      [&](const auto& term) {
+        SPIKELET_UNROLL_ALWAYS
+        for (int i = 0; i < area; ++i) sums[i / Size] -= term.first[i] * term.second[i % Size];
+      });
+}
+
 /// With the transposed schedule, forward goes through U^T and backward through L^T.
 template <int Size, class CrewType, class BundleType>
 KOKKOS_FORCEINLINE_FUNCTION void substitute_tiles(const CrewType& crew, const BundleType& bundle,
@@ -36,24 +63,11 @@ KOKKOS_FORCEINLINE_FUNCTION void substitute_tiles(const CrewType& crew, const Bu
       }
     }
 
-    walk<depth>(
-        task.first_product, task.first_product + static_cast<int>(task.products), 1,
-        [&](int p) {
-          const Product product = load<Reuse::read_only>(schedule.products + p);
-          const auto tile = factors.from(product.left * area);
-          Pair<Kokkos::Array<V, area>, Kokkos::Array<V, Size>> term;
-          SPIKELET_UNROLL_ALWAYS
-          for (int i = 0; i < area; ++i) {
-            term.first[i] = tile[transposed ? (i % Size * Size) + (i / Size) : i];
-          }
-          SPIKELET_UNROLL_ALWAYS
-          for (int j = 0; j < Size; ++j) term.second[j] = work.from(product.right * Size)[j];
-          return term;
-        },
-        [&](const auto& term) {
-          SPIKELET_UNROLL_ALWAYS
-          for (int i = 0; i < area; ++i) sums[i / Size] -= term.first[i] * term.second[i % Size];
-        });
+    if (transposed) {
+      subtract_products<true, depth>(sums, factors, work, task, schedule.products);
+    } else {
+      subtract_products<false, depth>(sums, factors, work, task, schedule.products);
+    }
 
     V ordered[Size];
     SPIKELET_UNROLL_ALWAYS

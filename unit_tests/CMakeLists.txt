@@ -48,6 +48,11 @@ foreach(folder core ${SPIKELET_JOBS})
   spikelet_discover(${folder})
 endforeach()
 
+# nvcc 13's front end never finishes these files as one unit.
+if(SPIKELET_BACKEND STREQUAL CUDA AND TARGET test_sparse_lu)
+  set_target_properties(test_sparse_lu PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
+endif()
+
 add_subdirectory(fuzz)
 if(SPIKELET_HAS_ALL_JOBS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

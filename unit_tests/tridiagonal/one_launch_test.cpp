@@ -24,10 +24,11 @@ struct Arrive {
 
   // Team 1 gives up, team 0 adds its share and stays, and team 2 is the last.
   KOKKOS_FUNCTION void operator()(std::int64_t /*once*/) const {
-    seen[0] = static_cast<int>(rendezvous.arrive(1, 3));
+    seen[0] = static_cast<int>(rendezvous.arrive(1, 3).arrival);
     Kokkos::atomic_add(rendezvous.count, std::uint64_t{steps::Rendezvous::most_teams - 2});
-    seen[1] = static_cast<int>(rendezvous.arrive(2, 3));
-    for (int team = 0; team < 3; ++team) seen[2 + team] = rendezvous.release(team) ? 1 : 0;
+    const steps::Ticket last = rendezvous.arrive(2, 3);
+    seen[1] = static_cast<int>(last.arrival);
+    for (int team = 0; team < 3; ++team) seen[2 + team] = rendezvous.release(team, last) ? 1 : 0;
   }
 };
 

@@ -10,7 +10,7 @@ namespace {
 template <class Step>
 bool launch_fits(const steps::Grid& grid, std::int64_t cells) {
   using Leaf = typename Step::Leaf;
-  using Kernel = steps::TileKernel<Leaf, true, Step::looks_ahead>;
+  using Kernel = steps::KernelFor<Step, steps::TileKernel<Leaf, true, Step::looks_ahead>>;
   static_assert(Step::is_one_thread ||
                 Kernel::scratch_bytes(Step::threads) <= detail::device_scratch_bytes);
   const std::int64_t lines = grid.teams_across * grid.lines * Leaf::columns;

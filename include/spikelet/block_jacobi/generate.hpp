@@ -91,7 +91,7 @@ struct GenerateBlocks {
 
   /// Starts again from the matrix, so that its caller keeps nothing in memory for it.
   template <class Group>
-  [[gnu::noinline]] KOKKOS_FUNCTION static void run_checked(const GenerateBlocks& self, Group lanes,
+  SPIKELET_RARE_FUNCTION static void run_checked(const GenerateBlocks& self, Group lanes,
                                                             Numbers numbers, Scratch scratch,
                                                             Room<Group>* rooms) {
     self.template run<true>(lanes, numbers, scratch, rooms);

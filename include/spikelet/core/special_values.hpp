@@ -7,12 +7,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#if __FINITE_MATH_ONLY__ || defined(__INTEL_LLVM_COMPILER)
-#define SPIKELET_FINITE_MATH true
-#else
-#define SPIKELET_FINITE_MATH false
-#endif
-
 namespace spikelet::detail {
 
 // Under -ffast-math, a compiler may drop a NaN or an infinity that it can see.

@@ -67,7 +67,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fold_rows_together(const Group& lanes, const Ro
 
 /// A team of one thread. Inlined, this loop would lose its registers to the caller's variables.
 template <bool UnitStride, class Rows, class Block, class Terms>
-[[gnu::noinline]] KOKKOS_FUNCTION void fold_rows_alone(const Rows& tile_rows,
+SPIKELET_RARE_FUNCTION void fold_rows_alone(const Rows& tile_rows,
                                                        const Block& any_block,
                                                        const Terms& any_terms) {
   // Copies, which no store to the result can touch.

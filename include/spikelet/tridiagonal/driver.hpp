@@ -118,23 +118,24 @@ class Driver {
   template <class Step>
   static void launch(const Exec& exec, const typename Step::Leaf& leaf, const Grid& grid,
                      Above<T> above, Outcome<T> outcome) {
-    using Kernel = TileKernel<typename Step::Leaf, true, Step::looks_ahead>;
-    constexpr std::size_t bytes = Kernel::scratch_bytes(Step::threads);
-    static_assert(bytes <= max_scratch_bytes<Exec>);
-    const bool reducing = above.takes_pairs();
+    using Leaf = typename Step::Leaf;
     const char* label =
-        reducing ? "spikelet::tridiagonal::reduce" : "spikelet::tridiagonal::finish";
+        above.takes_pairs() ? "spikelet::tridiagonal::reduce" : "spikelet::tridiagonal::finish";
+    const auto start = [&]<class Shape, class Careful>(Shape, const Careful& careful) {
+      using Kernel = KernelFor<Step, Careful>;
+      constexpr std::size_t bytes = Kernel::scratch_bytes(Step::threads);
+      static_assert(bytes <= max_scratch_bytes<Exec>);
+      launch_teams<Shape>(label, exec, grid.teams, bytes, Kernel{careful});
+    };
     if constexpr (Step::reduces_apart) {
-      if (reducing) {
-        launch_teams<typename Step::ReducingShape>(
-            label, exec, grid.teams, bytes,
-            kernel_for<Step>(TileKernel<typename Step::Leaf, false, Step::looks_ahead>{
-                leaf, grid, above, outcome}));
+      if (above.takes_pairs()) {
+        start(typename Step::ReducingShape{},
+              TileKernel<Leaf, false, Step::looks_ahead>{leaf, grid, above, outcome});
         return;
       }
     }
-    launch_teams<typename Step::Shape>(label, exec, grid.teams, bytes,
-                                       kernel_for<Step>(Kernel{leaf, grid, above, outcome}));
+    start(typename Step::Shape{},
+          TileKernel<Leaf, true, Step::looks_ahead>{leaf, grid, above, outcome});
   }
 
   Buffer<Status, Exec> statuses_;

@@ -38,7 +38,6 @@ template <class V>
 struct Trouble {
   MaskOf<V> singular = false;
   MaskOf<V> overflow = false;
-  RealOf<ElementOf<V>> least = smallest_normal<ElementOf<V>>;  ///< a smaller pivot is `singular`
 
   KOKKOS_FORCEINLINE_FUNCTION bool any() const { return any_of(singular || overflow); }
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot = 0) const {
@@ -56,9 +55,10 @@ KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, Trouble<V>& trouble) {
   using Real = RealOf<V>;
-  constexpr auto most = 1 / smallest_normal<ElementOf<V>>;
+  constexpr auto least = smallest_normal<ElementOf<V>>;
+  constexpr auto most = 1 / least;
   const Real size = magnitude(pivot);
-  const MaskOf<V> vanishes = size < Real(trouble.least);
+  const MaskOf<V> vanishes = size < Real(least);
   trouble.singular = trouble.singular || vanishes;
   trouble.overflow = trouble.overflow || size >= Real(most);
   if constexpr (is_complex<V>) {
@@ -95,11 +95,12 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_if(const MaskOf<V>& condition, Equation<V,
   }
 }
 
-/// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2].
-template <class V, int N, int K>
+/// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2]. `pivots` is a `Trouble`, or
+/// another record of them with an `invert` of its own.
+template <class V, int N, int K, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION Equation<V, N - 1, K> isolate(const Equation<V, N, K>& pivot,
-                                                          Trouble<V>& trouble) {
-  const V inverse = invert(pivot.a[N - 1], trouble);
+                                                          Pivots& pivots) {
+  const V inverse = invert(pivot.a[N - 1], pivots);
   Equation<V, N - 1, K> formula;
   SPIKELET_UNROLL
   for (int i = 0; i < N - 1; ++i) formula.a[i] = pivot.a[i] * inverse;

@@ -26,11 +26,9 @@ class SmallDivisor {
 /// first segment and the last two differ from the rest, so each of those fills a pack alone.
 inline constexpr int lone_segments = 3;
 
-inline constexpr int cache_line = 64;
-
 /// The interleaved lines that share one of a CPU's cache lines: a power of two.
 template <class V>
-inline constexpr int lines_in_cache_line = cache_line / sizeof(V);
+inline constexpr int lines_in_cache_line = host_cache_line / sizeof(V);
 
 struct Segmentation {
   int length = 1;  ///< the cells of every segment but the last

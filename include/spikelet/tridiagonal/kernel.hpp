@@ -93,9 +93,11 @@ struct TileCrew {
   }
 };
 
-/// Without `can_finish` the kernel only reduces, and so needs fewer registers.
-template <class Leaf, bool can_finish, bool looks_ahead>
+/// Unless it `finishes`, the kernel only reduces, and so needs fewer registers.
+template <class LeafType, bool finishes, bool looks_ahead>
 struct TileKernel {
+  using Leaf = LeafType;
+  static constexpr bool can_finish = finishes;
   using V = typename Leaf::Value;
   using T = ElementOf<V>;
   static constexpr int columns = Leaf::columns;
@@ -149,7 +151,8 @@ struct TileKernel {
     });
     const int height = merge_up<V, columns>(crew, report, may_vote);
     if (!finishing) {
-      crew.each_without_barrier(1, [&](int line, int) { hand_up(tile, line, crew.node(line, 0)); });
+      crew.each_without_barrier(
+          1, [&](int line, int) { hand_up(tile, line, crew.node(line, 0).run); });
       return;
     }
 
@@ -208,8 +211,7 @@ struct TileKernel {
   }
 
   KOKKOS_INLINE_FUNCTION void hand_up(const Tile<Leaf>& tile, int line,
-                                      const NodeType& root) const {
-    const Reduced<V, columns> run = root.run;
+                                      const Reduced<V, columns> run) const {
     each_system(tile, line, [&](const Spot& spot, int column, int slot) {
       const std::int64_t place = tile.place(spot, slot);
       above.profiles[place] = run.profile.get(column, slot);

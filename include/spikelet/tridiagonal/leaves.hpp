@@ -78,7 +78,7 @@ struct RowLeaf {
     const RowRange range = rows_of_partition<true>(problem.rows(), cell);
     clear_corners(problem, range, rows);
     watch.see(rows, range.count);
-    return eliminate_with_exchanges(rows, partition_rows, ByMagnitude{}, memory, watch.trouble);
+    return eliminate_with_exchanges(rows, partition_rows, ByMagnitude{}, memory, watch.pivots);
   }
 
   /// `whole` is the profile of the whole system, or `Untested`.
@@ -179,7 +179,7 @@ struct PairLeaf {
   struct Memory {};
   static constexpr int columns = 1;
   static constexpr int cell_rows = 0;
-  static constexpr bool is_plain = false;
+  static constexpr bool is_plain = true;
 
   Link<T> below;
   std::int64_t segments;
@@ -198,6 +198,13 @@ struct PairLeaf {
                                                        Memory& /*memory*/, Trouble<T>& /*trouble*/,
                                                        bool /*may_vote*/) {
     return run;
+  }
+
+  template <class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION static Pair<T> reduce_quickly(const Input& run, std::int64_t /*cell*/,
+                                                            Memory& /*memory*/, Watch& watch) {
+    watch.see(run.profile);
+    return run.pair;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<1>& spots, std::int64_t cell,
@@ -257,7 +264,7 @@ struct Doubled {
     const auto left = half.reduce_quickly(input.left, 2 * cell, memory.left, watch);
     if ((2 * cell) + 1 == half.cells()) return left;
     const auto right = half.reduce_quickly(input.right, (2 * cell) + 1, memory.right, watch);
-    return merge_pairs(left, right, ByMagnitude{}, memory.joint, watch.trouble);
+    return merge_pairs(left, right, ByMagnitude{}, memory.joint, watch.pivots);
   }
 
   template <class Whole>

@@ -64,7 +64,7 @@ class LookAhead {
         if (grid.interleaved) {
           run.prefetch_rows(seat.line & (sharers - 1), sharers);
         } else {
-          run.prefetch_rows(0, cache_line / sizeof(T));
+          run.prefetch_rows(0, host_cache_line / sizeof(T));
         }
       });
     }

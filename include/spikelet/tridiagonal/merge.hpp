@@ -13,10 +13,10 @@ struct Joint {
 };
 
 /// Eliminates the two unknowns between the runs, pivoting over all four rows.
-template <class V, int K, class Rule>
+template <class V, int K, class Rule, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge_pairs(const Pair<V, K>& left, const Pair<V, K>& right,
                                                    const Rule& rule, Joint<V, K>& joint,
-                                                   Trouble<V>& trouble) {
+                                                   Pivots& pivots) {
   const V zero(0);
   Equation<V, 6, K> rows[4];
   SPIKELET_UNROLL
@@ -32,7 +32,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge_pairs(const Pair<V, K>& left, const
   contest.template compete<before, first>(rows[0], rows[1]);
   contest.template compete<last, after>(rows[2], rows[3]);
   contest.template compete<next_unknown, next_unknown, true>(rows[0], rows[2]);
-  const auto left_last = isolate(rows[0], trouble);
+  const auto left_last = isolate(rows[0], pivots);
 
   auto pivot = substitute(left_last, rows[2]);
   auto upper = substitute(left_last, rows[1]);
@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> merge_pairs(const Pair<V, K>& left, const
   const Rule next_contest = rule.among(pivot, upper, lower);
   next_contest.template compete<before, first>(pivot, upper);
   next_contest.template compete<last, after, true>(pivot, lower);
-  const auto right_first = isolate(pivot, trouble);
+  const auto right_first = isolate(pivot, pivots);
   joint = {left_last, right_first};
   return {{substitute(right_first, upper), substitute(right_first, lower)}};
 }
@@ -94,17 +94,17 @@ KOKKOS_FORCEINLINE_FUNCTION void split(const Joint<V, K>& joint, const Ends<V, K
 
 /// Solves the pair of a whole system by closing it on itself. A system that is not periodic is
 /// the case with zero corners.
-template <class V, int K, class Rule>
+template <class V, int K, class Rule, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION Ends<V, K> close_pair(const Pair<V, K>& pair, const Rule& rule,
-                                                  Trouble<V>& trouble) {
+                                                  Pivots& pivots) {
   const auto& p = pair.rows[0];
   const auto& q = pair.rows[1];
   auto pivot = equation(p.rhs, p.a[last] + p.a[before], p.a[first] + p.a[after]);
   auto other = equation(q.rhs, q.a[last] + q.a[before], q.a[first] + q.a[after]);
   rule.among(pivot, other).template compete<0, 0, true>(pivot, other);
-  const auto first_formula = isolate(pivot, trouble);
+  const auto first_formula = isolate(pivot, pivots);
   const auto remainder = substitute(first_formula, other);
-  const V inverse = invert(remainder.a[0], trouble);
+  const V inverse = invert(remainder.a[0], pivots);
   Ends<V, K> ends;
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {

@@ -17,8 +17,8 @@ struct OneLaunchKernel {
   static_assert(Step::most_segments <= Rendezvous::most_teams);
   static constexpr std::size_t scratch_bytes =
       Scratch::bytes<Node<T>>(padded_node(Step::threads)) +
-      Scratch::bytes<Node<T>>(padded_node(Step::most_segments)) +
-      Scratch::bytes<Arrival>(1 + Step::most_segments);
+      Scratch::bytes<Node<T>>(padded_node(Step::most_segments)) + Scratch::bytes<Ticket>() +
+      Scratch::bytes<Arrival>(Step::most_segments);
 
   Leaf leaf;
   int segments;
@@ -33,7 +33,12 @@ struct OneLaunchKernel {
     Scratch scratch = team.scratch();
     Crew own{{team}, scratch.take<Node<T>>(padded_node(Step::threads)), 0};
     const Crew top{{team}, scratch.take<Node<T>>(padded_node(Step::most_segments)), segments};
-    auto* arrivals = scratch.take<Arrival>(1 + Step::most_segments);
+    Ticket& ticket = *scratch.take<Ticket>();
+    auto* arrivals = scratch.take<Arrival>(Step::most_segments);
+    // So short a kernel waits for its own instructions, so one copy of each loop serves both trees.
+    const auto tree = [&](bool is_top) {
+      return Crew{{team}, is_top ? top.nodes : own.nodes, is_top ? top.cells : own.cells};
+    };
 
     const Batch& batch = leaf.problem.batch;
     const int index = static_cast<int>(team.index());
@@ -65,32 +70,40 @@ struct OneLaunchKernel {
         note(0, trouble);
       });
       team.barrier();
-      const int height = merge_up<T, 1>(own, note);
 
-      if (top_height < 0) {
+      int height = 0;
+      SPIKELET_NO_UNROLL
+      for (bool is_top = false;; is_top = true) {
+        const int levels = merge_up<T, 1>(tree(is_top), note);
+        height = is_top ? height : levels;
+        top_height = is_top ? levels : top_height;
+        if (top_height >= 0) break;
         own.each(1, [&](int line, int root) {
           runs[index] = own.node(line, root).run;
           if (segment == 0) status = Status::ok;
-          arrivals[0] = rendezvous(system).arrive(segment, patience);
+          ticket = rendezvous(system).arrive(segment, patience);
         });
-        if (arrivals[0] == Arrival::left) return;
-        takes_over = collect(top, system, arrivals[0] == Arrival::last, arrivals + 1);
-        top_height = merge_up<T, 1>(top, note);
+        if (ticket.arrival == Arrival::left) return;
+        takes_over = collect(top, system, ticket, arrivals);
       }
 
       each_cell(team, own.cells, interiors, [&](int cell, const Interior<T, 1>& interior) {
         const Reduced<T> whole = top.node(0, 0).run;
         Trouble<T> trouble;
-        const Ends<T> ends = descend(top, top_height, segment, close(whole, trouble));
+        Ends<T> ends = close(whole, trouble);
+        SPIKELET_NO_UNROLL
+        for (int step = 0; step < 2; ++step) {
+          const bool is_top = step == 0;
+          ends = descend(tree(is_top), is_top ? top_height : height, is_top ? segment : cell, ends);
+        }
         Findings<T, 1> findings{};
-        leaf.finish(spots, first_cell + cell, interior, descend(own, height, cell, ends),
-                    whole.profile, findings);
+        leaf.finish(spots, first_cell + cell, interior, ends, whole.profile, findings);
         found = worse(found, worse(findings.status(), trouble.status()));
       });
       if (found != Status::ok) worsen_atomically(status, found);
 
       if (!takes_over) return;
-      while (unchecked < segments && arrivals[1 + unchecked] != Arrival::left) ++unchecked;
+      while (unchecked < segments && arrivals[unchecked] != Arrival::left) ++unchecked;
       if (unchecked == segments) return;
       team.barrier();
     }
@@ -103,12 +116,13 @@ struct OneLaunchKernel {
 
   /// Loads all the pairs of a system. Returns whether this team has the work of any that left.
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION bool collect(const Crew& top, int system, bool is_last,
+  KOKKOS_FORCEINLINE_FUNCTION bool collect(const Crew& top, int system, Ticket ticket,
                                            Arrival* arrivals) const {
     bool any_left = false;
     top.threads.spread(segments, [&](int segment) {
       const Reduced<T> run = runs[(system * segments) + segment];
-      const bool left = is_last && rendezvous(system).release(segment);
+      const bool left =
+          ticket.arrival == Arrival::last && rendezvous(system).release(segment, ticket);
       top.node(0, segment).run = run;
       arrivals[segment] = left ? Arrival::left : Arrival::stayed;
       any_left = any_left || left;

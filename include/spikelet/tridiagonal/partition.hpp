@@ -49,11 +49,11 @@ KOKKOS_FORCEINLINE_FUNCTION Equation<V, 5, K> carried(const Equation<V, 4, K>& r
 }
 
 /// Eliminates the interior columns, choosing among the two carried rows and the next.
-template <class V, int K, class Rule>
+template <class V, int K, class Rule, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_with_exchanges(const Rows<V, K>& rows, int count,
                                                                 const Rule& rule,
                                                                 Interior<V, K>& interior,
-                                                                Trouble<V>& trouble) {
+                                                                Pivots& pivots) {
   auto top = rows.as_equation(0, rows.lower[0], rows.diag[0], rows.upper[0], V(0));
   auto bottom = rows.as_equation(1, V(0), rows.lower[1], rows.diag[1], rows.upper[1]);
   SPIKELET_UNROLL
@@ -65,7 +65,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_with_exchanges(const Rows<V, K>
     const Rule contest = rule.among(pivot, older, newer);
     contest.template compete<before, first>(pivot, older);
     contest.template compete<last, after, true>(pivot, newer);
-    const auto formula = isolate(pivot, trouble);
+    const auto formula = isolate(pivot, pivots);
     interior.formulas[k - 2] = formula;
     top = substitute(formula, older);
     bottom = substitute(formula, newer);

@@ -6,10 +6,6 @@
 #include <spikelet/tridiagonal/equation.hpp>
 #include <spikelet/tridiagonal/logarithm.hpp>
 
-// For a rare case, which would cost the common one registers if it were inlined. Such a function
-// takes and returns values: what it had the address of would leave its caller's registers.
-#define SPIKELET_RARE_FUNCTION __attribute__((noinline)) KOKKOS_FUNCTION
-
 namespace spikelet::detail::tridiagonal {
 
 /// What an elimination leaves, the formulas that it keeps, and its trouble.

@@ -58,8 +58,9 @@ struct Load {
   }
 };
 
+/// Aligned so that a scalar's moves as whole words.
 template <class Real, int K = 1>
-struct Profile {
+struct alignas(pack_size<Real> > 1 || K == 1 ? sizeof(Real) : 4) Profile {
   using L = Log<Real>;
   using Single = Profile<ElementOf<Real>>;
 

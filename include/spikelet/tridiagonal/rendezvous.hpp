@@ -4,6 +4,7 @@
 #pragma once
 
 #include <spikelet/core/lanes.hpp>
+#include <spikelet/core/lanes/ordered_atomics.hpp>
 
 #include <cstdint>
 
@@ -13,6 +14,11 @@ enum class Arrival : std::uint8_t {
   stayed,  ///< all have arrived
   last,    ///< likewise, and this team must `release` each of the others
   left,    ///< the last team will do this one's work
+};
+
+struct Ticket {
+  std::uint64_t full;  ///< the count at which this launch's teams have all arrived
+  Arrival arrival;
 };
 
 /// The words start as zeros, and count on from launch to launch.
@@ -25,28 +31,27 @@ struct Rendezvous {
   int teams;
 
   /// For one thread of each team. Unless it has left, it then sees what each wrote before arriving.
-  KOKKOS_FORCEINLINE_FUNCTION Arrival arrive(int team, int patience) const {
+  KOKKOS_FORCEINLINE_FUNCTION Ticket arrive(int team, int patience) const {
     const std::uint64_t share = team == 0 ? most_teams - (teams - 1) : 1;
-    Kokkos::memory_fence();
-    const std::uint64_t ticket = Kokkos::atomic_fetch_add(count, share);
-    const std::uint64_t full = (ticket | (most_teams - 1)) + 1;
-    const Arrival arrival = ticket + share == full ? Arrival::last : wait(team, full, patience);
-    Kokkos::memory_fence();
-    return arrival;
+    const std::uint64_t earlier = fetch_add_acquire_release(count, share);
+    const std::uint64_t full = (earlier | (most_teams - 1)) + 1;
+    return {full, earlier + share == full ? Arrival::last : wait(team, full, patience)};
   }
 
   /// Whether `team` has left.
-  KOKKOS_FORCEINLINE_FUNCTION bool release(int team) const {
-    return claims_second(team, Kokkos::atomic_load(count));
+  KOKKOS_FORCEINLINE_FUNCTION bool release(int team, Ticket last) const {
+    return claims_second(team, last.full);
   }
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION Arrival wait(int team, std::uint64_t full, int patience) const {
     SPIKELET_NO_UNROLL
     for (int poll = 0; poll < patience; ++poll) {
-      if (Kokkos::atomic_load(count) == full) return Arrival::stayed;
+      if (load_acquire(count) == full) return Arrival::stayed;
     }
-    return claims_second(team, full) ? Arrival::stayed : Arrival::left;
+    if (!claims_second(team, full)) return Arrival::left;
+    Kokkos::memory_fence();
+    return Arrival::stayed;
   }
 
   /// A team that gives up and the last team both claim its work. The second to do so has it.

@@ -25,6 +25,10 @@
 #define SPIKELET_UNROLL_ALWAYS _Pragma("GCC unroll 16")
 #endif
 
+// For a rare case, which would cost the common one registers if it were inlined. Such a function
+// takes and returns values: what it had the address of would leave its caller's registers.
+#define SPIKELET_RARE_FUNCTION __attribute__((noinline)) KOKKOS_FUNCTION
+
 namespace spikelet::detail {
 
 template <class Exec>

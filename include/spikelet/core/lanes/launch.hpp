@@ -66,6 +66,7 @@ struct DeviceTeamKernel {
     body(TeamType(
         member.league_rank(), Scratch(wave::scratch()),
         typename TeamType::Group(member.team_rank(), Shape::width > 1 ? wave::lane() : 0)));
+    wave::leave(member.league_size());
   }
 };
 

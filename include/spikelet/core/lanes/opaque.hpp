@@ -5,6 +5,12 @@
 
 #include <type_traits>
 
+#if __FINITE_MATH_ONLY__ || defined(__INTEL_LLVM_COMPILER)
+#define SPIKELET_FINITE_MATH true
+#else
+#define SPIKELET_FINITE_MATH false
+#endif
+
 namespace spikelet::detail {
 
 /// The same address in global memory, worked out once. Otherwise a compiler may keep the base and
@@ -23,7 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION T* opaque(T* address) {
 /// Inf would otherwise see through a test of them, and fold it.
 template <class Bits>
 KOKKOS_FORCEINLINE_FUNCTION Bits opaque_bits(Bits bits) {
-#if (__FINITE_MATH_ONLY__ || defined(__INTEL_LLVM_COMPILER)) && !defined(__CUDA_ARCH__)
+#if SPIKELET_FINITE_MATH && !defined(__CUDA_ARCH__)
 #if defined(__HIP_DEVICE_COMPILE__)
   asm("" : "+v"(bits));
 #else

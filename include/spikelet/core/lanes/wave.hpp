@@ -87,6 +87,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool team_any(bool vote) {
 #endif
 }
 
+/// Ends this thread of a team kernel. On CUDA, Kokkos starts a block for each team, but loops as if
+/// a block might take several, which costs registers.
+KOKKOS_FORCEINLINE_FUNCTION void leave([[maybe_unused]] int teams) {
+#if defined(__CUDA_ARCH__)
+  if (static_cast<int>(gridDim.x) < teams) __trap();
+  asm volatile("exit;");
+  __builtin_unreachable();
+#endif
+}
+
 /// The position of the lowest set bit; `bits` is not zero.
 KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(Mask bits) {
 #if defined(__CUDA_ARCH__)

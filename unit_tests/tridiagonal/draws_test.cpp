@@ -23,10 +23,13 @@ DrawnShape draw_shape(Random& random) {
   const auto extent = [&](std::int64_t most) {
     return random.below(40) == 0 ? 0 : random.log_uniform(1, most);
   };
+  // An empty axis leaves the others no more room, as a guarded array still spans them.
+  const auto left_by = [](std::int64_t room, std::int64_t taken) {
+    return room / std::max<std::int64_t>(taken, 1);
+  };
   const std::int64_t rows = extent(values);
-  const std::int64_t first = extent(values / std::max<std::int64_t>(rows, 1));
-  const std::int64_t left = values / std::max<std::int64_t>(rows * first, 1);
-  return {rows, {first, random.coin() ? 1 : extent(std::min(left, values / (first + 1) + 1))}};
+  const std::int64_t first = extent(left_by(values, rows));
+  return {rows, {first, random.coin() ? 1 : extent(left_by(left_by(values, rows), first))}};
 }
 
 template <class T, class Tuning>

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, fields
 from html import escape
 from pathlib import Path
+from typing import Any
 
 COLOURS = {
     "tridiagonal": "#0072b2",
@@ -52,7 +53,7 @@ class Family:
 def read_suite(path: Path) -> tuple[str, list[Row], list[Family]]:
     suite = json.loads(path.read_bytes())
 
-    def read(kind, items):
+    def read(kind: type[Any], items: list[dict[str, Any]]) -> list[Any]:
         return [kind(*(item[field.name] for field in fields(kind))) for item in items]
 
     return suite["device"], read(Row, suite["rows"]), read(Family, suite.get("families", []))

@@ -64,7 +64,7 @@ struct MatrixFile : matrix_market::Matrix {
       if (std::isfinite(value) && std::abs(value) > detail::largest_finite<T>) {
         refuse(name_of(entry) + " is too large for single precision");
       }
-      if (std::is_same_v<RealOf<T>, float> && vanishes_in_single(value)) warn_of_underflow(entry);
+      if (std::is_same_v<RealOf<T>, float> && vanishes_in_single(value)) warn_of_underflow();
       return static_cast<RealOf<T>>(value);
     };
     if constexpr (detail::is_complex<T>) {
@@ -107,11 +107,13 @@ struct MatrixFile : matrix_market::Matrix {
     return value != 0 && static_cast<float>(value) == 0;
   }
 
-  void warn_of_underflow(const matrix_market::Entry& first) const {
+  void warn_of_underflow() const {
     if (std::exchange(has_warned_, true)) return;
-    const auto count = std::count_if(entries.begin(), entries.end(), [](const auto& entry) {
+    const auto vanishes = [](const auto& entry) {
       return vanishes_in_single(entry.value.real()) || vanishes_in_single(entry.value.imag());
-    });
+    };
+    const auto count = std::count_if(entries.begin(), entries.end(), vanishes);
+    const auto& first = *std::find_if(entries.begin(), entries.end(), vanishes);
     warn(path + ": a value in " + name_of(first) +
          " is too small for single precision, and becomes 0" +
          (count > 1 ? " (" + std::to_string(count) + " entries in all)" : ""));

@@ -92,8 +92,8 @@ struct GenerateBlocks {
   /// Starts again from the matrix, so that its caller keeps nothing in memory for it.
   template <class Group>
   SPIKELET_RARE_FUNCTION static void run_checked(const GenerateBlocks& self, Group lanes,
-                                                            Numbers numbers, Scratch scratch,
-                                                            Room<Group>* rooms) {
+                                                 Numbers numbers, Scratch scratch,
+                                                 Room<Group>* rooms) {
     self.template run<true>(lanes, numbers, scratch, rooms);
   }
 

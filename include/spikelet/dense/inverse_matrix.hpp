@@ -55,8 +55,7 @@ struct Inversion {
  private:
   /// Takes values and does the reporting, so that its caller keeps nothing in memory for it.
   template <class Group, class Report>
-  SPIKELET_RARE_FUNCTION static auto run_checked(Inversion self, Group lanes,
-                                                            Report report) {
+  SPIKELET_RARE_FUNCTION static auto run_checked(Inversion self, Group lanes, Report report) {
     const CheckedInverse<V, Size, Group> inverse(
         lanes, self.size, self.template own_entries<Group>(),
         [&](int member, int row, int column) -> T { return self.from[member](row, column); });

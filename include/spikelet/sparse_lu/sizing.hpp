@@ -56,8 +56,7 @@ struct StagingSizing {
 /// `bundle_bytes` is the size of one bundle's values, or 0 if they need no copy.
 inline StagingSizing size_staging(const CrewLaunch& direct, std::size_t bundle_bytes, int threads,
                                   std::size_t most_scratch_bytes) {
-  constexpr std::size_t cache_line = 64;
-  const std::size_t offset = divide_up(direct.scratch_bytes, cache_line) * cache_line;
+  const std::size_t offset = divide_up(direct.scratch_bytes, host_cache_line) * host_cache_line;
   const std::size_t fitting = bundle_bytes > 0 ? (most_scratch_bytes - offset) / bundle_bytes : 0;
   const auto together = static_cast<int>(std::bit_floor(std::clamp<std::size_t>(
       std::min<std::size_t>(direct.crews / threads, fitting), 1, most_staged_bundles)));

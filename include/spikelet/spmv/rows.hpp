@@ -67,9 +67,8 @@ KOKKOS_FORCEINLINE_FUNCTION void fold_rows_together(const Group& lanes, const Ro
 
 /// A team of one thread. Inlined, this loop would lose its registers to the caller's variables.
 template <bool UnitStride, class Rows, class Block, class Terms>
-SPIKELET_RARE_FUNCTION void fold_rows_alone(const Rows& tile_rows,
-                                                       const Block& any_block,
-                                                       const Terms& any_terms) {
+SPIKELET_RARE_FUNCTION void fold_rows_alone(const Rows& tile_rows, const Block& any_block,
+                                            const Terms& any_terms) {
   // Copies, which no store to the result can touch.
   const Rows rows = tile_rows;
   const auto form = any_block.form();

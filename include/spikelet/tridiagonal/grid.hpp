@@ -92,6 +92,9 @@ struct Grid : Segmentation {
     if (interleaved) return {thread - (slow * lines), slow};
     return {slow, thread - (slow * length)};
   }
+  KOKKOS_FORCEINLINE_FUNCTION int thread_of(Seat seat) const {
+    return interleaved ? (seat.cell * lines) + seat.line : (seat.line * length) + seat.cell;
+  }
 };
 
 /// What a tile may be: at most `most_lines` wide, and on a CPU narrow enough for its `threads` to

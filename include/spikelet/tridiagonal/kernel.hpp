@@ -119,8 +119,8 @@ struct TileKernel {
     MaskOf<V> overflow;
   };
 
-  template <class TeamType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, bool may_vote = true) const {
+  template <class TeamType, class Vote = RareVote>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, Vote vote = {}) const {
     const Tile<Leaf> tile(grid, team.index());
     const TileCrew<TeamType, V, columns> crew{
         team, grid, team.scratch().template take<BankedNode<V, columns>>(), tile.lines, tile.cells};
@@ -139,7 +139,7 @@ struct TileKernel {
       ahead.for_reducing({line, cell});
       Trouble<V> trouble;
       crew.node(line, cell).run =
-          leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble, may_vote);
+          leaf.reduce(input, tile.first_cell() + cell, own.memory, trouble, vote);
       own.singular = trouble.singular;
       own.overflow = trouble.overflow;
       if (finishing && cell == 0 && grid.segments == 1) start_statuses(tile, line);
@@ -149,7 +149,7 @@ struct TileKernel {
       const Trouble<V> trouble{own.singular, own.overflow};
       if (trouble.any()) report(line, trouble);
     });
-    const int height = merge_up<V, columns>(crew, report, may_vote);
+    const int height = merge_up<V, columns>(crew, report, vote);
     if (!finishing) {
       crew.each_without_barrier(
           1, [&](int line, int) { hand_up(tile, line, crew.node(line, 0).run); });

@@ -49,12 +49,13 @@ struct RowLeaf {
     read_rows(problem, spots, rows_of_partition<!general>(problem.rows(), cell), rows);
   }
 
+  template <class Vote = RareVote>
   KOKKOS_INLINE_FUNCTION Reduced<V, K> reduce(Input& rows, std::int64_t cell, Memory& memory,
-                                              Trouble<V>& trouble, bool may_vote = true) const {
+                                              Trouble<V>& trouble, Vote vote = {}) const {
     const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
     clear_corners(problem, range, rows);
     Profile<RealOf<V>, K> profile;
-    const MaskOf<V> graded = take_profile(rows, range.count, profile, may_vote);
+    const MaskOf<V> graded = take_profile(rows, range.count, profile, vote.allowed);
     if constexpr (general) {
       if (problem.pivoting != Pivoting::partial) {
         const bool with_blocks = problem.pivoting == Pivoting::diagonal;
@@ -62,13 +63,17 @@ struct RowLeaf {
       }
     }
     const int count = general ? range.count : partition_rows;
-    if (any_of(graded)) [[unlikely]] {
-      const auto voted = eliminate_graded(rows, count, graded, trouble);
-      memory = voted.kept;
-      trouble = voted.trouble;
-      return {voted.pair, profile};
+    if constexpr (!Vote::is_rare) {
+      return {eliminate_with_exchanges(rows, count, ByVote<V>{graded}, memory, trouble), profile};
+    } else {
+      if (any_of(graded)) [[unlikely]] {
+        const auto voted = eliminate_graded(rows, count, graded, trouble);
+        memory = voted.kept;
+        trouble = voted.trouble;
+        return {voted.pair, profile};
+      }
+      return {eliminate_with_exchanges(rows, count, ByMagnitude{}, memory, trouble), profile};
     }
-    return {eliminate_with_exchanges(rows, count, ByMagnitude{}, memory, trouble), profile};
   }
 
   /// Pivots by magnitude, whatever the rows.
@@ -194,9 +199,10 @@ struct PairLeaf {
     run.profile = below.profiles[place];
   }
 
+  template <class Vote>
   KOKKOS_FORCEINLINE_FUNCTION static Reduced<T> reduce(const Input& run, std::int64_t /*cell*/,
                                                        Memory& /*memory*/, Trouble<T>& /*trouble*/,
-                                                       bool /*may_vote*/) {
+                                                       Vote /*vote*/) {
     return run;
   }
 
@@ -247,14 +253,15 @@ struct Doubled {
     half.read(spots, (2 * cell) + ((2 * cell) + 1 < half.cells() ? 1 : 0), input.right);
   }
 
+  template <class Vote>
   KOKKOS_FORCEINLINE_FUNCTION Reduced<Value, columns> reduce(Input& input, std::int64_t cell,
                                                              Memory& memory,
                                                              Trouble<Value>& trouble,
-                                                             bool may_vote) const {
-    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble, may_vote);
+                                                             Vote vote) const {
+    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble, vote);
     if ((2 * cell) + 1 == half.cells()) return left;
-    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble, may_vote);
-    return merge(left, right, memory.joint, trouble, may_vote);
+    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble, vote);
+    return merge(left, right, memory.joint, trouble, vote);
   }
 
   template <class Watch>

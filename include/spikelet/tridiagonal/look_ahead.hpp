@@ -47,8 +47,7 @@ class LookAhead {
     const Grid& grid = own_.grid;
     const bool streams = grid.segments > 1 || grid.length * partition_rows * sizeof(T) >= page;
     if (!grid.interleaved && streams) return;
-    const int thread = turns + (grid.interleaved ? (seat.cell * grid.lines) + seat.line
-                                                 : (seat.line * grid.length) + seat.cell);
+    const int thread = turns + grid.thread_of(seat);
     const bool is_next = thread >= grid.threads();
     const Tile<Leaf>& tile = is_next ? next_ : own_;
     seat = grid.seat_of(is_next ? thread - grid.threads() : thread);

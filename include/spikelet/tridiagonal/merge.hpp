@@ -54,15 +54,25 @@ SPIKELET_RARE_FUNCTION Eliminated<V, K, Joint<V, K>> merge_graded(Pair<V, K> lef
   return {pair, joint, trouble};
 }
 
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION Reduced<V, K> merge(const Reduced<V, K>& left,
+                                                const Reduced<V, K>& right, Joint<V, K>& joint,
+                                                Trouble<V>& trouble, LikelyVote vote) {
+  auto profile = left.profile;
+  profile.include(right.profile, vote.allowed);
+  return {merge_pairs(left.pair, right.pair, ByVote<V>{profile.needs_vote()}, joint, trouble),
+          profile};
+}
+
 /// The common case does not wait for the profile.
 template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION Reduced<V, K> merge(const Reduced<V, K>& left,
                                                 const Reduced<V, K>& right, Joint<V, K>& joint,
-                                                Trouble<V>& trouble, bool may_vote = true) {
+                                                Trouble<V>& trouble, RareVote /*vote*/ = {}) {
   const Trouble<V> earlier = trouble;
   Reduced<V, K> whole{merge_pairs(left.pair, right.pair, ByMagnitude{}, joint, trouble),
                       left.profile};
-  whole.profile.include(right.profile, may_vote);
+  whole.profile.include(right.profile, RareVote::allowed);
   if (any_of(whole.profile.needs_vote())) [[unlikely]] {
     const auto voted = merge_graded(left.pair, right.pair, whole.profile.needs_vote(), earlier);
     whole.pair = voted.pair;

@@ -88,4 +88,15 @@ struct ByVote {
   }
 };
 
+/// What a caller expects. A rare vote is a call of its own, which leaves the common case its
+/// registers. Where one is likely, all threads go through it, so that a warp takes one path.
+struct RareVote {
+  static constexpr bool is_rare = true;
+  static constexpr bool allowed = true;
+};
+struct LikelyVote {
+  static constexpr bool is_rare = false;
+  bool allowed;
+};
+
 }  // namespace spikelet::detail::tridiagonal

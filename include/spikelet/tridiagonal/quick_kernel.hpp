@@ -1,19 +1,20 @@
-// A device's first try at a tile: pivots by magnitude, with no guard against a zero one and no test
-// of the condition. It only watches for rows of unlike sizes and for small pivots, and then leaves
-// the tile to `TileKernel`, before anything is written. So the common case has none of that weight.
+// A device's first try at a tile: pivots by magnitude, with no guard against a zero one. It only
+// watches for rows of unlike sizes and for small pivots, and then leaves the tile to `TileKernel`,
+// before anything is written. So the common case has none of that weight.
 #pragma once
 
 #include <spikelet/tridiagonal/kernel.hpp>
 #include <spikelet/tridiagonal/quick_tree.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
 
 template <class Kernel, class TeamType>
-SPIKELET_RARE_FUNCTION void solve_with_care(Kernel kernel, TeamType team, bool may_vote) {
-  kernel(team, may_vote);
+SPIKELET_RARE_FUNCTION void solve_with_care(const Kernel* kernel, TeamType team, bool may_vote) {
+  (*kernel)(team, LikelyVote{may_vote});
 }
 
 template <class Careful>
@@ -23,16 +24,22 @@ struct QuickKernel {
   using Memory = typename Leaf::Memory;
   static constexpr int columns = Leaf::columns;
   static constexpr bool takes_rows = Leaf::cell_rows > 0;
-  /// The last pass over the rows needs only their sizes.
-  static constexpr bool sums_loads = !(takes_rows && Careful::can_finish);
+  /// In double a small pivot is rare enough to leave the test of the condition to a second try.
+  static constexpr bool tests_condition = !takes_rows || sizeof(T) < sizeof(double);
+  static constexpr bool sums_loads = tests_condition || !Careful::can_finish;
   using CellWatch = Watch<T, columns, sums_loads>;
   using Summary = typename CellWatch::Summary;
   using NodeType = Node<T, columns>;
+  /// This cell just overfills its registers, and scratch gives a formula back sooner than a spill.
+  static constexpr bool parks = Careful::can_finish && std::is_same_v<Leaf, RowLeaf<double, 1>>;
+  using Parked = Equation<T, 4, columns>;
 
   Careful careful;
 
   static constexpr std::size_t scratch_bytes(int threads) {
-    return Scratch::bytes<char>(Careful::scratch_bytes(threads)) + (threads * sizeof(Summary));
+    const std::size_t own =
+        Scratch::bytes<Summary>(threads) + Scratch::bytes<Parked>(parks ? threads : 0);
+    return Scratch::bytes<char>(Careful::scratch_bytes(threads)) + std::max(own, sizeof(Careful));
   }
 
   template <class TeamType>
@@ -40,7 +47,14 @@ struct QuickKernel {
     Doubts doubts;
     if (try_tile(team, doubts)) [[likely]]
       return;
-    solve_with_care(careful, team, team.barrier_any(doubts.graded));
+    // One copy for the team: by value, each thread would write its own to local memory.
+    Scratch scratch = team.scratch();
+    scratch.take<BankedNode<T, columns>>(padded_node(TeamType::threads));
+    Careful* copy = scratch.take<Careful>();
+    team.each_thread([&](int thread) {
+      if (thread == 0) *copy = careful;
+    });
+    solve_with_care(copy, team, team.barrier_any(doubts.graded));
   }
 
  private:
@@ -53,20 +67,25 @@ struct QuickKernel {
         tile.lines, tile.cells};
     const SummaryCrew<TeamType, Summary> summaries{
         team, careful.grid, scratch.take<Summary>(TeamType::threads), tile.lines, tile.cells};
+    [[maybe_unused]] const auto parked = [&, all = scratch.take<Parked>(0)](int line,
+                                                                            int cell) -> Parked& {
+      return all[careful.grid.thread_of({line, cell})];
+    };
     const bool finishing = Careful::can_finish && !careful.above.takes_pairs();
 
     PerGroup<TeamType, PerLane<typename TeamType::Group, Memory>> states;
     crew.each_cell(states, [&](Memory& memory, int line, int cell) {
       typename Leaf::Input input;
       careful.leaf.read(tile.spots(line), tile.first_cell() + cell, input);
-      CellWatch watch;
+      CellWatch watch(!careful.above.gives_ends());
       crew.node(line, cell).run.pair =
           careful.leaf.reduce_quickly(input, tile.first_cell() + cell, memory, watch);
+      if constexpr (parks) parked(line, cell) = memory.formulas[0];
       summaries.node(line, cell) = watch.summary();
       doubts.include(watch);
       if (finishing && cell == 0 && careful.grid.segments == 1) careful.start_statuses(tile, line);
     });
-    team.barrier();
+    if (team.barrier_any(doubts.graded)) return false;
 
     const int height = merge_up_quickly<T, columns>(crew, summaries, doubts);
 
@@ -84,19 +103,20 @@ struct QuickKernel {
         NodeType& root = crew.node(line, 0);
         if (careful.above.gives_ends()) {
           careful.take_ends(tile, line, root);
-          if constexpr (takes_rows) doubts.other |= has_large_ends(root.down);
+          if constexpr (!tests_condition) doubts.other |= has_large_ends(root.down);
           return;
         }
         const Pair<T, columns> pair = root.run.pair;
         SmallestPivot<T> pivots;
         root.down.ends = close_pair(pair, ByMagnitude{}, pivots);
-        if constexpr (!takes_rows) root.down.whole = summaries.node(line, 0);
+        if constexpr (tests_condition) root.down.whole = summaries.node(line, 0);
         doubts.other |= pivots.has_lost_digits(Log<T>::load(summaries.node(line, 0).largest_row));
       });
       if (team.barrier_any(doubts.any())) return false;
       split_down<T, columns>(crew, height);
-      crew.each_cell(states, [&](const Memory& memory, int line, int cell) {
-        if constexpr (takes_rows) {
+      crew.each_cell(states, [&](Memory& memory, int line, int cell) {
+        if constexpr (parks) memory.formulas[0] = parked(line, cell);
+        if constexpr (!tests_condition) {
           careful.finish_cell(tile, line, cell, memory, crew.node(line, cell), Untested{});
         } else {
           const auto whole = crew.node(line, 0).down.whole;

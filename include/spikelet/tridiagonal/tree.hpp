@@ -56,9 +56,8 @@ KOKKOS_FORCEINLINE_FUNCTION void each_meeting(const Crew& crew, int level, const
 }
 
 /// Leaves each line's pair in its node 0, and returns the height of the tree.
-template <class V, int K, class Crew, class Report>
-KOKKOS_FORCEINLINE_FUNCTION int merge_up(const Crew& crew, const Report& report,
-                                         bool may_vote = true) {
+template <class V, int K, class Crew, class Report, class Vote = RareVote>
+KOKKOS_FORCEINLINE_FUNCTION int merge_up(const Crew& crew, const Report& report, Vote vote = {}) {
   int level = 0;
   SPIKELET_NO_UNROLL
   for (; (1 << level) < crew.cells; ++level) {
@@ -67,7 +66,7 @@ KOKKOS_FORCEINLINE_FUNCTION int merge_up(const Crew& crew, const Report& report,
       const Reduced<V, K> right_run = right.run;
       Joint<V, K> joint;
       Trouble<V> trouble;
-      left.run = merge(left_run, right_run, joint, trouble, may_vote);
+      left.run = merge(left_run, right_run, joint, trouble, vote);
       right.joint = joint;
       if (trouble.any()) report(line, trouble);
     });

@@ -10,8 +10,9 @@ namespace spikelet::detail::tridiagonal {
 template <class T>
 struct SmallestPivot {
   using L = Log<T>;
-  /// Noise in x comes from a pivot that has lost most of its digits. This is nearly half of them.
-  static constexpr int lost_octaves = (mantissa_bits<T> / 2) - 2;
+  /// Noise in x comes from a pivot that has lost most of its digits. In double this is nearly half
+  /// of them; in float, where chance would often reach that, it is a pivot of next to nothing.
+  static constexpr int lost_octaves = sizeof(T) < sizeof(double) ? 30 : 24;
 
   typename L::Value size = L::unsigned_part;
 
@@ -42,10 +43,12 @@ class Watch {
 
   SmallestPivot<T> pivots;
 
+  KOKKOS_FORCEINLINE_FUNCTION explicit Watch(bool needs_loads) : needs_loads_(needs_loads) {}
+
   KOKKOS_FORCEINLINE_FUNCTION void see(const Rows<T, K>& rows, int count) {
     const RowSizes<T> sizes(rows, count);
     see(sizes.smallest, sizes.largest);
-    if constexpr (sums_loads) {
+    if (sums_loads && needs_loads_) {
       anchored_ = anchored_ || is_anchored(rows, count);
       SPIKELET_UNROLL
       for (int column = 0; column < K; ++column) {
@@ -99,6 +102,7 @@ class Watch {
     loads_[column].relative = L::max(loads_[column].relative, relative);
   }
 
+  bool needs_loads_;
   typename L::Value largest_ = 0;
   typename L::Value smallest_ = L::unsigned_part;
   bool graded_below_ = false;

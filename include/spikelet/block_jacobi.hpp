@@ -37,7 +37,7 @@ class BlockJacobi {
   template <BlockJacobiMatrix<T, Exec> Matrix>
   BlockJacobi(const Exec& exec, const Matrix& matrix, const BlockJacobiOptions& options = {}) {
     using namespace detail::jacobi;
-    const CsrOf<Matrix> csr(matrix);
+    const CsrOf<Matrix>& csr = matrix;
     check_inputs(exec, csr, options);
     state_ = set_up<Tuning>(exec, csr, partition_by(exec, csr.pattern(), options), options);
     if (!options.identity_on_failure) throw_from(Status::singular, exec, state_);
@@ -49,7 +49,7 @@ class BlockJacobi {
   BlockJacobi(const Exec& exec, const Matrix& matrix, const Offsets& block_offsets,
               const BlockJacobiOptions& options = {}) {
     using namespace detail::jacobi;
-    const CsrOf<Matrix> csr(matrix);
+    const CsrOf<Matrix>& csr = matrix;
     if (options.block_size != 0) detail::refuse(call, "give block_offsets or block_size, not both");
     check_inputs(exec, csr, options);
     state_ = set_up<Tuning>(exec, csr, given_partition(exec, block_offsets, csr.rows), options);
@@ -63,7 +63,7 @@ class BlockJacobi {
   template <BlockJacobiMatrix<T, Exec> Matrix>
   void rebuild(const Exec& exec, const Matrix& matrix) {
     using namespace detail::jacobi;
-    const CsrOf<Matrix> csr(matrix);
+    const CsrOf<Matrix>& csr = matrix;
     const bool given = state_.blocks_given;
     check_inputs(exec, csr, options());
     state_ = set_up<Tuning>(exec, csr,
@@ -78,7 +78,7 @@ class BlockJacobi {
   template <BlockJacobiMatrix<T, Exec> Matrix>
   void update(const Exec& exec, const Matrix& matrix) {
     constexpr const char* call = "BlockJacobi::update";
-    const CsrOf<Matrix> csr(matrix);
+    const CsrOf<Matrix>& csr = matrix;
     detail::require_extent(call, "the matrix", "rows", csr.rows, rows());
     detail::require_extent(call, "the matrix", "columns", csr.columns, rows());
     detail::require_extent(call, "the matrix", "entries", csr.entries, state_.entries);

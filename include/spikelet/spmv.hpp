@@ -27,7 +27,7 @@ template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, Vect
 void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
           const ValueOf<Y>& beta, const Y& y) {
   namespace steps = detail::spmv_kernels;
-  const CsrOf<Matrix> matrix(A);
+  const CsrOf<Matrix>& matrix = A;
   const auto form = steps::scaled_form("spmv", Op::plain, alpha, matrix, x, beta, y);
   if (detail::is_zero(alpha)) return steps::scale(exec, form);
   steps::multiply_without_plan<steps::DefaultTuning<Exec>, steps::may_hold_many<X, Y>>(exec, matrix,
@@ -42,7 +42,7 @@ void spmv(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, con
           const ValueOf<Y>& beta, const Y& y) {
   namespace steps = detail::spmv_kernels;
   if (op == Op::plain) return spikelet::spmv(exec, alpha, A, x, beta, y);
-  const CsrOf<Matrix> matrix(A);
+  const CsrOf<Matrix>& matrix = A;
   const auto form = steps::scaled_form("spmv", op, alpha, matrix, x, beta, y);
   if (detail::is_zero(alpha)) return steps::scale(exec, form);
   steps::scatter<steps::DefaultTuning<Exec>>(exec, matrix, form, op == Op::conjugate_transposed);
@@ -56,7 +56,7 @@ template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, Vect
 void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                       const Combine& combine, const Reduce& reduce) {
   namespace steps = detail::spmv_kernels;
-  const CsrOf<Matrix> matrix(A);
+  const CsrOf<Matrix>& matrix = A;
   steps::multiply_without_plan<steps::DefaultTuning<Exec>, steps::may_hold_many<X, Z>>(
       exec, matrix,
       steps::generalized_form("generalized_spmv", Op::plain, matrix, x, y, z, combine, reduce));
@@ -78,7 +78,7 @@ template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, Vect
 void ordered_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                   const Combine& combine, const Reduce& reduce) {
   namespace steps = detail::spmv_kernels;
-  const CsrOf<Matrix> matrix(A);
+  const CsrOf<Matrix>& matrix = A;
   steps::fold_in_order(
       exec, matrix,
       steps::generalized_form("ordered_spmv", Op::plain, matrix, x, y, z, combine, reduce));

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -95,7 +94,7 @@ double backward_error(const Systems<T>& systems, std::int64_t system, const std:
     for (std::int64_t i = 0; i < pattern.rows; ++i) {
       const Wide<T> given = widen(systems.b[first + i]);
       const long double miss = std::abs(given - products[i]);
-      if (!std::isfinite(miss)) return std::numeric_limits<double>::infinity();
+      if (!detail::is_finite(static_cast<double>(miss))) return detail::infinity<double>;
       if (miss > 0) worst = std::max(worst, miss / ((norms[i] * unknown) + std::abs(given)));
     }
   }

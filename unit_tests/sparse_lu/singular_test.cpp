@@ -94,8 +94,9 @@ TEST_CASE("Inverse iteration needs the test off, and gets the same x either way"
   check_solved(systems, unchecked, 0);
   CHECK(unchecked.x == checked.x);
   // The eigenvector's condition is the matrix's norm over the gap, which is about 3 angle^2.
+  constexpr int middle = size / 2;
   for (int i = 0; i < size; ++i) {
-    CHECK(std::abs((unchecked.x[i] / unchecked.x[size / 2] * std::sin((size / 2 + 1) * angle)) -
+    CHECK(std::abs((unchecked.x[i] / unchecked.x[middle] * std::sin((middle + 1) * angle)) -
                    std::sin((i + 1) * angle)) < 32 * size * size * detail::epsilon<double>);
   }
 }

@@ -35,7 +35,7 @@ struct Outcome {
 template <class V, int K>
 union BankedNode {
   Node<V, K> node;
-  V words[(sizeof(Node<V, K>) / sizeof(V)) | 1U];
+  V words[divide_up(sizeof(Node<V, K>), sizeof(V)) | 1U];
 };
 
 /// The tree's workers. The lowest threads do all the merges, so the other warps cost nothing.

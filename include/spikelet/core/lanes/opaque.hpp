@@ -33,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION Bits opaque_bits(Bits bits) {
 #if defined(__HIP_DEVICE_COMPILE__)
   asm("" : "+v"(bits));
 #else
-  if constexpr (std::is_integral_v<Bits>) {
+  if constexpr (std::is_integral_v<Bits>) {  // NOLINT(bugprone-branch-clone): constraints differ
     asm("" : "+r"(bits));
   } else {
     asm("" : "+m"(bits));

@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(Spikelet VERSION 0.1.0 LANGUAGES CXX
+file(STRINGS include/spikelet/version.hpp version REGEX "^#define SPIKELET_VERSION_[A-Z]+ ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(Spikelet VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Tridiagonal, sparse and batched solvers on Kokkos")
 
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -8,7 +8,7 @@ write_basic_package_version_file(SpikeletConfigVersion.cmake COMPATIBILITY AnyNe
 
 install(TARGETS spikelet EXPORT SpikeletTargets)
 install(EXPORT SpikeletTargets NAMESPACE Spikelet:: DESTINATION ${package_dir})
-install(DIRECTORY include/spikelet TYPE INCLUDE)
+install(DIRECTORY include/spikelet ${PROJECT_BINARY_DIR}/include/spikelet TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(FILES
   ${PROJECT_BINARY_DIR}/SpikeletConfig.cmake

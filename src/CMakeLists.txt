@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS matrix_market/*.cpp)
-add_library(spikelet ${sources})
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP matrix_market)
+add_library(spikelet ${sources} common.cpp)
 add_library(Spikelet::spikelet ALIAS spikelet)
-set_target_properties(spikelet PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(spikelet PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD_MODE GROUP)
 target_compile_features(spikelet PUBLIC cxx_std_20)
 target_include_directories(spikelet PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -9,8 +10,16 @@ target_include_directories(spikelet PUBLIC
 target_link_libraries(spikelet PUBLIC Kokkos::kokkos)
 spikelet_enable_warnings(spikelet)
 
-if(TARGET Spikelet_AMD::AMD AND sparse_lu IN_LIST SPIKELET_JOBS)
+set(jobs ${SPIKELET_JOBS})
+if(NOT TARGET Spikelet_AMD::AMD)
+  list(REMOVE_ITEM jobs sparse_lu)
+endif()
+include(SpikeletDrivers)
+spikelet_add_drivers(spikelet ${jobs})
+
+if(sparse_lu IN_LIST jobs)
   file(GLOB sources CONFIGURE_DEPENDS sparse_lu/*.cpp)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP analysis)
   target_sources(spikelet PRIVATE ${sources})
   target_link_libraries(spikelet PRIVATE Spikelet_AMD::AMD)
   if(SPIKELET_USE_METIS AND TARGET Spikelet_METIS::METIS)

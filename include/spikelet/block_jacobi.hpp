@@ -1,13 +1,13 @@
 // The block-Jacobi preconditioner, with a storage precision for each block.
 #pragma once
 
-#include <spikelet/block_jacobi/apply.hpp>
 #include <spikelet/block_jacobi/export.hpp>
 #include <spikelet/block_jacobi/options.hpp>
-#include <spikelet/block_jacobi/state.hpp>
-#include <spikelet/block_jacobi/tuning.hpp>
 #include <spikelet/core/csr.hpp>
 #include <spikelet/dense/inverse.hpp>
+#include <spikelet/detail/block_jacobi/apply.hpp>
+#include <spikelet/detail/block_jacobi/driver.hpp>
+#include <spikelet/detail/block_jacobi/tuning.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -50,7 +50,8 @@ class BlockJacobi {
               const BlockJacobiOptions& options = {}) {
     using namespace detail::jacobi;
     const CsrOf<Matrix>& csr = matrix;
-    if (options.block_size != 0) detail::refuse(call, "give block_offsets or block_size, not both");
+    if (options.block_size != 0)
+      detail::throw_invalid(call, "give block_offsets or block_size, not both");
     check_inputs(exec, csr, options);
     state_ = set_up<Tuning>(exec, csr, given_partition(exec, block_offsets, csr.rows), options);
     state_.blocks_given = true;

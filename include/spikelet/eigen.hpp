@@ -9,7 +9,7 @@
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
 #include <spikelet/dense/symmetric_eigen.hpp>
-#include <spikelet/eigen/engine.hpp>
+#include <spikelet/detail/eigen/driver.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -8,10 +8,10 @@
 // the system before. One pattern with values of rank 1 is a stack of one.
 #pragma once
 
+#include <spikelet/detail/sparse_lu/driver.hpp>
 #include <spikelet/sparse_lu/arguments.hpp>
 #include <spikelet/sparse_lu/marshall.hpp>
 #include <spikelet/sparse_lu/options.hpp>
-#include <spikelet/sparse_lu/solver.hpp>
 
 #include <cstdint>
 

@@ -7,13 +7,13 @@
 
 #include <spikelet/core/csr.hpp>
 #include <spikelet/core/validate.hpp>
+#include <spikelet/detail/spmv/ordered.hpp>
+#include <spikelet/detail/spmv/product.hpp>
+#include <spikelet/detail/spmv/scatter.hpp>
+#include <spikelet/detail/spmv/tuning.hpp>
 #include <spikelet/spmv/arguments.hpp>
-#include <spikelet/spmv/ordered.hpp>
 #include <spikelet/spmv/plan.hpp>
-#include <spikelet/spmv/product.hpp>
-#include <spikelet/spmv/scatter.hpp>
 #include <spikelet/spmv/semirings.hpp>
-#include <spikelet/spmv/tuning.hpp>
 
 #include <concepts>
 #include <cstddef>

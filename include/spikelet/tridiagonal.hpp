@@ -2,11 +2,11 @@
 // See docs/tridiagonal.md.
 #pragma once
 
-#include <spikelet/core/checks.hpp>
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
-#include <spikelet/tridiagonal/driver.hpp>
-#include <spikelet/tridiagonal/in_kernel.hpp>
+#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/tridiagonal/driver.hpp>
+#include <spikelet/detail/tridiagonal/in_kernel.hpp>
 #include <spikelet/tridiagonal/options.hpp>
 
 #include <cstddef>

@@ -4,8 +4,8 @@
 #include <block_jacobi/reference.hpp>
 #include <harness/device_loop.hpp>
 #include <harness/host_data.hpp>
-#include <spikelet/core/lanes/launch.hpp>
-#include <spikelet/core/strided.hpp>
+#include <spikelet/detail/common/strided.hpp>
+#include <spikelet/detail/lanes/launch.hpp>
 
 #include <cstdint>
 

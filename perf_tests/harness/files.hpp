@@ -1,13 +1,13 @@
 // Matrix Market files as working-precision arrays, and back.
 #pragma once
 
+#include <harness/data_folder.hpp>
 #include <harness/host_data.hpp>
 #include <harness/request.hpp>
 #include <spikelet/matrix_market.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <limits>
@@ -27,12 +27,6 @@ inline constexpr matrix_market::Limits file_limits{.max_dimension = 1 << 26};
 inline void warn(const std::string& message) {
   static std::set<std::string> shown;
   if (shown.insert(message).second) std::cerr << "spikelet_perf: warning: " << message << '\n';
-}
-
-/// The public matrices, which may be absent.
-inline std::filesystem::path data_folder() {
-  const char* chosen = std::getenv("SPIKELET_DATA_DIR");
-  return chosen != nullptr ? chosen : SPIKELET_DATA_DIR;
 }
 
 struct MatrixFile : matrix_market::Matrix {

@@ -1,10 +1,10 @@
 // Host-side matrices and random numbers, and their way to the device. The tests use them too.
 #pragma once
 
-#include <spikelet/core/allocate.hpp>
 #include <spikelet/core/csr.hpp>
-#include <spikelet/core/lanes/backend.hpp>
-#include <spikelet/core/scalar.hpp>
+#include <spikelet/detail/common/allocate.hpp>
+#include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/lanes/arch/backend.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -31,7 +31,7 @@ DeviceVector<T> to_device(const std::vector<T>& items) {
 /// The elements of a contiguous view of any rank, in memory order.
 template <class View>
 std::vector<ValueOf<View>> to_host(const View& view) {
-  if (!view.span_is_contiguous()) detail::refuse("to_host", "the view has gaps");
+  if (!view.span_is_contiguous()) detail::throw_invalid("to_host", "the view has gaps");
   return detail::download(Exec(), view.data(), static_cast<std::int64_t>(view.size()));
 }
 

@@ -17,7 +17,7 @@ struct Job {
   void (*run)(const Request&, Report&);         ///< the subcommand
   void (*suite)(Report&);                       ///< its rows of the suite
   bool (*suits)(const matrix_market::Matrix&);  ///< whether `demo` should give it this matrix
-  std::vector<Family> (*families)() = nullptr;  ///< those of the sweep that can run here
+  std::vector<Family> (*families)();            ///< those of the sweep that can run here
 };
 
 inline std::map<std::string, Job>& jobs() {

@@ -2,7 +2,7 @@
 
 #include <harness/host_data.hpp>
 #include <harness/write_files.hpp>
-#include <spikelet/core/lanes.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
 #include <spikelet/matrix_market.hpp>
 
 #include <algorithm>

@@ -65,11 +65,9 @@ std::vector<Summary> run_sweep(const Request& request, Report& report) {
   std::vector<Summary> summaries;
   std::string others;
   for (const std::string& job : chosen_jobs(request.only)) {
-    const auto families = jobs().at(job).families;
-    if (families == nullptr) continue;
     report.start_job(job);
     others += "\n  " + job + ':';
-    for (const Family& family : families()) {
+    for (const Family& family : jobs().at(job).families()) {
       others += ' ' + family.name;
       if (request.family.empty() || request.family == family.name) {
         summaries.push_back(run_family(request, job, family, report));

@@ -23,21 +23,26 @@ void check_vendor(Code code, const char* call) {
                            std::to_string(static_cast<int>(code)));
 }
 
-template <class Handle, auto Create, auto SetStream, auto Destroy>
-class VendorHandle {
+template <class Handle, auto Create, auto Destroy>
+class Owned {
  public:
-  VendorHandle() {
-    check_vendor(Create(&handle_), "creating a vendor handle");
-    check_vendor(SetStream(handle_, Kokkos::Cuda().cuda_stream()), "setting a vendor stream");
-  }
-  VendorHandle(const VendorHandle&) = delete;
-  VendorHandle& operator=(const VendorHandle&) = delete;
-  ~VendorHandle() { Destroy(handle_); }
+  Owned() { check_vendor(Create(&handle_), "creating a vendor object"); }
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() { Destroy(handle_); }
 
   operator Handle() const { return handle_; }
 
  private:
   Handle handle_{};
+};
+
+/// A library's handle, on the default instance's stream.
+template <class Handle, auto Create, auto SetStream, auto Destroy>
+struct VendorHandle : Owned<Handle, Create, Destroy> {
+  VendorHandle() {
+    check_vendor(SetStream(*this, Kokkos::Cuda().cuda_stream()), "setting a vendor stream");
+  }
 };
 
 using Cusparse = VendorHandle<cusparseHandle_t, cusparseCreate, cusparseSetStream, cusparseDestroy>;

@@ -5,7 +5,7 @@
 #ifdef KOKKOS_ENABLE_CUDA
 #include "vendor_input.hpp"
 
-#include <spikelet/core/lanes.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cusolverSp.h>
 

@@ -9,20 +9,6 @@
 #ifdef KOKKOS_ENABLE_CUDA
 namespace spikelet::perf::lu {
 
-template <class Handle, auto Create, auto Destroy>
-class Owned {
- public:
-  Owned() { check_vendor(Create(&handle_), "creating a vendor object"); }
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { Destroy(handle_); }
-
-  operator Handle() const { return handle_; }
-
- private:
-  Handle handle_{};
-};
-
 template <class T>
 std::vector<T*> pointers_to(T* first, std::int64_t stride, int count) {
   std::vector<T*> pointers(count);

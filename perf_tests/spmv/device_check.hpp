@@ -3,8 +3,8 @@
 
 #include <harness/device_loop.hpp>
 #include <harness/host_data.hpp>
-#include <spikelet/core/lanes.hpp>
-#include <spikelet/core/strided.hpp>
+#include <spikelet/detail/common/strided.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
 #include <spmv/workloads.hpp>
 
 #include <cstdint>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <harness/host_data.hpp>
-#include <spikelet/core/lanes.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstdint>
 #include <limits>

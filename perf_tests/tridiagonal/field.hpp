@@ -4,9 +4,9 @@
 
 #include <harness/device_loop.hpp>
 #include <harness/host_data.hpp>
-#include <spikelet/core/lanes.hpp>
 #include <spikelet/core/status.hpp>
-#include <spikelet/core/strided.hpp>
+#include <spikelet/detail/common/strided.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
 
 #include <array>
 #include <cstdint>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <harness/host_data.hpp>
-#include <spikelet/core/scalar.hpp>
+#include <spikelet/detail/common/arithmetic.hpp>
 
 #include <algorithm>
 #include <cmath>

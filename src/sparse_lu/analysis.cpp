@@ -1,7 +1,7 @@
 #include "lists.hpp"
 #include "steps.hpp"
 
-#include <spikelet/core/checks.hpp>
+#include <spikelet/detail/common/checks.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,10 +14,10 @@ std::vector<int> checked_order(std::span<const int> permutation, std::int64_t sy
   std::vector<bool> seen(permutation.size());
   for (const int column : permutation) {
     if (column < 0 || column >= std::ssize(permutation) || seen[column]) {
-      refuse("BatchedSparseLU", "the permutation of system " + std::to_string(system) +
-                                    " must hold each of 0 to " +
-                                    std::to_string(permutation.size() - 1) + " once, but holds " +
-                                    std::to_string(column) + " where it cannot");
+      throw_invalid("BatchedSparseLU",
+                    "the permutation of system " + std::to_string(system) +
+                        " must hold each of 0 to " + std::to_string(permutation.size() - 1) +
+                        " once, but holds " + std::to_string(column) + " where it cannot");
     }
     seen[column] = true;
   }
@@ -50,9 +50,9 @@ Pattern::Pattern(Lists<> row_lists, std::int64_t system) : rows(std::move(row_li
   for (int row = 0; row < size(); ++row) {
     for (const int column : rows[row]) {
       if (ends[column] > columns.offsets[column] && columns.items[ends[column] - 1] == row) {
-        refuse("BatchedSparseLU", "row " + std::to_string(row) + " of system " +
-                                      std::to_string(system) + " holds column " +
-                                      std::to_string(column) + " twice");
+        throw_invalid("BatchedSparseLU", "row " + std::to_string(row) + " of system " +
+                                             std::to_string(system) + " holds column " +
+                                             std::to_string(column) + " twice");
       }
       columns.items[ends[column]++] = row;
     }

@@ -1,7 +1,7 @@
 // Small tools for index arrays.
 #pragma once
 
-#include <spikelet/sparse_lu/analysis.hpp>
+#include <spikelet/detail/sparse_lu/analysis.hpp>
 
 #include <limits>
 #include <numeric>

@@ -2,7 +2,7 @@
 #include "lists.hpp"
 #include "steps.hpp"
 
-#include <spikelet/core/scalar.hpp>
+#include <spikelet/detail/common/arithmetic.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "metis_guard.hpp"
 #include "steps.hpp"
 
-#include <spikelet/core/checks.hpp>
+#include <spikelet/detail/common/checks.hpp>
 
 #include <amd.h>
 #ifdef SPIKELET_HAS_METIS
@@ -74,7 +74,7 @@ std::vector<int> nested_dissection(const Lists<>& graph) {
 }
 #else
 std::vector<int> nested_dissection(const Lists<>& /*graph*/) {
-  refuse("BatchedSparseLU", "the ordering is metis, but Spikelet was built without METIS");
+  throw_invalid("BatchedSparseLU", "the ordering is metis, but Spikelet was built without METIS");
 }
 #endif
 

@@ -1,5 +1,5 @@
 // Writes the arrays that `Packed` reads.
-#include <spikelet/sparse_lu/analysis.hpp>
+#include <spikelet/detail/sparse_lu/analysis.hpp>
 
 #include <bit>
 #include <cstring>

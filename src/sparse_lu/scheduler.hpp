@@ -3,7 +3,7 @@
 
 #include "lists.hpp"
 
-#include <spikelet/sparse_lu/tile_plan.hpp>
+#include <spikelet/detail/sparse_lu/one_pattern/plan.hpp>
 
 #include <algorithm>
 #include <utility>

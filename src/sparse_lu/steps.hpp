@@ -1,7 +1,7 @@
 // The steps of the analysis, one to a file.
 #pragma once
 
-#include <spikelet/sparse_lu/analysis.hpp>
+#include <spikelet/detail/sparse_lu/analysis.hpp>
 
 namespace spikelet::detail::lu {
 

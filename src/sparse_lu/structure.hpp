@@ -1,7 +1,7 @@
 // Symbolic factorization by panels. It keeps the matrix's lack of symmetry.
 #pragma once
 
-#include <spikelet/sparse_lu/analysis.hpp>
+#include <spikelet/detail/sparse_lu/analysis.hpp>
 
 namespace spikelet::detail::lu {
 

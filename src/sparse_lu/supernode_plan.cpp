@@ -1,4 +1,4 @@
-#include <spikelet/sparse_lu/supernode_plan.hpp>
+#include <spikelet/detail/sparse_lu/supernodal/plan.hpp>
 
 #include "lists.hpp"
 #include "steps.hpp"

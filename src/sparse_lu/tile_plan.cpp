@@ -1,4 +1,4 @@
-#include <spikelet/sparse_lu/tile_plan.hpp>
+#include <spikelet/detail/sparse_lu/one_pattern/plan.hpp>
 
 #include "lists.hpp"
 #include "scheduler.hpp"

@@ -1,5 +1,5 @@
-#include <spikelet/core/strided.hpp>
 #include <spikelet/core/validate.hpp>
+#include <spikelet/detail/common/strided.hpp>
 #include <support/support.hpp>
 
 namespace spikelet::test::csr {

@@ -1,6 +1,6 @@
-#include <spikelet/core/lanes.hpp>
-#include <spikelet/core/lanes/store_run.hpp>
-#include <spikelet/core/lanes/transpose.hpp>
+#include <spikelet/detail/lanes/arch/store_run.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
+#include <spikelet/detail/lanes/simd/transpose.hpp>
 #include <support/support.hpp>
 
 #include <algorithm>
@@ -46,7 +46,7 @@ struct UseEveryOperation {
     const bool any = lanes.any(large);
     auto* scratch = task.scratch.template take<double>(width);
     lanes.each([&](int lane) { scratch[lane] = value[lane]; });
-    lanes.sync();
+    lanes.barrier();
     if (!task.active) return;
     lanes.each([&](int lane) {
       Observed& own = output[(task.index * width) + lane];
@@ -79,7 +79,7 @@ struct LoopUnevenly {
       const int sum = lanes.sum(lanes.map([&](int lane) { return lane + trip; }));
       if (trip < task.index % 5) total += sum;
     }
-    if (task.active) lanes.once([&] { output[task.index] = total; });
+    if (task.active) lanes.single([&] { output[task.index] = total; });
   }
 };
 
@@ -95,7 +95,7 @@ struct RotateAcrossGroups {
       kept[lanes] = lanes.map([&](int lane) { return (lanes.rank() * Group::width) + lane; });
     });
     bool saw_last = false;
-    team.spread(int{Team::threads}, [&](int i) {
+    team.for_each(int{Team::threads}, [&](int i) {
       scratch[i] = i + static_cast<int>(team.index());
       saw_last = saw_last || i == Team::threads - 1;
     });

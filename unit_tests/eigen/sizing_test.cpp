@@ -1,5 +1,5 @@
 // The launch plan, against what the kernels carve from it. No kernel runs.
-#include <spikelet/eigen/tuning.hpp>
+#include <spikelet/detail/eigen/tuning.hpp>
 #include <support/support.hpp>
 
 #include <limits>

@@ -10,7 +10,7 @@ using Path = steps::MergePath<std::int64_t>;
 
 template <class Tuning>
 bool tiles_fit(const Path& path, bool splits_rows, int blocks, std::size_t sum_bytes,
-               detail::BoardSize board) {
+               detail::GridScratchSize board) {
   const auto launch = steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes, board);
   const std::int64_t span_length = std::int64_t{launch.span_tiles} * steps::TileSize<Tuning>::step;
   const bool covers = launch.spans * span_length >= path.length() &&
@@ -57,11 +57,11 @@ TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps
 
     const bool never_borrows = own.counters > 0 || Tuning::planned_teams == 0 ||
                                !steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes,
-                                                          detail::borrowed_board_size)
+                                                          detail::borrowed_grid_scratch)
                                     .uses_board;
     const std::size_t own_bytes = own.bytes + (own.counters * sizeof(unsigned));
     const std::size_t float_matrix_bytes = (4 * path.rows) + (8 * path.entries);
-    if (!(tiles_fit<Tuning>(path, true, blocks, sum_bytes, detail::borrowed_board_size) &&
+    if (!(tiles_fit<Tuning>(path, true, blocks, sum_bytes, detail::borrowed_grid_scratch) &&
           tiles_fit<Tuning>(path, splits_rows, blocks, sum_bytes, own) && never_borrows &&
           50 * own_bytes <= float_matrix_bytes &&
           (even.rows == 0 || (even_tiles_fit<int>(even, longest, sum_bytes, random.coin()) &&

@@ -1,16 +1,13 @@
+#include <harness/data_folder.hpp>
 #include <support/draws.hpp>
 #include <support/support.hpp>
 
 #include <catch2/catch_session.hpp>
 
-#include <cstdlib>
-
 namespace spikelet::test {
 
 std::filesystem::path data_path(const std::string& relative) {
-  const char* chosen = std::getenv("SPIKELET_DATA_DIR");
-  const auto path =
-      std::filesystem::path(chosen != nullptr ? chosen : SPIKELET_DATA_DIR) / relative;
+  const auto path = data_folder() / relative;
   if (!std::filesystem::exists(path)) SKIP("public test data not found: " << path.string());
   return path;
 }
@@ -18,6 +15,7 @@ std::filesystem::path data_path(const std::string& relative) {
 namespace {
 
 Activity* watched = nullptr;
+std::vector<std::string> open_regions;
 
 void on_allocate(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* /*address*/,
                  std::uint64_t bytes) {
@@ -40,6 +38,13 @@ void on_copy(Kokkos_Profiling_SpaceHandle /*to*/, const char* label, const void*
   watched->copies.emplace_back(label);
 }
 
+void on_push(const char* label) {
+  open_regions.push_back(open_regions.empty() ? label : open_regions.back() + " > " + label);
+  watched->regions.push_back(open_regions.back());
+}
+
+void on_pop() { open_regions.pop_back(); }
+
 void ask_for_no_fences(std::uint32_t /*count*/, Kokkos_Tools_ToolSettings* settings) {
   settings->requires_global_fencing = false;
 }
@@ -54,6 +59,8 @@ struct Watching {
     tools::set_begin_parallel_reduce_callback(on_kernel);
     tools::set_begin_parallel_scan_callback(on_kernel);
     tools::set_begin_deep_copy_callback(on_copy);
+    tools::set_push_region_callback(on_push);
+    tools::set_pop_region_callback(on_pop);
   }
   Watching(const Watching&) = delete;
   Watching& operator=(const Watching&) = delete;
@@ -66,6 +73,7 @@ Activity watch(const std::function<void()>& calls) {
   Activity activity;
   const Watching watching(activity);
   calls();
+  CHECK(open_regions.empty());
   return activity;
 }
 
@@ -76,6 +84,7 @@ void check_only_queues_work(const std::string& label_prefix, const std::function
   CHECK(activity.fences == none);
   CHECK(activity.copies == none);
   CHECK(activity.kernels != none);
+  CHECK(activity.regions != none);
   for (const std::string& label : activity.kernels) {
     CAPTURE(label);
     CHECK(label.starts_with(label_prefix));

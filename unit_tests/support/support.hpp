@@ -30,6 +30,7 @@ struct Activity {
   std::vector<std::string> fences;
   std::vector<std::string> copies;
   std::vector<std::string> kernels;
+  std::vector<std::string> regions;  ///< as "outer > inner", in the order in which they open
   std::uint64_t allocated_bytes = 0;
 };
 

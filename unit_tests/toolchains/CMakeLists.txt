@@ -7,6 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS ../fast_math/*.cpp)
 spikelet_test_program(test_fast_math ${sources})
 set_target_properties(test_fast_math PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_fast_math PRIVATE -O2 -ffast-math)
+target_compile_definitions(test_fast_math PRIVATE SPIKELET_HEADERS_ONLY)
 target_link_options(test_fast_math PRIVATE -ffast-math)
 
 add_executable(test_scratch scratch.cpp)

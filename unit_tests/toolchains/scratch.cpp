@@ -1,5 +1,5 @@
 // Built with the address sanitizer, which moves the stack memory that a team's scratch comes from.
-#include <spikelet/core/lanes.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstddef>
 #include <cstdint>

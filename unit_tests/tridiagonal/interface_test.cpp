@@ -33,14 +33,14 @@ void check_axes(const std::array<std::int64_t, 3>& extents) {
         for (std::int64_t i = 0; i < size; ++i) placed[place(i)] = values[i];
         return to_device(placed);
       };
-      const auto b = spread(systems.b);
+      const auto b = for_each(systems.b);
       TridiagonalSolver solver(exec, field(b), {.axis = axis});
       if (matrices == 1) {
         solver.solve(exec, to_device(systems.lower), to_device(systems.diag),
                      to_device(systems.upper), field(b), field(b));
       } else {
-        solver.solve(exec, field(spread(systems.lower)), field(spread(systems.diag)),
-                     field(spread(systems.upper)), field(b), field(b));
+        solver.solve(exec, field(for_each(systems.lower)), field(for_each(systems.diag)),
+                     field(for_each(systems.upper)), field(b), field(b));
       }
       const std::vector<double> placed = to_host(b);
       std::vector<double> solutions(size);

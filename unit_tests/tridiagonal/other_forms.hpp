@@ -1,7 +1,7 @@
 // Solving inside a caller's kernel, and as open slabs joined by `solve_shares`.
 #pragma once
 
-#include <spikelet/tridiagonal/shares.hpp>
+#include <spikelet/detail/mpi/shares.hpp>
 #include <tridiagonal/solving.hpp>
 
 namespace spikelet::test::tridiagonal {

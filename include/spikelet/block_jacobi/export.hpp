@@ -1,8 +1,8 @@
 // The stored inverses as a CSR matrix.
 #pragma once
 
-#include <spikelet/block_jacobi/layout.hpp>
 #include <spikelet/core/csr.hpp>
+#include <spikelet/detail/block_jacobi/layout.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -61,8 +61,8 @@ struct ExportRows {
 template <class Integer>
 void require_room(const char* what, std::int64_t count) {
   if (std::in_range<Integer>(count)) return;
-  refuse("BlockJacobi::to_csr",
-         "the inverse has " + std::to_string(count) + " " + what + ", which needs a 64-bit type");
+  throw_invalid("BlockJacobi::to_csr", "the inverse has " + std::to_string(count) + " " + what +
+                                           ", which needs a 64-bit type");
 }
 
 template <class Index, class Offset, int ChunkBytes, class Exec, class T>

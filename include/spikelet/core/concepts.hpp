@@ -2,15 +2,18 @@
 #pragma once
 
 #include <spikelet/core/scalar.hpp>
+#include <spikelet/version.hpp>
 
 #include <concepts>
 #include <type_traits>
 
 namespace spikelet {
 
+/// A Kokkos execution space, such as `Kokkos::DefaultExecutionSpace`.
 template <class Exec>
 concept ExecutionSpace = Kokkos::is_execution_space_v<Exec>;
 
+/// What a view holds, without `const`.
 template <class View>
 using ValueOf = typename View::non_const_value_type;
 

@@ -1,64 +1,33 @@
 // Views of a matrix in compressed sparse rows, which share the arrays that they are made from.
 #pragma once
 
-#include <spikelet/core/checks.hpp>
 #include <spikelet/core/concepts.hpp>
+#include <spikelet/detail/common/csr_arrays.hpp>
 
 #include <cstdint>
 #include <string>
 #include <utility>
 
 namespace spikelet {
-namespace detail {
-
-template <class View>
-concept FlatView = Kokkos::is_view_v<View> && (static_cast<int>(View::rank) == 1);
-
-template <class View>
-concept IndexView = FlatView<View> && IndexType<ValueOf<View>>;
-
-template <class Space, class View>
-const ValueOf<View>* csr_array(const char* argument, const View& view) {
-  static_assert(Kokkos::SpaceAccessibility<typename Space::execution_space,
-                                           typename View::memory_space>::accessible,
-                "the arrays of a CSR matrix must be in the same memory");
-  if (view.extent(0) > 1 && view.stride(0) != 1) {
-    refuse("CsrView", std::string(argument) + " has stride " + std::to_string(view.stride(0)) +
-                          ", but must be contiguous");
-  }
-  return view.data();
-}
-
-/// A share in a View's allocation, whatever the View's type. Kokkos has no public name for it.
-using SharedOwner = Kokkos::Impl::SharedAllocationTracker;
-
-template <class View>
-SharedOwner owner_of([[maybe_unused]] const View& view) {
-  if constexpr (View::memory_traits::is_unmanaged) {
-    return {};
-  } else {
-    return view.impl_track();
-  }
-}
-
-}  // namespace detail
 
 /// Row i holds the entries `row_offsets[i]` to `row_offsets[i + 1] - 1`, in any order.
 /// Keeps its Views alive, as a copy of them would. Unmanaged memory must outlive it.
 template <IndexType Index, IndexType Offset, class MemorySpace>
 struct CsrPattern {
-  using index_type = Index;
-  using offset_type = Offset;
-  using memory_space = MemorySpace;
+  using index_type = Index;          ///< of a column index
+  using offset_type = Offset;        ///< of a row offset
+  using memory_space = MemorySpace;  ///< where the arrays are
 
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  std::int64_t entries = 0;
-  const Offset* row_offsets = nullptr;  ///< may be null where there are no rows
-  const Index* column_indices = nullptr;
+  std::int64_t rows = 0;                  ///< one less than there are offsets
+  std::int64_t columns = 0;               ///< as given
+  std::int64_t entries = 0;               ///< the stored ones
+  const Offset* row_offsets = nullptr;    ///< may be null where there are no rows
+  const Index* column_indices = nullptr;  ///< one for each entry, from 0
 
+  /// No rows and no columns.
   CsrPattern() = default;
 
+  /// Reads no array: `validate` does. Throws `std::invalid_argument` for a view with gaps.
   template <detail::IndexView Offsets, detail::IndexView Indices>
   CsrPattern(std::int64_t column_count, const Offsets& offsets, const Indices& indices)
       : rows(offsets.extent(0) == 0 ? 0 : static_cast<std::int64_t>(offsets.extent(0)) - 1),
@@ -68,7 +37,8 @@ struct CsrPattern {
         column_indices(detail::csr_array<MemorySpace>("column_indices", indices)),
         offsets_owner_(detail::owner_of(offsets)),
         indices_owner_(detail::owner_of(indices)) {
-    if (columns < 0) detail::refuse("CsrView", "the column count is " + std::to_string(columns));
+    if (columns < 0)
+      detail::throw_invalid("CsrView", "the column count is " + std::to_string(columns));
   }
 
  private:
@@ -93,13 +63,16 @@ concept CrsMatrixLike = requires(const Matrix& matrix) {
 /// A `CsrPattern` with a value for each entry.
 template <class Value, IndexType Index, IndexType Offset, class MemorySpace>
 struct CsrView : CsrPattern<Index, Offset, MemorySpace> {
-  using value_type = Value;
-  using pattern_type = CsrPattern<Index, Offset, MemorySpace>;
+  using value_type = Value;                                     ///< of an entry
+  using pattern_type = CsrPattern<Index, Offset, MemorySpace>;  ///< what `pattern()` gives
 
-  const Value* values = nullptr;
+  const Value* values = nullptr;  ///< one for each entry
 
+  /// No rows and no columns.
   CsrView() = default;
 
+  /// Reads no array: `validate` does. Throws `std::invalid_argument` for a view with gaps, or
+  /// unless there are as many values as indices.
   template <detail::IndexView Offsets, detail::IndexView Indices, detail::FlatView Values>
   CsrView(std::int64_t column_count, const Offsets& offsets, const Indices& indices,
           const Values& entry_values)
@@ -109,10 +82,12 @@ struct CsrView : CsrPattern<Index, Offset, MemorySpace> {
     detail::require_extent("CsrView", "values", "entries", entry_values.extent(0), this->entries);
   }
 
+  /// Shares the arrays of a `KokkosSparse::CrsMatrix`.
   template <CrsMatrixLike Matrix>
   CsrView(const Matrix& matrix)
       : CsrView(matrix.numCols(), matrix.graph.row_map, matrix.graph.entries, matrix.values) {}
 
+  /// The matrix without its values.
   const pattern_type& pattern() const { return *this; }
 
  private:

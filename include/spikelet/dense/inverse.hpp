@@ -1,11 +1,11 @@
 // Inverses of small dense matrices: a batch at a time, or one inside the caller's kernel.
 #pragma once
 
-#include <spikelet/core/checks.hpp>
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
-#include <spikelet/dense/inverse_packs.hpp>
-#include <spikelet/dense/inverse_tiles.hpp>
+#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/dense/inverse/packs.hpp>
+#include <spikelet/detail/dense/inverse/tiles.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -36,7 +36,7 @@ KOKKOS_FORCEINLINE_FUNCTION Status invert_view(const Group& lanes, const Matrix&
     Kokkos::abort("spikelet::invert_in_place: the matrix must be square, of at most MaxSize rows");
   }
   const auto view = as_output<2>(matrix);
-  const MatrixAt<ValueOf<Matrix>> own{view.data, view.stride[0], view.stride[1]};
+  const MatrixRef<ValueOf<Matrix>> own{view.data, view.stride[0], view.stride[1]};
   return invert_matrix<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), own, own,
                                                  options.check_condition,
                                                  [](Status status) { return status; });
@@ -115,9 +115,9 @@ KOKKOS_INLINE_FUNCTION Status invert_in_place(const Member& member, const Matrix
     }
   }
   const detail::Lanes<Exec, width, detail::Flow::independent> lanes(member.team_rank(), lane);
-  lanes.sync();
+  lanes.barrier();
   const Status status = detail::inverse::invert_view<MaxSize>(lanes, matrix, options);
-  lanes.sync();
+  lanes.barrier();
   return status;
 }
 

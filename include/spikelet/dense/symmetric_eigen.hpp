@@ -5,7 +5,7 @@
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
-#include <spikelet/dense/eigen/in_place.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/in_place.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -46,7 +46,7 @@ KOKKOS_INLINE_FUNCTION Status symmetric_eigen(const T (&matrix)[N][N], RealOf<T>
     flat[i] = (upper ? i / N <= i % N : i / N >= i % N) ? matrix[i / N][i % N] : T(0);
   }
   const Status status = detail::eigen::solve_in_place(
-      detail::OneThread{},
+      detail::SerialWorkers{},
       detail::eigen::InPlaceProblem<T>{N, upper, true, {flat, N, 1}, {flat, N, 1}, eigenvalues, 1},
       work);
   for (int i = 0; i < N * N; ++i) eigenvectors[i / N][i % N] = flat[i];
@@ -60,7 +60,7 @@ KOKKOS_INLINE_FUNCTION Status symmetric_eigen(const A& matrix, const W& eigenval
                                               Triangle triangle = Triangle::lower) {
   using namespace detail::eigen;
   return solve_in_place(
-      detail::OneThread{},
+      detail::SerialWorkers{},
       in_place_problem(matrix, eigenvalues, eigenvectors, triangle == Triangle::upper, true), work);
 }
 
@@ -73,7 +73,7 @@ KOKKOS_INLINE_FUNCTION Status symmetric_eigen(const Member& team, const A& matri
                                               Triangle triangle = Triangle::lower) {
   using namespace detail::eigen;
   return solve_in_place(
-      detail::MemberCrew<Member>{team},
+      detail::KokkosTeamWorkers<Member>{team},
       in_place_problem(matrix, eigenvalues, eigenvectors, triangle == Triangle::upper, true), work);
 }
 
@@ -83,7 +83,7 @@ KOKKOS_INLINE_FUNCTION Status symmetric_eigenvalues(const A& matrix, const W& ei
                                                     Triangle triangle = Triangle::lower) {
   using namespace detail::eigen;
   return solve_in_place(
-      detail::OneThread{},
+      detail::SerialWorkers{},
       in_place_problem(matrix, eigenvalues, matrix, triangle == Triangle::upper, false), work);
 }
 
@@ -94,7 +94,7 @@ KOKKOS_INLINE_FUNCTION Status symmetric_eigenvalues(const Member& team, const A&
                                                     Triangle triangle = Triangle::lower) {
   using namespace detail::eigen;
   return solve_in_place(
-      detail::MemberCrew<Member>{team},
+      detail::KokkosTeamWorkers<Member>{team},
       in_place_problem(matrix, eigenvalues, matrix, triangle == Triangle::upper, false), work);
 }
 

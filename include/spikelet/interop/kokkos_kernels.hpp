@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/block_jacobi.hpp>
-#include <spikelet/core/checks.hpp>
+#include <spikelet/detail/common/checks.hpp>
 
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_Preconditioner.hpp>
@@ -81,8 +81,8 @@ class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditio
       case 'H':
       case 'h': return Op::conjugate_transposed;
       default:
-        detail::refuse("BlockJacobiPreconditioner::apply",
-                       std::string("the mode is '") + mode + "', but must be N, T, C or H");
+        detail::throw_invalid("BlockJacobiPreconditioner::apply",
+                              std::string("the mode is '") + mode + "', but must be N, T, C or H");
     }
   }
 

@@ -1,9 +1,9 @@
 // Tridiagonal systems whose rows span MPI ranks. See docs/interop.md.
 #pragma once
 
-#include <spikelet/interop/ranks.hpp>
+#include <spikelet/detail/mpi/ranks.hpp>
+#include <spikelet/detail/mpi/shares.hpp>
 #include <spikelet/tridiagonal.hpp>
-#include <spikelet/tridiagonal/shares.hpp>
 
 #include <cstdint>
 #include <limits>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/validate.hpp>
-#include <spikelet/sparse_lu/bundle.hpp>
+#include <spikelet/detail/sparse_lu/bundle.hpp>
 
 #include <memory>
 #include <string>

@@ -1,11 +1,11 @@
 // What a product asks of its arguments, and the form that they become.
 #pragma once
 
-#include <spikelet/core/checks.hpp>
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/csr.hpp>
-#include <spikelet/core/strided.hpp>
-#include <spikelet/spmv/forms.hpp>
+#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/strided.hpp>
+#include <spikelet/detail/spmv/forms.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -91,8 +91,8 @@ void check_vectors(std::string_view call, Op op, const Pattern& matrix, const Fo
   require_range(call, "the distance in bytes between the rows of x", x.stride[0], 0,
                 std::numeric_limits<std::uint32_t>::max());
   if (x.overlaps(output)) {
-    refuse(call, "x shares memory with " + std::string(output_name) +
-                     ", which is written while x is still read");
+    throw_invalid(call, "x shares memory with " + std::string(output_name) +
+                            ", which is written while x is still read");
   }
 }
 
@@ -119,7 +119,7 @@ auto generalized_form(std::string_view call, Op op, const Matrix& matrix, const 
   require_extent(call, "y", "vectors", form.y.extent[1], form.z.extent[1]);
   const Footprint start(form.y);
   if (start != Footprint(form.z) && start.overlaps(form.z)) {
-    refuse(call, "y shares memory with z, but is not the same view");
+    throw_invalid(call, "y shares memory with z, but is not the same view");
   }
   return form;
 }

@@ -1,14 +1,14 @@
 // What a plan keeps, and how it multiplies.
 #pragma once
 
-#include <spikelet/core/allocate.hpp>
-#include <spikelet/core/checks.hpp>
 #include <spikelet/core/validate.hpp>
-#include <spikelet/spmv/even_rows.hpp>
-#include <spikelet/spmv/narrow.hpp>
-#include <spikelet/spmv/product.hpp>
-#include <spikelet/spmv/schedule.hpp>
-#include <spikelet/spmv/transpose.hpp>
+#include <spikelet/detail/common/allocate.hpp>
+#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/spmv/product.hpp>
+#include <spikelet/detail/spmv/schedule.hpp>
+#include <spikelet/detail/spmv/tiles/even_rows.hpp>
+#include <spikelet/detail/spmv/tiles/narrow.hpp>
+#include <spikelet/detail/spmv/transpose.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -55,7 +55,7 @@ class Plan {
     require_extent(call, "the matrix", "columns", matrix.columns, columns_);
     require_extent(call, "the matrix", "entries", matrix.entries, entries_);
     if (op != Op::plain && transpose_.offsets.size() == 0) {
-      refuse(call, "a transposed product needs a plan made with {.transpose = true}");
+      throw_invalid(call, "a transposed product needs a plan made with {.transpose = true}");
     }
   }
 

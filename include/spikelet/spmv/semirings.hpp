@@ -1,7 +1,7 @@
 // Ready semirings. Each computes in `T`, and has `combine`, `reduce` and the latter's `identity()`.
 #pragma once
 
-#include <spikelet/core/special_values.hpp>
+#include <spikelet/detail/common/special_values.hpp>
 
 #include <concepts>
 #include <limits>

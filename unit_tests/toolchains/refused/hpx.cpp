@@ -6,6 +6,6 @@ namespace Kokkos::Experimental {
 class HPX : public DefaultHostExecutionSpace {};
 }  // namespace Kokkos::Experimental
 
-#include <spikelet/core/lanes/backend.hpp>
+#include <spikelet/detail/lanes/arch/backend.hpp>
 
 static_assert(!spikelet::detail::is_device<Kokkos::Experimental::HPX>);

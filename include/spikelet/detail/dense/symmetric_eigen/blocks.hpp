@@ -1,0 +1,181 @@
+// Finds the blocks of a matrix: sets of rows that no entry joins to the others, or only entries
+// that are negligible beside a diagonal entry of their row or column. A block's label is its first
+// row. All slots of a pack, and all crews in lockstep, take these steps together.
+#pragma once
+
+#include <spikelet/detail/dense/symmetric_eigen/scaling.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/sort.hpp>
+
+#include <cstdint>
+
+namespace spikelet::detail::eigen {
+
+/// `free` moves each block's rows together, or a reflector would mix the blocks. `kept` is for a
+/// caller who gets the reflectors: only zeros part two blocks, and blocks that interleave are one.
+enum class RowOrder : std::uint8_t { free, kept };
+
+/// Each row takes the least label among its neighbours, until none changes. Overwrites d and e.
+template <class Crew, class Work, class R>
+KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const Crew& crew, const Work& work, const R& ratio,
+                                              R* labels) {
+  const int n = work.n;
+  R* const negligible = work.d;
+  R* const least = work.e;
+  crew.for_each(n, [&](int row) {
+    labels[row] = index_value<R>(row);
+    negligible[row] = entry_size(work.a(row, row)) * ratio;
+  });
+  while (true) {
+    crew.barrier();
+    crew.for_each(n, [&](int row) {
+      R label = labels[row];
+      for (int j = 0; j < n; ++j) {
+        const auto joined = entry_size(work.a(row, j)) > larger(negligible[row], negligible[j]);
+        label = select(joined, smaller(label, labels[j]), label);
+      }
+      least[row] = label;
+    });
+    crew.barrier();
+    MaskOf<R> changed(false);
+    for (int row = 0; row < n; ++row) changed = changed || least[row] < labels[row];
+    crew.barrier();
+    if (!any_in_step(crew, any_of(changed))) return;
+    // Taking the label's own label crosses a whole chain of rows in one round.
+    crew.single([&] {
+      for (int row = 0; row < n; ++row) {
+        labels[row] = least[row];
+        labels[row] = make_pack<R>(
+            [&](int slot) { return element(labels[index_at(least, row, slot)], slot); });
+      }
+    });
+  }
+}
+
+/// Gives blocks that interleave one label.
+template <class Crew, class R>
+KOKKOS_FORCEINLINE_FUNCTION void join_interleaved(const Crew& crew, R* labels, int n) {
+  crew.single([&] {
+    for (int row = n - 2; row >= 0; --row) labels[row] = smaller(labels[row], labels[row + 1]);
+    for (int row = 1; row < n; ++row) {
+      labels[row] = select(labels[row] < index_value<R>(row), labels[row - 1], labels[row]);
+    }
+  });
+  crew.barrier();
+}
+
+template <class Float>
+KOKKOS_FORCEINLINE_FUNCTION RowOrigin row_origin(int partner, Float size_of_block) {
+  return {static_cast<unsigned>(partner), scale_exponent(size_of_block)};
+}
+
+/// The largest entry in `row`'s block.
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION R block_size(const R* labels, const R* row_sizes, int n, int row) {
+  R largest = constant<R>(0);
+  for (int j = 0; j < n; ++j) {
+    largest = select(labels[j] == labels[row], larger(largest, row_sizes[j]), largest);
+  }
+  return largest;
+}
+
+enum class Swaps : std::uint8_t { columns, rows, rows_back };
+
+/// Makes the swaps that the `RowOrigin`s record.
+template <Swaps Which, class Crew, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void swap_partners(const Crew& crew, const Work& work) {
+  const int n = work.n;
+  for (int slot = 0; slot < pack_size<typename Work::V>; ++slot) {
+    const auto partner_of = [&](int k) { return static_cast<int>(work.origin(k, slot).partner); };
+    bool moved = false;
+    for (int k = 0; k < n; ++k) moved |= partner_of(k) != k;
+    crew.for_each(moved ? n : 0, [&](int line) {
+      const auto entry = [&](int k) ->
+          typename Work::V& { return Which == Swaps::columns ? work.a(line, k) : work.a(k, line); };
+      for (int step = 0; step < n; ++step) {
+        const int k = Which == Swaps::rows_back ? n - 1 - step : step;
+        const auto held = element(entry(k), slot);
+        set_element(entry(k), slot, element(entry(partner_of(k)), slot));
+        set_element(entry(partner_of(k)), slot, held);
+      }
+    });
+  }
+  crew.barrier();
+}
+
+/// Makes the working matrix block diagonal, and fills in its `RowOrigin`s. Overwrites d and e.
+template <class Crew, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void separate_blocks(const Crew& crew, const Work& work,
+                                                 RowOrder row_order) {
+  using V = typename Work::V;
+  using R = typename Work::R;
+  const int n = work.n;
+  R* const labels = reinterpret_cast<R*>(work.spare);
+  R* const order = labels + n;
+  crew.barrier();
+  label_blocks(crew, work, row_order == RowOrder::free ? negligible_ratio<R>() : constant<R>(0),
+               labels);
+  if (row_order == RowOrder::kept) join_interleaved(crew, labels, n);
+
+  R* const row_sizes = work.e;
+  R* const block_sizes = work.d;
+  crew.for_each(n, [&](int row) {
+    R largest = constant<R>(0);
+    for (int j = 0; j < n; ++j) {
+      const V x = select(labels[j] == labels[row], work.a(row, j), constant<V>(0));
+      largest = larger(largest, entry_size(x));
+      work.a(row, j) = x;
+    }
+    row_sizes[row] = largest;
+  });
+  crew.barrier();
+  crew.for_each(n, [&](int row) { block_sizes[row] = block_size(labels, row_sizes, n, row); });
+  order_by(crew, labels, n, order);
+  crew.for_each(n, [&](int k) {
+    for (int slot = 0; slot < pack_size<R>; ++slot) {
+      work.origin(k, slot) = row_origin(swap_partner(order, k, slot),
+                                        element(block_sizes[index_at(order, k, slot)], slot));
+    }
+  });
+  crew.barrier();
+  swap_partners<Swaps::columns>(crew, work);
+  swap_partners<Swaps::rows>(crew, work);
+}
+
+/// The same for (d, e), whose blocks are in order already.
+template <class Crew, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void separate_tridiagonal_blocks(const Crew& crew, const Work& work) {
+  using R = typename Work::R;
+  const int n = work.n;
+  R* const labels = reinterpret_cast<R*>(work.spare);
+  R* const row_sizes = labels + n;
+  crew.barrier();
+  crew.single([&] {
+    R label = constant<R>(0);
+    for (int row = 0; row < n; ++row) {
+      const R diagonal = entry_size(work.d[row]);
+      const R beside = row + 1 < n ? larger(diagonal, entry_size(work.d[row + 1])) : diagonal;
+      const auto joined = entry_size(work.e[row]) > beside * negligible_ratio<R>();
+      work.e[row] = select(joined, work.e[row], constant<R>(0));
+      row_sizes[row] = larger(diagonal, entry_size(work.e[row]));
+      labels[row] = label;
+      label = select(joined, label, index_value<R>(row + 1));
+    }
+  });
+  crew.barrier();
+  crew.for_each(n, [&](int row) {
+    const R size = block_size(labels, row_sizes, n, row);
+    for (int slot = 0; slot < pack_size<R>; ++slot) {
+      work.origin(row, slot) = row_origin(row, element(size, slot));
+    }
+  });
+  crew.barrier();
+}
+
+/// Puts the rows of Q back in the input's order.
+template <class Crew, class Work, class R>
+KOKKOS_FORCEINLINE_FUNCTION void restore_row_order(const Crew& crew, const Work& work,
+                                                   const Scaling<R>& scaling) {
+  if (scaling.by_block()) swap_partners<Swaps::rows_back>(crew, work);
+}
+
+}  // namespace spikelet::detail::eigen

@@ -1,0 +1,122 @@
+// The matrix that the steps work in. A thread walks along a `Row`, which is one row, or as many
+// neighbouring rows as fill a pack.
+#pragma once
+
+#include <spikelet/detail/dense/symmetric_eigen/arithmetic.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail::eigen {
+
+/// Column-major panels of `Height` rows, one after another: a walk along a row has a constant step.
+template <class V, int Height, class RowType = V>
+struct PanelMatrix {
+  using Value = V;
+  using Row = RowType;
+  static constexpr int step = Height;
+
+  V* data;
+  int columns;
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr std::size_t size(int n) {
+    return static_cast<std::size_t>(divide_up(n, Height)) * Height * n;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION V& operator()(int row, int column) const {
+    const int inside = static_cast<int>(static_cast<unsigned>(row) % Height);
+    return data[(static_cast<std::ptrdiff_t>(row - inside) * columns) + (column * Height) + inside];
+  }
+};
+
+template <class V, class Offset = std::int64_t>
+struct StridedMatrix {
+  using Value = V;
+  using Row = V;
+
+  V* data;
+  Offset row_step;
+  Offset step;
+
+  KOKKOS_FORCEINLINE_FUNCTION V& operator()(int row, int column) const {
+    return data[(row * row_step) + (column * step)];
+  }
+};
+
+template <class Matrix>
+inline constexpr int rows_at_once =
+    pack_size<typename Matrix::Row> / pack_size<typename Matrix::Value>;
+
+template <class Row, class V>
+KOKKOS_FORCEINLINE_FUNCTION Row load_rows(const V* address) {
+  if constexpr (std::is_same_v<Row, V>) {
+    return *address;
+  } else if constexpr (is_complex<V>) {
+    return make_pack<Row>([&](int slot) { return address[slot]; });
+  } else {
+    return load_pack<Row>(address);
+  }
+}
+
+template <class Row, class V>
+KOKKOS_FORCEINLINE_FUNCTION void store_rows(V* address, const Row& value) {
+  if constexpr (std::is_same_v<Row, V>) {
+    *address = value;
+  } else if constexpr (is_complex<V>) {
+    for (int slot = 0; slot < pack_size<Row>; ++slot) address[slot] = element(value, slot);
+  } else {
+    store_pack(address, value);
+  }
+}
+
+template <class Matrix>
+struct RowWalk {
+  using Row = typename Matrix::Row;
+
+  Matrix matrix;
+  typename Matrix::Value* start;
+
+  KOKKOS_FORCEINLINE_FUNCTION Row load(int column) const {
+    return load_rows<Row>(start + (column * matrix.step));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(int column, const Row& value) const {
+    store_rows(start + (column * matrix.step), value);
+  }
+};
+
+/// Runs `body(row, walk)` over the first `count` rows; the last `Row` may reach past them.
+template <class Crew, class Matrix, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void spread_rows(const Crew& crew, const Matrix& a, int count,
+                                             const Body& body) {
+  crew.for_each(divide_up(count, rows_at_once<Matrix>), [&](int index) {
+    const int row = index * rows_at_once<Matrix>;
+    body(row, RowWalk<Matrix>{a, &a(row, 0)});
+  });
+}
+
+/// Runs `use(i, load(i))` for i = 0 .. count - 1, with `Ahead` loads in flight. A compiler cannot
+/// do that by itself, because it cannot tell that `use` leaves the later loads alone.
+template <int Ahead, class Load, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void stream(int count, const Load& load, const Use& use) {
+  int i = 0;
+  decltype(load(0)) items[Ahead] = {};
+  SPIKELET_NO_UNROLL
+  for (; i + Ahead <= count; i += Ahead) {
+    SPIKELET_UNROLL
+    for (int k = 0; k < Ahead; ++k) items[k] = load(i + k);
+    SPIKELET_UNROLL
+    for (int k = 0; k < Ahead; ++k) use(i + k, items[k]);
+  }
+  if constexpr (Ahead > 1) {
+    SPIKELET_UNROLL
+    for (int k = 0; k < Ahead - 1; ++k) {
+      if (i + k < count) items[k] = load(i + k);
+    }
+    SPIKELET_UNROLL
+    for (int k = 0; k < Ahead - 1; ++k) {
+      if (i + k < count) use(i + k, items[k]);
+    }
+  }
+}
+
+}  // namespace spikelet::detail::eigen

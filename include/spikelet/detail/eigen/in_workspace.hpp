@@ -1,0 +1,94 @@
+// Larger matrices: a team takes one after another, in its own part of the workspace.
+#pragma once
+
+#include <spikelet/detail/eigen/pipeline.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail::eigen {
+
+/// `Row` is `T` or a pack of it. Without `MaySpill` the compiler knows the vectors to be in
+/// scratch.
+template <class T, class Row, class Shape, class Blocks, bool MaySpill>
+struct WorkspaceKernel {
+  // A lone thread streams through its rows; many threads want each column contiguous.
+  static constexpr bool in_panels = Shape::threads == 1;
+  using Matrix =
+      std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>,
+                         StridedMatrix<T, std::conditional_t<MaySpill, std::int64_t, int>>>;
+  using WorkType = Work<Matrix, Blocks>;
+
+  Batch<T> batch;
+  T* workspace;
+  LaunchPlan plan;
+
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    Scratch scratch = team.scratch();
+    const TeamWorkers<TeamType> crew{team, scratch.take<Span>()};
+    T* const own = workspace + (team.index() * plan.team_size());
+    T* const vectors = MaySpill && plan.vector_size > 0 ? own : scratch.take<T>(0);
+    for (std::int64_t index = team.index(); index < batch.sizes.count; index += plan.teams) {
+      const int n = batch.sizes[index];
+      const WorkType work(matrix_at(own + plan.vector_size, n), n, vectors);
+      const auto scaling = reduce_input(crew, work, batch, index);
+      if (batch.task != Task::tred1) ql(crew, work, batch.vectors, batch.sweep_limit);
+      write_output(crew, work, scaling, batch, index);
+      crew.barrier();
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Matrix matrix_at(T* data, int n) {
+    if constexpr (in_panels) {
+      return {data, n};
+    } else {
+      return {data, 1, n};
+    }
+  }
+
+  static constexpr std::size_t scratch_bytes(int n) {
+    return Scratch::bytes<Span>() + Scratch::bytes<T>(WorkType::size(n));
+  }
+};
+
+/// The size class of matrices up to `Largest` that `Shape`'s teams take, one team to each
+/// `ThreadsPerTeam` of the execution space's concurrency. Vectors that do not fit in
+/// `ScratchBytes` go to the workspace.
+template <int Largest, class Row, class Shape, class Blocks, int ThreadsPerTeam,
+          std::size_t ScratchBytes>
+struct InWorkspace {
+  static constexpr int largest = Largest;
+  static constexpr bool may_spill = Largest == max_size;
+
+  template <class T>
+  using Kernel = WorkspaceKernel<T, Row, Shape, Blocks, may_spill>;
+
+  template <class T>
+  static LaunchPlan plan(const Sizes& sizes, int concurrency) {
+    using WorkType = typename Kernel<T>::WorkType;
+    static_assert(may_spill || Kernel<T>::scratch_bytes(Largest) <= ScratchBytes);
+    const int n = sizes.largest;
+    LaunchPlan decided{
+        .teams = std::min<std::int64_t>(sizes.count, divide_up(concurrency, ThreadsPerTeam)),
+        .scratch_bytes = Kernel<T>::scratch_bytes(n),
+        .matrix_size = std::int64_t{WorkType::padded(n)} * n};
+    if (decided.scratch_bytes > ScratchBytes) {
+      // Every team's vectors start on a multiple of two values.
+      decided.vector_size = WorkType::size(n) + ((WorkType::size(n) + decided.matrix_size) % 2);
+      decided.scratch_bytes = Scratch::bytes<Span>();
+    }
+    return decided;
+  }
+
+  template <class T, class Exec>
+  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
+                     const Batch<T>& batch, T* workspace) {
+    launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
+                        Kernel<T>{batch, workspace, decided});
+  }
+};
+
+}  // namespace spikelet::detail::eigen

@@ -1,0 +1,47 @@
+// Turns a square of packs over, in registers.
+#pragma once
+
+#include <spikelet/detail/lanes/simd/pack.hpp>
+
+#include <utility>
+
+namespace spikelet::detail {
+
+/// Slot j of `from[i]` becomes slot i of `to[j]`, in `pack_size<V>` packs of two slots or more.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void transpose(const V* from, V* to);
+
+#if SPIKELET_SIMD_BYTES > 0
+
+/// Exchanges the off-diagonal blocks of each 2 x 2 group of blocks with this edge.
+template <int edge, class V, int... slot>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_blocks(V* packs,
+                                                 std::integer_sequence<int, slot...> slots) {
+  constexpr int size = pack_size<V>;
+  SPIKELET_UNROLL_ALWAYS
+  for (int i = 0; i < size; ++i) {
+    if ((i & edge) != 0) continue;
+    const auto top = packs[i].items;
+    const auto bottom = packs[i + edge].items;
+    packs[i] =
+        __builtin_shufflevector(top, bottom, ((slot & edge) != 0 ? size + slot - edge : slot)...);
+    packs[i + edge] =
+        __builtin_shufflevector(top, bottom, ((slot & edge) != 0 ? size + slot : slot + edge)...);
+  }
+  if constexpr (edge > 1) exchange_blocks<edge / 2>(packs, slots);
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void transpose(const V* from, V* to) {
+  constexpr int size = pack_size<V>;
+  V square[size];
+  SPIKELET_UNROLL_ALWAYS
+  for (int i = 0; i < size; ++i) square[i] = from[i];
+  exchange_blocks<size / 2>(square, std::make_integer_sequence<int, size>());
+  SPIKELET_UNROLL_ALWAYS
+  for (int i = 0; i < size; ++i) to[i] = square[i];
+}
+
+#endif
+
+}  // namespace spikelet::detail

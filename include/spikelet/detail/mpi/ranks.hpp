@@ -1,0 +1,99 @@
+// The few collectives that Spikelet needs, and a way for ranks to fail together.
+#pragma once
+
+#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/statuses.hpp>
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <exception>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spikelet::detail {
+
+class Ranks {
+ public:
+  explicit Ranks(MPI_Comm communicator) : communicator_(communicator) {
+    check(MPI_Comm_rank(communicator, &own_));
+    check(MPI_Comm_size(communicator, &count_));
+  }
+
+  int own() const { return own_; }
+  int count() const { return count_; }
+
+  /// Runs `step`. If it throws on any rank, all throw the first such rank's message, so none is
+  /// left waiting in a later collective.
+  template <class Step>
+  void together(const Step& step) const {
+    Failure failure;
+    int first = count_;
+    try {
+      step();
+    } catch (const std::exception& error) {
+      first = own_;
+      failure.is_bad_argument = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
+      std::string_view(error.what()).copy(failure.message, sizeof failure.message - 1);
+    }
+    check(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, communicator_));
+    if (first == count_) return;
+    check(MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, communicator_));
+    const std::string message = failure.message + (" (on rank " + std::to_string(first) + ")");
+    if (failure.is_bad_argument) throw std::invalid_argument(message);
+    throw std::runtime_error(message);
+  }
+
+  void require_same(std::string_view call, std::string_view what, std::int64_t value) const {
+    const std::vector<std::int64_t> all = gather(value);
+    for (int rank = 1; rank < count_; ++rank) {
+      if (all[rank] == all[0]) continue;
+      throw_invalid(call, std::string(what) + " is " + std::to_string(all[0]) + " on rank 0, but " +
+                              std::to_string(all[rank]) + " on rank " + std::to_string(rank));
+    }
+  }
+
+  /// Where each rank's share starts, and then the total.
+  std::vector<std::int64_t> offsets(std::int64_t share) const {
+    std::vector<std::int64_t> starts = gather(share);
+    starts.insert(starts.begin(), 0);
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    return starts;
+  }
+
+  /// `all` has a piece of `bytes` for each rank, and this rank's is filled in.
+  void gather_in_place(void* all, int bytes) const {
+    check(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, communicator_));
+  }
+
+  void take_worst(std::vector<Status>& statuses) const {
+    check(MPI_Allreduce(MPI_IN_PLACE, statuses.data(), static_cast<int>(statuses.size()),
+                        MPI_INT32_T, MPI_MAX, communicator_));
+  }
+
+ private:
+  struct Failure {
+    bool is_bad_argument = false;
+    char message[511] = {};
+  };
+
+  static void check(int code) {
+    if (code == MPI_SUCCESS) return;
+    throw std::runtime_error("spikelet: an MPI call failed with code " + std::to_string(code));
+  }
+
+  std::vector<std::int64_t> gather(std::int64_t value) const {
+    std::vector<std::int64_t> all(count_, value);
+    gather_in_place(all.data(), sizeof value);
+    return all;
+  }
+
+  MPI_Comm communicator_;
+  int own_ = 0;
+  int count_ = 1;
+};
+
+}  // namespace spikelet::detail

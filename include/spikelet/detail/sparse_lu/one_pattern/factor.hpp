@@ -1,0 +1,167 @@
+// The one-pattern engine's factorization: a worker holds one tile in registers.
+#pragma once
+
+#include <spikelet/detail/lanes/arch/backend.hpp>
+#include <spikelet/detail/sparse_lu/one_pattern/plan.hpp>
+#include <spikelet/detail/sparse_lu/pivots.hpp>
+
+namespace spikelet::detail::lu {
+
+/// A `Schedule` on the device.
+struct ScheduleIndex {
+  int phases;
+  const int* phase_offsets;
+  const Task* tasks;
+  const Product* products;
+};
+
+/// Runs `body(member, task)` for every task, with a barrier after each phase.
+template <class CrewType, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void follow(const CrewType& crew, const ScheduleIndex& schedule,
+                                        const Body& body) {
+  for (int phase = 0; phase < schedule.phases; ++phase) {
+    crew.for_each(
+        schedule.phase_offsets[phase], schedule.phase_offsets[phase + 1],
+        [&](int member, int i) { body(member, load<Reuse::read_only>(schedule.tasks + i)); });
+    crew.barrier();
+  }
+}
+
+/// The first `Count` items of an array. They are read now only if a `walk` is to overlap them with
+/// others; else each is read where it is used, which needs fewer registers.
+template <int Count, int Depth, class V, int Members>
+KOKKOS_FORCEINLINE_FUNCTION auto read(const Interleaved<V, Members>& array) {
+  if constexpr (Depth == 1) {
+    return array;
+  } else {
+    Kokkos::Array<V, Count> items;
+    SPIKELET_UNROLL
+    for (int i = 0; i < Count; ++i) items[i] = array[i];
+    return items;
+  }
+}
+
+/// How many products of tiles fit in registers at once.
+template <class CrewType, class V, int Size>
+inline constexpr int product_depth = Size * sizeof(V) > 16 ? 1 : CrewType::depth;
+
+template <class V, int Size>
+class Tile {
+ public:
+  /// Reads the task's target and subtracts its products, `Strip` rows at a time.
+  template <int Strip, int Depth, class Array>
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Array& factors, const Task& task,
+                                              const Product* products) {
+    SPIKELET_UNROLL_ALWAYS
+    for (int top = 0; top < Size; top += Strip) {
+      V sums[Strip * Size];
+      const Array target = factors.from((task.target * area) + (top * Size));
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < Strip * Size; ++i) sums[i] = target[i];
+      pipelined_for<Depth>(
+          task.first_product, task.first_product + static_cast<int>(task.products), 1,
+          [&](int p) {
+            const Product product = load<Reuse::read_only>(products + p);
+            return pair_of(
+                read<Strip * Size, Depth>(factors.from((product.left * area) + (top * Size))),
+                read<area, Depth>(factors.from(product.right * area)));
+          },
+          [&](const auto& tiles) {
+            SPIKELET_UNROLL_ALWAYS
+            for (int k = 0; k < Size; ++k) {
+              SPIKELET_UNROLL_ALWAYS
+              for (int i = 0; i < Strip * Size; ++i) {
+                sums[i] -=
+                    tiles.first[(i / Size * Size) + k] * tiles.second[(k * Size) + (i % Size)];
+              }
+            }
+          });
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < Strip * Size; ++i) items_[top + (i / Size)][i % Size] = sums[i];
+    }
+  }
+
+  /// The rows that pad the last tile get pivots of 1.
+  template <class BundleType>
+  KOKKOS_FORCEINLINE_FUNCTION void factor(const BundleType& bundle, int member, int first,
+                                          int rows) {
+    V replacements[Size];
+    SPIKELET_UNROLL_ALWAYS
+    for (int k = 0; k < Size; ++k) {
+      replacements[k] = bundle.vector(Vector::work, member)[first + k];
+    }
+    SPIKELET_UNROLL_ALWAYS
+    for (int k = 0; k < Size; ++k) {
+      items_[k][k] = first + k < rows
+                         ? invert_pivot(bundle, member, first + k, items_[k][k], replacements[k])
+                         : V(1);
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = k + 1; i < Size; ++i) {
+        items_[i][k] *= items_[k][k];
+        SPIKELET_UNROLL_ALWAYS
+        for (int j = k + 1; j < Size; ++j) items_[i][j] -= items_[i][k] * items_[k][j];
+      }
+    }
+  }
+
+  /// Multiplies from the right by the inverse of a diagonal tile's U.
+  template <class Array>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_lower(const Array& diagonal) {
+    SPIKELET_UNROLL_ALWAYS
+    for (int j = 0; j < Size; ++j) {
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < Size; ++i) {
+        SPIKELET_UNROLL_ALWAYS
+        for (int k = 0; k < j; ++k) items_[i][j] -= items_[i][k] * diagonal[(k * Size) + j];
+        items_[i][j] *= diagonal[(j * Size) + j];
+      }
+    }
+  }
+
+  /// Multiplies from the left by the inverse of a diagonal tile's L.
+  template <class Array>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_upper(const Array& diagonal) {
+    SPIKELET_UNROLL_ALWAYS
+    for (int i = 1; i < Size; ++i) {
+      SPIKELET_UNROLL_ALWAYS
+      for (int k = 0; k < i; ++k) {
+        SPIKELET_UNROLL_ALWAYS
+        for (int j = 0; j < Size; ++j) items_[i][j] -= diagonal[(i * Size) + k] * items_[k][j];
+      }
+    }
+  }
+
+  template <class Array>
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Array& target) const {
+    SPIKELET_UNROLL_ALWAYS
+    for (int i = 0; i < area; ++i) target[i] = items_[i / Size][i % Size];
+  }
+
+  static constexpr int area = Size * Size;
+
+ private:
+  V items_[Size][Size];
+};
+
+template <int Size, int Strip, class CrewType, class BundleType>
+KOKKOS_FORCEINLINE_FUNCTION void factor_tiles(const CrewType& crew, const BundleType& bundle,
+                                              const ScheduleIndex& schedule, int rows) {
+  follow(crew, schedule, [&](int member, const Task& task) {
+    const auto factors = bundle.factors(member);
+    const auto finish = static_cast<Finish>(task.finish);
+    using V = typename BundleType::Pack;
+    Tile<V, Size> tile;
+    tile.template accumulate<(Strip < Size ? Strip : Size), product_depth<CrewType, V, Size>>(
+        factors, task, schedule.products);
+    if (finish == Finish::diagonal) {
+      tile.factor(bundle, member, task.diagonal * Size, rows);
+    } else if (finish == Finish::lower) {
+      tile.finish_lower(factors.from(task.diagonal * Size * Size));
+    } else if (finish == Finish::upper) {
+      tile.finish_upper(factors.from(task.diagonal * Size * Size));
+    }
+    tile.store(factors.from(task.target * Size * Size));
+  });
+}
+
+}  // namespace spikelet::detail::lu

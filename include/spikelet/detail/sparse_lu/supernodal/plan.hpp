@@ -1,0 +1,70 @@
+// The supernodal engine's plan for one pattern: panels, levels, and the order of their updates.
+#pragma once
+
+#include <spikelet/detail/sparse_lu/analysis.hpp>
+
+#include <algorithm>
+
+namespace spikelet::detail::lu {
+
+/// A lane group holds a row of a diagonal block in each lane.
+inline constexpr int widest_supernode = 32;
+
+/// The rows below the diagonal blocks, or the columns to their right. A block is a run of one
+/// supernode's that belongs to one ancestor. A level's blocks are listed ancestor by ancestor.
+template <class Array>
+struct SideLists {
+  Array offsets;       ///< by supernode: where its positions start
+  Array positions;     ///< rising in each supernode
+  Array level_blocks;  ///< by level: where its blocks start
+
+  // By block.
+  Array sources;  ///< its supernode's place in the level
+  Array begins;   ///< its place among that supernode's positions
+  Array lengths;
+  Array tails;  ///< the other side's positions from this place on meet it in the ancestor's panel
+  Array opens;  ///< 1 for the level's first block of each ancestor, and past the last block
+};
+
+/// Supernodes are numbered level by level.
+template <class Array>
+struct PlanLists {
+  Array level_offsets;
+  Array owners;  ///< by pivot: its supernode
+
+  // By supernode.
+  Array firsts;   ///< its first pivot
+  Array sizes;    ///< its pivots
+  Array heights;  ///< the rows of its U panel: its last ones
+  Array panels;   ///< the offset of its L panel in the factors; the U panel follows
+
+  SideLists<Array> lower, upper;
+};
+
+/// The largest sizes among some supernodes, which shape their launches.
+struct Extent {
+  int size = 0;
+  int rows = 0;
+  int columns = 0;
+
+  void merge(const Extent& other) {
+    *this = {std::max(size, other.size), std::max(rows, other.rows),
+             std::max(columns, other.columns)};
+  }
+};
+
+struct SupernodePlan : PlanLists<std::vector<int>> {
+  Placement placement;
+  std::vector<Extent> extents;  ///< by level
+  int widest_level = 0;
+  std::int64_t spare_bytes = 0;  ///< what a system can spare for the marshall functors' arrays
+};
+
+/// What those arrays take for one supernode, and for how many there is always room.
+inline constexpr int marshalled_bytes = 160;
+inline constexpr int fewest_marshalled = 3;
+
+/// A level whose arrays would not fit is split.
+SupernodePlan plan_supernodes(const Analysis& analysis);
+
+}  // namespace spikelet::detail::lu

@@ -1,0 +1,83 @@
+// The two forms of the product. Each says how an entry becomes a term, how terms join, and what
+// becomes of a row's sum.
+#pragma once
+
+#include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/common/special_values.hpp>
+#include <spikelet/detail/common/strided.hpp>
+#include <spikelet/detail/lanes/arch/cache_hints.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail::spmv_kernels {
+
+/// z = reduce(y, combine(A, x))
+template <class X, class Y, class Z, class Combine, class Reduce>
+struct GeneralizedForm {
+  using Factor = X;
+  using Sum = Z;
+  Strided<const X, 2> x;
+  Strided<const Y, 2> y;
+  Strided<Z, 2> z;
+  Combine combine;
+  Reduce reduce;
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION Z term(const Value& value, const X& factor) const {
+    return static_cast<Z>(combine(value, factor));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Z join(const Z& a, const Z& b) const {
+    return static_cast<Z>(reduce(a, b));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(std::int64_t row, std::int64_t vector) const {
+    prefetch(&y(row, vector));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void finish(std::int64_t row, std::int64_t vector,
+                                          const Z& sum) const {
+    z(row, vector) = join(static_cast<Z>(y(row, vector)), sum);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void finish_empty(std::int64_t row, std::int64_t vector) const {
+    z(row, vector) = static_cast<Z>(y(row, vector));
+  }
+};
+
+/// y = alpha A x + beta y, in the highest precision among the three.
+template <class Value, class X, class Y>
+struct ScaledForm {
+  using Real = std::common_type_t<RealOf<Value>, RealOf<X>, RealOf<Y>>;
+  template <class T>
+  using Raised = std::conditional_t<is_complex<T>, Kokkos::complex<Real>, Real>;
+  using Factor = X;
+  using Sum = Raised<Y>;
+
+  Strided<const X, 2> x;
+  Strided<Y, 2> y;
+  Sum alpha;
+  Sum beta;
+  bool reads_y;
+
+  ScaledForm(const Y& alpha_value, const Strided<const X, 2>& input, const Y& beta_value,
+             const Strided<Y, 2>& output)
+      : x(input), y(output), alpha(alpha_value), beta(beta_value), reads_y(!is_zero(beta_value)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const X& factor) const {
+    return Sum(Raised<Value>(value) * Raised<X>(factor));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum join(const Sum& a, const Sum& b) const { return a + b; }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(std::int64_t row, std::int64_t vector) const {
+    if (reads_y) prefetch(&y(row, vector));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void finish(std::int64_t row, std::int64_t vector,
+                                          const Sum& sum) const {
+    Y& target = y(row, vector);
+    target = Y(reads_y ? (alpha * sum) + (beta * Sum(target)) : alpha * sum);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void finish_empty(std::int64_t row, std::int64_t vector) const {
+    Y& target = y(row, vector);
+    target = reads_y ? Y(beta * Sum(target)) : Y(0);
+  }
+};
+
+}  // namespace spikelet::detail::spmv_kernels

@@ -1,0 +1,99 @@
+// What a plan learns from the row lengths: the longest, and where the cuts are.
+#pragma once
+
+#include <spikelet/detail/common/allocate.hpp>
+#include <spikelet/detail/lanes/lanes.hpp>
+#include <spikelet/detail/spmv/tiles/merge_path.hpp>
+#include <spikelet/detail/spmv/tiles/tiles.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace spikelet::detail::spmv_kernels {
+
+template <class Tuning, class Offset>
+struct StoreCut {
+  MergePath<Offset> path;
+  Cut* cuts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
+    cuts[tile] = path.template cut<Tuning>(tile);
+  }
+};
+
+template <class Offset>
+struct LongerRow {
+  MergePath<Offset> path;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t& longest) const {
+    longest = Kokkos::max(longest, path.offset(row + 1) - path.offset(row));
+  }
+};
+
+template <class Exec, class Offset>
+std::int64_t find_longest_row(const Exec& exec, const MergePath<Offset>& path) {
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+  std::int64_t longest = 0;
+  Kokkos::parallel_reduce("spikelet::spmv::longest_row", Policy(exec, 0, path.rows),
+                          LongerRow<Offset>{path}, Kokkos::Max<std::int64_t>(longest));
+  return std::max<std::int64_t>(longest, 0);
+}
+
+template <class Tuning, class Exec>
+class Schedule {
+ public:
+  Schedule() = default;
+
+  template <class Offset>
+  Schedule(const Exec& exec, const MergePath<Offset>& path)
+      : longest_row_(find_longest_row(exec, path)) {
+    const GridScratchSize board = size_own_board<Tuning>(path, splits_rows());
+    if (board.counters > 0) {
+      owner_ = exec;
+      counters_ = Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"),
+                                         board.counters);
+      slots_ = allocate<char>(exec, "spikelet::spmv::slots", board.bytes);
+    }
+
+    const std::int64_t tiles = path.template tiles<Tuning>();
+    if (tiles <= tiles_without_table) return;
+    cuts_ = allocate<Cut>(exec, "spikelet::spmv::cuts", tiles + 1);
+    launch_range("spikelet::spmv::find_cuts", exec, tiles + 1,
+                 StoreCut<Tuning, Offset>{path, cuts_.data()});
+  }
+
+  std::int64_t longest_row() const { return longest_row_; }
+
+  /// Kernels of one instance run in turn, so only the instance that made the board may use it.
+  template <class Offset>
+  Tiling<Offset> tiling(const Exec& exec, const MergePath<Offset>& path) const {
+    Tiling<Offset> result{path, cuts_.data(), splits_rows()};
+    if (owner_ == exec) {
+      result.board = {counters_.data(), slots_.data()};
+      result.board_size = {static_cast<int>(counters_.size()), slots_.size()};
+    }
+    return result;
+  }
+
+  std::size_t bytes() const {
+    return (cuts_.size() * sizeof(Cut)) + (counters_.size() * sizeof(unsigned)) + slots_.size();
+  }
+
+ private:
+  /// A search among so few is short, and a table would be large beside the matrix.
+  static constexpr int tiles_without_table = 2;
+
+  bool splits_rows() const { return longest_row_ > Tuning::whole_row; }
+
+  std::int64_t longest_row_ = 0;
+
+  Buffer<Cut, Exec> cuts_;
+
+  std::optional<Exec> owner_;
+  Buffer<unsigned, Exec> counters_;
+  Buffer<char, Exec> slots_;
+};
+
+}  // namespace spikelet::detail::spmv_kernels

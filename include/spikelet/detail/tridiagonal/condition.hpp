@@ -1,0 +1,91 @@
+// The test that tells the noise of a singular matrix from a solution. A row of |A||x| over the
+// largest |b| is a lower bound of the condition number that no scaling of columns changes. With
+// each row divided by its size, it is one that no scaling of rows changes. One row must reach the
+// limit in both, so that neither scaling alone is taken for singularity.
+#pragma once
+
+#include <spikelet/detail/tridiagonal/profile.hpp>
+#include <spikelet/detail/tridiagonal/spike/access.hpp>
+
+namespace spikelet::detail::tridiagonal {
+
+/// Of one right-hand side.
+template <class V>
+class ConditionTest {
+  using Real = RealOf<V>;
+  using L = Log<Real>;
+  using Element = ElementOf<Real>;
+
+ public:
+  /// Where all rows sum to zero the matrix is known to be singular, and what is left to ask is
+  /// whether x is noise. Then either bound will do, and the noise, a constant, counts once for each
+  /// of the `rows`.
+  template <int K>
+  KOKKOS_FORCEINLINE_FUNCTION ConditionTest(const Profile<Real, K>& whole, int column, Element rows)
+      : load_(L::load(whole.load[column])),
+        relative_load_(L::load(whole.relative_load[column])),
+        least_x_(L::where(whole.anchored, relative_load_, load_ - L::load(whole.largest_row))),
+        anchored_(whole.anchored) {
+    constexpr Element unit = 1 / singular_condition<Element>;
+    weight_ = select(anchored_, Real(+unit), Real(unit * rows));
+  }
+
+  /// Whether `fails` can be true, given a bound on |x|. It needs no matrix.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> suspects(const Real& x_bound) const {
+    constexpr auto rounding = L::octave / 2;
+    return L::less(least_x_, L::of(weight_ * x_bound) - (L::of_one - rounding));
+  }
+
+  template <int N>
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> suspects(const V (&x)[N]) const {
+    Real sum = magnitude(x[0]);
+    SPIKELET_UNROLL_ALWAYS
+    for (int k = 1; k < N; ++k) sum += magnitude(x[k]);
+    return suspects(sum);
+  }
+
+  /// For a partition whose unknowns have been written. Its neighbours' terms are left out.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> fails(const Problem<ElementOf<V>>& problem,
+                                              const Spot& spot, RowRange range) const {
+    Rows<V, 1> rows;
+    read_rows(problem, Spots<1>{{spot}}, range, rows);
+    clear_corners(problem, range, rows);
+    V x[partition_rows];
+    Run<V, ElementOf<V>>(problem.x, spot, range.begin).read(x, 0, range.count);
+    const auto term = [&](const V& entry, const V& unknown) {
+      return magnitude(entry * (unknown * weight_));
+    };
+    V previous(0);
+    MaskOf<V> failed = false;
+    SPIKELET_UNROLL
+    for (int k = 0; k < partition_rows; ++k) {
+      if (k >= range.count) break;
+      const V next = k + 1 < partition_rows ? x[(k + 1) % partition_rows] : V(0);
+      const auto terms = L::of(term(rows.lower[k], previous) + term(rows.diag[k], x[k]) +
+                               term(rows.upper[k], next));
+      const auto size = L::of(row_size(rows.lower[k], rows.diag[k], rows.upper[k]));
+      const MaskOf<V> plain = L::less(load_, terms);
+      const MaskOf<V> scaled = L::less(relative_load_, terms - size);
+      failed = failed ||
+               (!L::vanishes(terms) && ((plain && scaled) || (!anchored_ && (plain || scaled))));
+      previous = x[k];
+    }
+    return failed;
+  }
+
+ private:
+  typename L::Value load_;
+  typename L::Value relative_load_;
+  typename L::Value least_x_;
+  MaskOf<V> anchored_;
+  Real weight_;
+};
+
+template <class V>
+SPIKELET_RARE_FUNCTION MaskOf<V> shows_singular(ConditionTest<V> test,
+                                                Problem<ElementOf<V>> problem, Spot spot,
+                                                RowRange range) {
+  return test.fails(problem, spot, range);
+}
+
+}  // namespace spikelet::detail::tridiagonal

@@ -1,0 +1,316 @@
+// What one thread reduces to a pair before the tree, and finishes after it: a cell. A leaf has
+// `cells()` of them in each system, and keeps a `Memory` between the two steps.
+#pragma once
+
+#include <spikelet/detail/tridiagonal/condition.hpp>
+#include <spikelet/detail/tridiagonal/residual.hpp>
+#include <spikelet/detail/tridiagonal/spike/access.hpp>
+#include <spikelet/detail/tridiagonal/spike/merge.hpp>
+
+#include <cstdint>
+
+namespace spikelet::detail::tridiagonal {
+
+/// What finishing has shown about each right-hand side.
+template <class V, int K>
+struct Findings {
+  MaskOf<V> not_finite[K];
+  MaskOf<V> singular[K];
+  Residual<RealOf<V>, K> residual;
+
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int column = 0, int slot = 0) const {
+    return Trouble<V>{singular[column], not_finite[column]}.status(slot);
+  }
+};
+
+struct Untested {};
+
+/// A cell is a partition of the caller's rows. The common case is straight-line code: partial
+/// pivoting, with a short last partition padded by rows of the identity. Only a `general` leaf has
+/// the other eliminations and the residual, and takes corners with any number of rows.
+template <class V, int K, bool general = false>
+struct RowLeaf {
+  using Value = V;
+  using Input = Rows<V, K>;
+  using Memory = Interior<V, K>;
+  static constexpr int columns = K;
+  static constexpr int cell_rows = partition_rows;
+  static constexpr bool is_plain = !general;
+
+  Problem<ElementOf<V>> problem;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const {
+    return count_partitions(problem.rows());
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return general && problem.checked; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<K>& spots, std::int64_t cell,
+                                        Input& rows) const {
+    read_rows(problem, spots, rows_of_partition<!general>(problem.rows(), cell), rows);
+  }
+
+  template <class Vote = RareVote>
+  KOKKOS_INLINE_FUNCTION Reduced<V, K> reduce(Input& rows, std::int64_t cell, Memory& memory,
+                                              Trouble<V>& trouble, Vote vote = {}) const {
+    const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
+    clear_corners(problem, range, rows);
+    Profile<RealOf<V>, K> profile;
+    const MaskOf<V> graded = take_profile(rows, range.count, profile, vote.allowed);
+    if constexpr (general) {
+      if (problem.pivoting != Pivoting::partial) {
+        const bool with_blocks = problem.pivoting == Pivoting::diagonal;
+        return {eliminate_on_diagonal(rows, range.count, with_blocks, memory, trouble), profile};
+      }
+    }
+    const int count = general ? range.count : partition_rows;
+    if constexpr (!Vote::is_rare) {
+      return {eliminate_with_exchanges(rows, count, ByVote<V>{graded}, memory, trouble), profile};
+    } else {
+      if (any_of(graded)) [[unlikely]] {
+        const auto voted = eliminate_graded(rows, count, graded, trouble);
+        memory = voted.kept;
+        trouble = voted.trouble;
+        return {voted.pair, profile};
+      }
+      return {eliminate_with_exchanges(rows, count, ByMagnitude{}, memory, trouble), profile};
+    }
+  }
+
+  /// Pivots by magnitude, whatever the rows.
+  template <class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> reduce_quickly(Input& rows, std::int64_t cell,
+                                                        Memory& memory, Watch& watch) const {
+    const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+    clear_corners(problem, range, rows);
+    watch.see(rows, range.count);
+    return eliminate_with_exchanges(rows, partition_rows, ByMagnitude{}, memory, watch.pivots);
+  }
+
+  /// `whole` is the profile of the whole system, or `Untested`.
+  template <class Whole>
+  KOKKOS_INLINE_FUNCTION void finish(const Spots<K>& spots, std::int64_t cell, const Memory& memory,
+                                     const Ends<V, K>& ends, const Whole& whole,
+                                     Findings<V, K>& findings) const {
+    const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
+    const Unknowns<V, K> unknowns =
+        substitute_back(memory, general ? range.count : partition_rows, ends);
+    SPIKELET_UNROLL
+    for (int column = 0; column < K; ++column) {
+      const V* x = unknowns.x[column];
+      findings.not_finite[column] =
+          findings.not_finite[column] || !(is_finite(x[0]) && is_finite(x[1]));
+    }
+    if constexpr (general) {
+      if (problem.checked) {
+        Rows<V, K> rows;
+        read_rows(problem, spots, range, rows);
+        clear_corners(problem, range, rows);
+        findings.residual.include(measure(rows, range.count, ends, unknowns));
+      }
+    }
+    write_unknowns(problem, spots, range, unknowns);
+    test_condition(spots, range, unknowns, whole, findings);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static void test_condition(const Spots<K>& /*spots*/,
+                                                         RowRange /*range*/,
+                                                         const Unknowns<V, K>& /*unknowns*/,
+                                                         Untested /*whole*/,
+                                                         Findings<V, K>& /*findings*/) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void test_condition(const Spots<K>& spots, RowRange range,
+                                                  const Unknowns<V, K>& unknowns,
+                                                  const Profile<RealOf<V>, K>& whole,
+                                                  Findings<V, K>& findings) const {
+    SPIKELET_UNROLL
+    for (int column = 0; column < K; ++column) {
+      const ConditionTest<V> test(whole, column, problem.whole_rows);
+      if (problem.checks_condition && any_of(test.suspects(unknowns.x[column]))) [[unlikely]] {
+        const MaskOf<V> failed = shows_singular(test, problem, spots.of[column], range);
+        if (is_checked()) {
+          RealOf<V>& mark = findings.residual.singular[column];
+          mark = select(failed, RealOf<V>(1), mark);
+        } else {
+          findings.singular[column] = findings.singular[column] || failed;
+        }
+      }
+    }
+  }
+};
+
+inline constexpr int pair_words = sizeof(Pair<double>) / sizeof(double);
+inline constexpr int ends_words = sizeof(Ends<double>) / sizeof(double);
+
+/// Pairs or ends in global memory. Between levels each word has a row of its own, so that
+/// neighbouring threads read neighbouring words.
+template <class T>
+struct Table {
+  T* data = nullptr;
+  std::int64_t place_step = 0;
+  std::int64_t word_step = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t place, int word) const {
+    return data[(place * place_step) + (word * word_step)];
+  }
+};
+
+/// Where two levels meet. A place's profile is its own on the way up, and its whole system's on
+/// the way down.
+template <class T>
+struct Link {
+  Table<T> pairs{};
+  Table<T> ends{};
+  Profile<RealOf<T>>* profiles = nullptr;
+};
+
+/// Calls `body(word, entry)` for one right-hand side's pair, in the order of a `Pair<T>`.
+template <class PairType, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void each_word(PairType& pair, int column, const Body& body) {
+  SPIKELET_UNROLL
+  for (int i = 0; i < 2; ++i) {
+    const int start = i * pair_words / 2;
+    SPIKELET_UNROLL
+    for (int end = 0; end < 4; ++end) body(start + end, pair.rows[i].a[end]);
+    body(start + 4, pair.rows[i].rhs[column]);
+  }
+}
+
+/// A cell is the pair of a segment of the level below. Places run over (system, segment).
+template <class T>
+struct PairLeaf {
+  using Value = T;
+  using Input = Reduced<T>;
+  struct Memory {};
+  static constexpr int columns = 1;
+  static constexpr int cell_rows = 0;
+  static constexpr bool is_plain = true;
+
+  Link<T> below;
+  std::int64_t segments;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return segments; }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_checked() { return false; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<1>& spots, std::int64_t cell,
+                                        Input& run) const {
+    const std::int64_t place = (spots.of[0].inner * segments) + cell;
+    each_word(run.pair, 0, [&](int word, T& entry) { entry = below.pairs(place, word); });
+    run.profile = below.profiles[place];
+  }
+
+  template <class Vote>
+  KOKKOS_FORCEINLINE_FUNCTION static Reduced<T> reduce(const Input& run, std::int64_t /*cell*/,
+                                                       Memory& /*memory*/, Trouble<T>& /*trouble*/,
+                                                       Vote /*vote*/) {
+    return run;
+  }
+
+  template <class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION static Pair<T> reduce_quickly(const Input& run, std::int64_t /*cell*/,
+                                                            Memory& /*memory*/, Watch& watch) {
+    watch.see(run.profile);
+    return run.pair;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<1>& spots, std::int64_t cell,
+                                          const Memory& /*memory*/, const Ends<T>& ends,
+                                          const Profile<RealOf<T>>& whole,
+                                          Findings<T, 1>& /*findings*/) const {
+    const std::int64_t place = (spots.of[0].inner * segments) + cell;
+    SPIKELET_UNROLL
+    for (int end = 0; end < ends_words; ++end) below.ends(place, end) = ends.x[0][end];
+    below.profiles[place] = whole;
+  }
+};
+
+/// A cell is two of `Half`'s, merged in registers, so that one team reaches twice as far.
+template <class Half>
+struct Doubled {
+  using Value = typename Half::Value;
+  static constexpr int columns = Half::columns;
+  static constexpr int cell_rows = 2 * Half::cell_rows;
+  static constexpr bool is_plain = Half::is_plain;
+  struct Input {
+    typename Half::Input left;
+    typename Half::Input right;
+  };
+  struct Memory {
+    typename Half::Memory left;
+    typename Half::Memory right;
+    Joint<Value, columns> joint;
+  };
+
+  Half half;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return divide_up(half.cells(), 2); }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return half.is_checked(); }
+
+  // Both halves' loads are in flight before either is used. A missing half repeats the other.
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<columns>& spots, std::int64_t cell,
+                                        Input& input) const {
+    half.read(spots, 2 * cell, input.left);
+    half.read(spots, (2 * cell) + ((2 * cell) + 1 < half.cells() ? 1 : 0), input.right);
+  }
+
+  template <class Vote>
+  KOKKOS_FORCEINLINE_FUNCTION Reduced<Value, columns> reduce(Input& input, std::int64_t cell,
+                                                             Memory& memory,
+                                                             Trouble<Value>& trouble,
+                                                             Vote vote) const {
+    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble, vote);
+    if ((2 * cell) + 1 == half.cells()) return left;
+    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble, vote);
+    return merge(left, right, memory.joint, trouble, vote);
+  }
+
+  template <class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION Pair<Value, columns> reduce_quickly(Input& input, std::int64_t cell,
+                                                                  Memory& memory,
+                                                                  Watch& watch) const {
+    const auto left = half.reduce_quickly(input.left, 2 * cell, memory.left, watch);
+    if ((2 * cell) + 1 == half.cells()) return left;
+    const auto right = half.reduce_quickly(input.right, (2 * cell) + 1, memory.right, watch);
+    return merge_pairs(left, right, ByMagnitude{}, memory.joint, watch.pivots);
+  }
+
+  template <class Whole>
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<columns>& spots, std::int64_t cell,
+                                          const Memory& memory, const Ends<Value, columns>& ends,
+                                          const Whole& whole,
+                                          Findings<Value, columns>& findings) const {
+    Ends<Value, columns> left = ends;
+    if ((2 * cell) + 1 < half.cells()) {
+      Ends<Value, columns> right;
+      split(memory.joint, ends, left, right);
+      half.finish(spots, (2 * cell) + 1, memory.right, right, whole, findings);
+    }
+    half.finish(spots, 2 * cell, memory.left, left, whole, findings);
+  }
+};
+
+template <class Leaf>
+inline constexpr bool is_doubled = false;
+template <class Half>
+inline constexpr bool is_doubled<Doubled<Half>> = true;
+
+template <class Leaf>
+KOKKOS_FORCEINLINE_FUNCTION const auto& problem_of_leaf(const Leaf& leaf) {
+  if constexpr (is_doubled<Leaf>) {
+    return problem_of_leaf(leaf.half);
+  } else {
+    return leaf.problem;
+  }
+}
+
+/// A leaf from the members of its innermost half.
+template <class Leaf, class... Members>
+Leaf make_leaf(const Members&... members) {
+  if constexpr (is_doubled<Leaf>) {
+    return {make_leaf<decltype(Leaf::half)>(members...)};
+  } else {
+    return {members...};
+  }
+}
+
+}  // namespace spikelet::detail::tridiagonal

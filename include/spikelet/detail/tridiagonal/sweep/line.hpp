@@ -1,0 +1,71 @@
+// The elimination of whole systems from top to bottom, one in each slot of a pack. With no
+// neighbours to leave open it has no spikes: it is a third of the partitions' work, and its growth
+// is at most 2 at any length.
+#pragma once
+
+#include <spikelet/detail/tridiagonal/profile.hpp>
+
+namespace spikelet::detail::tridiagonal {
+
+template <class V>
+struct SweepLine {
+  using L = Log<RealOf<V>>;
+  /// Gives an unknown from the two that follow it.
+  using Formula = Equation<V, 2, 1>;
+
+  /// What is left of the last row to enter. It starts by setting x[-1] to zero.
+  Formula carried{{V(0), V(1)}, {V(0)}};
+  Trouble<V> trouble;
+  V here = V(0);  ///< on the way back, the unknown that `leave` will return
+  V next = V(0);
+  typename L::Value largest_row = L::constant(0);
+  Load<RealOf<V>> load;
+  RealOf<V> x_bound = RealOf<V>(0);
+
+  /// Takes row k, and returns the formula for x[k-1]. The corners must be zero.
+  KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
+                                            const V& b) {
+    auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
+    Equation<V, 3, 1> newer{{upper, diag, lower}, {b}};
+    const auto size = L::of(row_size(lower, diag, upper));
+    largest_row = L::max(largest_row, size);
+    load.include(size, magnitude(b));
+    swap_if(has_smaller_pivot(pivot, newer) && !can_stay(lower, diag), pivot, newer);
+    const Formula formula = isolate(pivot, trouble);
+    carried = substitute(formula, newer);
+    return formula;
+  }
+
+  /// Follows the last row, which every NaN or Inf of the input has reached.
+  KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
+    here = isolate(carried, trouble).rhs[0];
+    trouble.overflow = trouble.overflow || !is_finite(here) || L::is_not_finite(largest_row);
+  }
+
+  /// Takes what `enter` gave for row k, and returns x[k].
+  KOKKOS_FORCEINLINE_FUNCTION V leave(const Formula& formula) {
+    const V x = here;
+    here = evaluate(formula, 0, next, x);
+    next = x;
+    x_bound = larger(x_bound, magnitude(x));
+    return x;
+  }
+
+  /// Each unknown enters the next formula, so x[-1] is finite only if all are. After a zero pivot
+  /// they may overflow, and the pivot is the cause to report.
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
+    const Status found = trouble.status(slot);
+    return found != Status::ok || element(is_finite(here), slot) ? found : Status::not_finite;
+  }
+
+ private:
+  /// Whether the carried row would change the next diagonal by less than its size. Then it is a
+  /// stable pivot under any scaling, where an exchange with a row that is only scaled up is not.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> can_stay(const V& lower, const V& diag) const {
+    const auto pivot = L::of(magnitude(carried.a[1]));
+    return !L::vanishes(pivot) && L::less(L::of(magnitude(lower)) - L::of(magnitude(diag)),
+                                          pivot - L::of(magnitude(carried.a[0])));
+  }
+};
+
+}  // namespace spikelet::detail::tridiagonal

@@ -1,0 +1,197 @@
+// A CPU's way with a batch: its systems alone fill the SIMD lanes and the threads, so each is swept
+// whole. The two kernels differ in the order in which they walk through memory.
+#pragma once
+
+#include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+#include <spikelet/detail/tridiagonal/spike/look_ahead.hpp>
+#include <spikelet/detail/tridiagonal/sweep/line.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail::tridiagonal {
+
+template <class V>
+struct SweepTask {
+  using Leaf = RowLeaf<V, 1>;
+
+  Leaf leaf;
+  Grid grid;
+  Status* statuses;
+
+  void report(const Tile<Leaf>& tile, int line, const SweepLine<V>& state) const {
+    const Spots<1> spots = tile.spots(line);
+    const MaskOf<V> singular =
+        leaf.problem.checks_condition ? test_condition(spots, state) : MaskOf<V>(false);
+    for (int slot = 0; slot < pack_size<V>; ++slot) {
+      statuses[tile.system(spots.of[0], slot)] =
+          worse(state.status(slot), element(singular, slot) ? Status::singular : Status::ok);
+    }
+  }
+
+ private:
+  /// Reads the matrix and x again only where x is large.
+  MaskOf<V> test_condition(const Spots<1>& spots, const SweepLine<V>& state) const {
+    const auto& problem = leaf.problem;
+    Profile<RealOf<V>> whole{};
+    whole.largest_row = SweepLine<V>::L::store(state.largest_row);
+    whole.set_load(0, state.load);
+    const auto test = [&] { return ConditionTest<V>(whole, 0, problem.whole_rows); };
+    // The first anchor that is found raises the limit.
+    for (std::int64_t cell = 0;; ++cell) {
+      if (!any_of(test().suspects(state.x_bound))) return false;
+      if (cell == leaf.cells() || !any_of(!whole.anchored)) break;
+      const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+      Rows<V, 1> rows;
+      read_rows(problem, spots, range, rows);
+      clear_corners(problem, range, rows);
+      whole.anchored = whole.anchored || is_anchored(rows, range.count);
+    }
+    MaskOf<V> failed = false;
+    for (std::int64_t cell = 0; cell < leaf.cells(); ++cell) {
+      failed = failed || shows_singular(test(), problem, spots.of[0],
+                                        rows_of_partition<true>(problem.rows(), cell));
+    }
+    return failed;
+  }
+};
+
+/// For contiguous systems: one line after another, a partition at a time.
+template <class Step>
+struct SweepAlong {
+  using V = typename Step::Value;
+  using Leaf = RowLeaf<V, 1>;
+
+  SweepTask<V> task;
+
+  void operator()(std::int64_t team) const {
+    const auto& problem = task.leaf.problem;
+    const Tile<Leaf> tile(task.grid, team);
+    const LookAhead<Leaf> ahead(task.leaf, tile, team);
+    typename SweepLine<V>::Formula formulas[Step::capacity / partition_rows][partition_rows];
+    for (int line = 0; line < tile.lines; ++line) {
+      const Spots<1> spots = tile.spots(line);
+      SweepLine<V> state;
+      for (int cell = 0; cell < tile.cells; ++cell) {
+        const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+        Rows<V, 1> rows;
+        read_rows(problem, spots, range, rows);
+        ahead.for_reducing({line, cell});
+        clear_corners(problem, range, rows);
+        SPIKELET_UNROLL_ALWAYS
+        for (int k = 0; k < partition_rows; ++k) {
+          formulas[cell][k] =
+              state.enter(rows.lower[k], rows.diag[k], rows.upper[k], rows.rhs[0][k]);
+        }
+      }
+      state.turn_back();
+      for (int cell = tile.cells - 1; cell >= 0; --cell) {
+        Unknowns<V, 1> unknowns;
+        SPIKELET_UNROLL_ALWAYS
+        for (int k = partition_rows - 1; k >= 0; --k)
+          unknowns.x[0][k] = state.leave(formulas[cell][k]);
+        write_unknowns(problem, spots, rows_of_partition<true>(problem.rows(), cell), unknowns);
+      }
+      task.report(tile, line, state);
+    }
+  }
+};
+
+/// For interleaved systems: one row after another, across a tile that is as wide as fits.
+template <class Step>
+struct SweepAcross {
+  using V = typename Step::Value;
+  using T = ElementOf<V>;
+  using Formula = typename SweepLine<V>::Formula;
+
+  SweepTask<V> task;
+
+  void operator()(std::int64_t team) const {
+    const Problem<T>& problem = task.leaf.problem;
+    const Tile<RowLeaf<V, 1>> tile(task.grid, team);
+    const int shift = problem.transposed ? 1 : 0;
+    Line lines[Step::most_lines];
+    for (int i = 0; i < tile.lines; ++i) {
+      const Spot spot = tile.spots(i).of[0];
+      lines[i] = {{problem.lower, spot, -shift}, {problem.diag, spot, 0},
+                  {problem.upper, spot, shift},  {problem.b, spot, 0},
+                  {problem.x, spot, 0},          SweepLine<V>()};
+    }
+
+    Formula formulas[Step::capacity];
+    eliminate(lines, tile.lines, formulas);
+    substitute_back(lines, tile.lines, formulas);
+    for (int i = 0; i < tile.lines; ++i) task.report(tile, i, lines[i].state);
+  }
+
+ private:
+  struct Line {
+    Run<V, const T> lower, diag, upper, b;
+    Run<V, T> x;
+    SweepLine<V> state;
+  };
+
+  int rows() const { return static_cast<int>(task.leaf.problem.rows()); }
+  static bool starts_cache_line(int line) { return line % lines_in_cache_line<V> == 0; }
+
+  void eliminate(Line* lines, int count, Formula* formulas) const {
+    const bool conjugated = task.leaf.problem.conjugated;
+    const auto entry = [&](const V& value) { return conjugated ? conjugate(value) : value; };
+    const int ahead = divide_up(+Step::lines_ahead, count);
+    for (int row = 0; row < rows(); ++row) {
+      for (int i = 0; i < count; ++i) {
+        Line& line = lines[i];
+        if (starts_cache_line(i) && row + ahead + 1 < rows()) {
+          for (const auto* run : {&line.lower, &line.diag, &line.upper, &line.b})
+            run->prefetch_row(row + ahead);
+        }
+        *formulas++ = line.state.enter(
+            row > 0 ? entry(line.lower.read(row)) : V(0), entry(line.diag.read(row)),
+            row + 1 < rows() ? entry(line.upper.read(row)) : V(0), line.b.read(row));
+      }
+    }
+  }
+
+  void substitute_back(Line* lines, int count, const Formula* formulas) const {
+    for (int i = 0; i < count; ++i) lines[i].state.turn_back();
+    const int ahead = divide_up(2 * Step::lines_ahead, count);
+    for (int row = rows() - 1; row >= 0; --row) {
+      for (int i = 0; i < count; ++i) {
+        Line& line = lines[i];
+        if (starts_cache_line(i) && row >= ahead) line.x.prefetch_row(row - ahead);
+        line.x.write_row(row, line.state.leave(formulas[(row * count) + i]));
+      }
+    }
+  }
+};
+
+/// Returns false, and does nothing, for a problem that does not suit, or where `Step` is void. The
+/// choice does not depend on the number of threads, so neither do the bits.
+template <class Step, class Exec, class T>
+bool sweep([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Problem<T>& problem,
+           [[maybe_unused]] Status* statuses) {
+  if constexpr (std::is_void_v<Step>) {
+    return false;
+  } else {
+    using V = typename Step::Value;
+    const std::int64_t rows = problem.rows();
+    if (problem.checked || problem.has_lower_corner || problem.has_upper_corner || rows == 0 ||
+        rows > Step::capacity || problem.batch.systems() < Step::fewest_systems) {
+      return false;
+    }
+    const int cells = static_cast<int>(count_partitions(rows));
+    const int lines = std::min(Step::capacity / static_cast<int>(rows), +Step::most_lines);
+    const bool across = problem.is_interleaved();
+    const SweepTask<V> task{{problem},
+                            make_grid<RowLeaf<V, 1>>(cells, {cells}, problem.batch, across,
+                                                     {lines, exec.concurrency()}),
+                            statuses};
+    const char* label = "spikelet::tridiagonal::sweep";
+    across ? launch_range(label, exec, task.grid.teams, SweepAcross<Step>{task})
+           : launch_range(label, exec, task.grid.teams, SweepAlong<Step>{task});
+    return true;
+  }
+}
+
+}  // namespace spikelet::detail::tridiagonal

@@ -1,0 +1,110 @@
+// The shapes of the kernels, by back end.
+#pragma once
+
+#include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+
+#include <type_traits>
+
+namespace spikelet::detail::tridiagonal {
+
+/// One kernel's shape. `Resident` teams share a multiprocessor when finishing, and `Reducing` when
+/// reducing; with `Reducing` 0, one kernel does both.
+template <class LeafType, int Width, int Threads, int LeastLines, int Resident = 0,
+          int Reducing = 0>
+struct Step {
+  using Leaf = LeafType;
+  using Shape = TeamShape<Width, Threads / Width, Flow::lockstep, Resident>;
+  using ReducingShape = TeamShape<Width, Threads / Width, Flow::lockstep, Reducing>;
+  static constexpr bool reduces_apart = Reducing > 0;
+  static constexpr int threads = Threads;
+  static constexpr bool is_one_thread = Width == 1;
+  /// Whether tiles are first tried by `QuickKernel`. A CPU's tiles depend on its threads, and its
+  /// bits must not. Two functions may fuse a complex product differently.
+  static constexpr bool tries_quickly =
+      !is_one_thread && Leaf::is_plain && !is_complex<typename Leaf::Value>;
+  /// Whether a team prefetches the caller's rows, which only pays on a CPU.
+  static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
+  /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
+  static constexpr int least_lines = LeastLines;
+  static constexpr int streaming_lines = 16;
+  /// Contiguous lines in a tile of two passes. On a device, more lines make a lower tree.
+  static constexpr int contiguous_lines = Width > 1 ? 8 : 1;
+  /// Where packs take segments of one system: how many to aim for, and their fewest cells.
+  static constexpr int packed_segments = 64;
+  static constexpr int shortest_segment = 8;
+};
+
+/// The shape of the kernel whose teams wait for each other.
+template <class T, int Width>
+struct OneLaunchStep {
+  static constexpr int threads = 128;
+  using Shape = TeamShape<Width, threads / Width, Flow::lockstep, 1>;
+  /// Scratch memory holds a node for each, beside those of the threads.
+  static constexpr int most_segments = sizeof(T) > 8 ? 64 : 128;
+  /// The polls before a team gives up: some tens of microseconds.
+  static constexpr int patience = 128;
+  /// About one for each multiprocessor. The host, where only tests come, pretends to be a card.
+  template <class Exec>
+  static int most_teams(const Exec& exec) {
+    return is_device<Exec> ? exec.concurrency() / 2048 : 128;
+  }
+};
+
+/// The shape of the sweeps.
+template <class V>
+struct SweepStep {
+  using Value = V;
+  /// The formulas on a thread's stack, and so the most rows.
+  static constexpr int capacity = 16384;
+  /// Fewer would leave half of a pack empty, where partitions can fill it.
+  static constexpr int fewest_systems = pack_size<V> > 4 ? (pack_size<V> / 2) + 1 : 3;
+  static constexpr int most_lines = 32;
+  /// How far the prefetches of interleaved rows run ahead.
+  static constexpr int lines_ahead = 16;
+};
+
+/// `Sweep` is for a CPU's batches with no corners and no residual, and `Few` for long systems too
+/// few to fill a device. Of the other solves, `Own` is for systems with a matrix each, `Long` for
+/// those that fit one team only if it is larger, `Shared` for right-hand sides of one matrix,
+/// `General` for every solve that needs the general leaf, and `Upper` for the levels of pairs.
+template <class T, int Width>
+struct DeviceTuning {
+  static constexpr bool is_large = sizeof(T) > 8;
+  static constexpr int threads = is_large ? 128 : 256;
+  static constexpr int sector = 32 / sizeof(T);
+  // Both passes must round alike, and two kernels may fuse a complex product differently.
+  static constexpr int apart = is_complex<T> ? 0 : 1;
+
+  using Own = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
+  using Long = std::conditional_t<is_complex<T>, Own,
+                                  Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
+  using Few = OneLaunchStep<T, Width>;
+  using Sweep = void;
+  using Shared =
+      Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
+  using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
+  using Upper = Step<Doubled<Doubled<PairLeaf<T>>>, Width, threads, 1, 1>;
+};
+
+/// One thread runs a whole team, with one line in each slot of a pack. Interleaved tiles are as
+/// wide as they can be, since each of their rows may cost a walk of the page table.
+template <class T, class V>
+struct HostTuning {
+  using Own = Step<RowLeaf<V, 1>, 1, 128, 16>;
+  using Long = Step<RowLeaf<V, 1>, 1, 1024, divide_up<int>(32, sizeof(V))>;
+  using Few = void;
+  using Sweep = SweepStep<V>;
+  using Shared = Step<RowLeaf<V, 4>, 1, 128, 2>;
+  using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
+  using Upper = Step<PairLeaf<T>, 1, 256, 1>;
+};
+
+/// With wider packs, a `Long` tile or a sweep would overflow the 2 MB of stack that a thread gets
+/// under `ulimit -s unlimited`.
+inline constexpr int widest_pack_bytes = 32;
+
+template <class Exec, class T>
+using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>,
+                                     HostTuning<T, PackOf<Exec, T, widest_pack_bytes>>>;
+
+}  // namespace spikelet::detail::tridiagonal

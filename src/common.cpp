@@ -1,0 +1,8 @@
+// The kernels that all jobs share, on each execution space that the library is compiled for.
+#include <spikelet/detail/common/pattern_check.hpp>
+#include <spikelet/detail/common/tally.hpp>
+
+namespace spikelet::detail {
+SPIKELET_EACH_SPACE(SPIKELET_PATTERN_CHECK_INSTANCES, )
+SPIKELET_EACH_SPACE(SPIKELET_TALLY_INSTANCES, )
+}  // namespace spikelet::detail

@@ -1,68 +1,74 @@
 // Sparse matrix times vectors, ordinary and generalized. See docs/spmv.md.
-//
-// A is a `CsrView` or a `KokkosSparse::CrsMatrix`. x, y and z are Views of one vector, or of many
-// as (row, vector). A product only queues work: it allocates nothing and does not fence. Wrong
-// extents, and an x that shares memory with the output, throw `std::invalid_argument`.
 #pragma once
 
 #include <spikelet/core/csr.hpp>
 #include <spikelet/core/validate.hpp>
-#include <spikelet/detail/spmv/ordered.hpp>
-#include <spikelet/detail/spmv/product.hpp>
-#include <spikelet/detail/spmv/scatter.hpp>
-#include <spikelet/detail/spmv/tuning.hpp>
+#include <spikelet/detail/common/region.hpp>
+#include <spikelet/detail/spmv/driver.hpp>
+#include <spikelet/detail/spmv/views.hpp>
+#include <spikelet/detail/spmv/wrong_type.hpp>
 #include <spikelet/spmv/arguments.hpp>
 #include <spikelet/spmv/plan.hpp>
 #include <spikelet/spmv/semirings.hpp>
 
-#include <concepts>
 #include <cstddef>
 
 namespace spikelet {
 
-/// y = alpha A x + beta y. At beta = 0, y is not read; at alpha = 0, neither A nor x is.
-/// To capture a product in a CUDA or HIP graph, use a `SpmvPlan`.
+/// y = alpha A x + beta y. A is a `CsrView` or a `KokkosSparse::CrsMatrix`; x and y hold one
+/// vector, or many as (row, vector). At beta = 0, y is not read; at alpha = 0, neither A nor x is.
+/// Does not allocate or fence; to capture a product in a CUDA or HIP graph, use a `SpmvPlan`.
+/// Throws `std::invalid_argument` for a wrong extent, or if y overlaps an A or x that is read.
 template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
 void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
           const ValueOf<Y>& beta, const Y& y) {
   namespace steps = detail::spmv_kernels;
-  const CsrOf<Matrix>& matrix = A;
-  const auto form = steps::scaled_form("spmv", Op::plain, alpha, matrix, x, beta, y);
-  if (detail::is_zero(alpha)) return steps::scale(exec, form);
-  steps::multiply_without_plan<steps::DefaultTuning<Exec>, steps::may_hold_many<X, Y>>(exec, matrix,
-                                                                                       form);
+  const detail::Region region("spikelet::spmv");
+  steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
+      exec, steps::NoPlan{}, alpha, steps::csr_of(A), detail::as_input<2>(x), beta,
+      detail::as_output<2>(y), steps::Plain{});
 }
 
-/// y = alpha op(A) x + beta y. A transposed product adds atomically, so its last bits may differ
-/// from run to run; a plan's do not.
+/// y = alpha op(A) x + beta y, with the shapes and errors of the plain form. Does not fence.
+/// A transposed product adds atomically, so unlike a plan's, its last bits may vary between runs.
+template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
+  requires ScalarProduct<Matrix, X, Y>
+void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
+          const ValueOf<Y>& beta, const Y& y, Op op) {
+  namespace steps = detail::spmv_kernels;
+  const detail::Region region("spikelet::spmv");
+  steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
+      exec, steps::NoPlan{}, alpha, steps::csr_of(A), detail::as_input<2>(x), beta,
+      detail::as_output<2>(y), op);
+}
+
+/// y = alpha op(A) x + beta y: another spelling of the form with `op` last.
 template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
 void spmv(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
           const ValueOf<Y>& beta, const Y& y) {
-  namespace steps = detail::spmv_kernels;
-  if (op == Op::plain) return spikelet::spmv(exec, alpha, A, x, beta, y);
-  const CsrOf<Matrix>& matrix = A;
-  const auto form = steps::scaled_form("spmv", op, alpha, matrix, x, beta, y);
-  if (detail::is_zero(alpha)) return steps::scale(exec, form);
-  steps::scatter<steps::DefaultTuning<Exec>>(exec, matrix, form, op == Op::conjugate_transposed);
+  spikelet::spmv(exec, alpha, A, x, beta, y, op);
 }
 
-/// z[i] = reduce(y[i], combine(A[i, j], x[j]) over the stored entries of row i). `reduce` is
-/// associative and commutative, and needs no identity. z may be the same view as y.
+/// z[i] = reduce(y[i], combine(A[i, j], x[j]) over the stored entries of row i), for one vector or
+/// many as (row, vector). `reduce` is associative and commutative, and needs no identity.
+/// Does not allocate or fence. z may be the same view as y; any other overlap with z, or a wrong
+/// extent, throws `std::invalid_argument`.
 template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
           VectorsOut<Exec> Z, class Combine, class Reduce>
   requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
 void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                       const Combine& combine, const Reduce& reduce) {
   namespace steps = detail::spmv_kernels;
-  const CsrOf<Matrix>& matrix = A;
-  steps::multiply_without_plan<steps::DefaultTuning<Exec>, steps::may_hold_many<X, Z>>(
-      exec, matrix,
-      steps::generalized_form("generalized_spmv", Op::plain, matrix, x, y, z, combine, reduce));
+  const detail::Region region("spikelet::generalized_spmv");
+  steps::Driver<ValueOf<Z>, Exec>::template generalized<steps::may_hold_many<X, Z>>(
+      exec, steps::NoPlan{}, steps::csr_of(A), detail::as_input<2>(x), detail::as_input<2>(y),
+      detail::as_output<2>(z), combine, reduce, steps::Plain{});
 }
 
-/// The same with a semiring, such as `MinPlus<double>{}`.
+/// The generalized product with the `combine` and `reduce` of a semiring, such as
+/// `MinPlus<double>{}`.
 template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
           VectorsOut<Exec> Z, class Semiring>
   requires SemiringProduct<Matrix, X, Y, Z, Semiring>
@@ -72,116 +78,183 @@ void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y,
 }
 
 /// The generalized product for any `reduce`: one thread folds each row, from y[i], in stored order.
+/// Has the shapes, aliasing and errors of `generalized_spmv`. Does not allocate or fence.
 template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
           VectorsOut<Exec> Z, class Combine, class Reduce>
   requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
 void ordered_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                   const Combine& combine, const Reduce& reduce) {
   namespace steps = detail::spmv_kernels;
-  const CsrOf<Matrix>& matrix = A;
-  steps::fold_in_order(
-      exec, matrix,
-      steps::generalized_form("ordered_spmv", Op::plain, matrix, x, y, z, combine, reduce));
+  const detail::Region region("spikelet::ordered_spmv");
+  steps::Driver<ValueOf<Z>, Exec>::ordered(exec, steps::csr_of(A), detail::as_input<2>(x),
+                                           detail::as_input<2>(y), detail::as_output<2>(z), combine,
+                                           reduce);
 }
 
-/// A matrix in `Exec`'s memory with these index and offset types.
-template <class Matrix, class Exec, class Index, class Offset>
-concept MatrixOfPlan =
-    CsrMatrixIn<Matrix, Exec> && std::same_as<typename CsrOf<Matrix>::index_type, Index> &&
-    std::same_as<typename CsrOf<Matrix>::offset_type, Offset>;
+// These name a wrong type: see detail/common/wrong_type.hpp.
+template <class... Arguments,
+          class Cause = detail::spmv_kernels::WrongScaled<void, void, Arguments...>>
+void spmv(const Arguments&...) = delete;
+template <class... Arguments,
+          class Cause = detail::spmv_kernels::WrongGeneralized<void, void, Arguments...>>
+void generalized_spmv(const Arguments&...) = delete;
+template <class... Arguments,
+          class Cause = detail::spmv_kernels::WrongGeneralized<void, void, Arguments...>>
+void ordered_spmv(const Arguments&...) = delete;
 
 /// What can be worked out from a pattern once. It serves every matrix with that pattern, whatever
 /// its values and their type. No product changes it, so several instances may use it at once.
 /// Only its products on the instance that made it may be captured in a CUDA or HIP graph.
 template <ExecutionSpace Exec, IndexType Index = int, IndexType Offset = int>
 class SpmvPlan {
+  using Plan = detail::spmv_kernels::PatternPlan<Exec, Index, Offset>;
+  using Plain = detail::spmv_kernels::Plain;
+  using Indices = detail::spmv_kernels::IndexAndOffset<Index, Offset>;
+
  public:
-  /// Validates the pattern, allocates and fences.
+  /// Where its products run.
+  using execution_space = Exec;
+
+  /// Reads A's pattern, and keeps no pointer to it. Allocates and fences. Throws
+  /// `std::invalid_argument`, naming the first bad row offset or column index.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix>
   SpmvPlan(const Exec& exec, const Matrix& A, const SpmvOptions& options = {})
-      : plan_(exec, CsrOf<Matrix>(A).pattern(), options) {}
+      : plan_(set_up(exec, detail::spmv_kernels::csr_of(A), options)) {}
 
-  /// y = alpha A x + beta y, as `spmv`.
+  /// y = alpha A x + beta y, with the shapes and errors of `spmv`. A has the plan's pattern; one of
+  /// another size throws `std::invalid_argument`. Does not allocate or fence.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
     requires ScalarProduct<Matrix, X, Y>
   void apply(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
              const ValueOf<Y>& beta, const Y& y) const {
-    run_scaled(exec, Plain{}, alpha, CsrOf<Matrix>(A), x, beta, y);
+    run_scaled(exec, alpha, A, x, beta, y, Plain{});
   }
 
-  /// y = alpha op(A) x + beta y. A transposed product needs the option `transpose`.
+  /// y = alpha op(A) x + beta y, as the plain form. A transposed product throws
+  /// `std::invalid_argument` unless the plan has the option `transpose`.
+  template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
+    requires ScalarProduct<Matrix, X, Y>
+  void apply(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
+             const ValueOf<Y>& beta, const Y& y, Op op) const {
+    run_scaled(exec, alpha, A, x, beta, y, op);
+  }
+
+  /// y = alpha op(A) x + beta y: another spelling of the form with `op` last.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
     requires ScalarProduct<Matrix, X, Y>
   void apply(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
              const ValueOf<Y>& beta, const Y& y) const {
-    run_scaled(exec, op, alpha, CsrOf<Matrix>(A), x, beta, y);
+    run_scaled(exec, alpha, A, x, beta, y, op);
   }
 
-  /// As `generalized_spmv`.
+  /// The product of `generalized_spmv`, with its shapes, aliasing and errors. A has the plan's
+  /// pattern; one of another size throws `std::invalid_argument`. Does not allocate or fence.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
             VectorsOut<Exec> Z, class Combine, class Reduce>
     requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
   void generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                    const Combine& combine, const Reduce& reduce) const {
-    run_generalized(exec, Plain{}, CsrOf<Matrix>(A), x, y, z, combine, reduce);
+    run_generalized(exec, A, x, y, z, combine, reduce, Plain{});
   }
 
+  /// The generalized product with the `combine` and `reduce` of a semiring.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
             VectorsOut<Exec> Z, class Semiring>
     requires SemiringProduct<Matrix, X, Y, Z, Semiring>
   void generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                    const Semiring& semiring) const {
-    generalized(exec, A, x, y, z, semiring.combine, semiring.reduce);
+    run_generalized(exec, A, x, y, z, semiring.combine, semiring.reduce, Plain{});
   }
 
-  /// The same on op(A). A transposed product needs the option `transpose`.
+  /// The generalized product of op(A). A transposed one throws `std::invalid_argument` unless the
+  /// plan has the option `transpose`.
+  template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+            VectorsOut<Exec> Z, class Combine, class Reduce>
+    requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
+  void generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                   const Combine& combine, const Reduce& reduce, Op op) const {
+    run_generalized(exec, A, x, y, z, combine, reduce, op);
+  }
+
+  /// The generalized product of op(A) with the `combine` and `reduce` of a semiring.
+  template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+            VectorsOut<Exec> Z, class Semiring>
+    requires SemiringProduct<Matrix, X, Y, Z, Semiring>
+  void generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                   const Semiring& semiring, Op op) const {
+    run_generalized(exec, A, x, y, z, semiring.combine, semiring.reduce, op);
+  }
+
+  /// The generalized product of op(A): another spelling of the form with `op` last.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
             VectorsOut<Exec> Z, class Combine, class Reduce>
     requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
   void generalized(const Exec& exec, Op op, const Matrix& A, const X& x, const Y& y, const Z& z,
                    const Combine& combine, const Reduce& reduce) const {
-    run_generalized(exec, op, CsrOf<Matrix>(A), x, y, z, combine, reduce);
+    run_generalized(exec, A, x, y, z, combine, reduce, op);
   }
 
+  /// The generalized product of op(A) with a semiring: another spelling of the form with `op` last.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
             VectorsOut<Exec> Z, class Semiring>
     requires SemiringProduct<Matrix, X, Y, Z, Semiring>
   void generalized(const Exec& exec, Op op, const Matrix& A, const X& x, const Y& y, const Z& z,
                    const Semiring& semiring) const {
-    generalized(exec, op, A, x, y, z, semiring.combine, semiring.reduce);
+    run_generalized(exec, A, x, y, z, semiring.combine, semiring.reduce, op);
   }
 
   /// The memory that the plan holds.
   std::size_t bytes() const { return plan_.bytes(); }
 
+  // These name a wrong type: see detail/common/wrong_type.hpp.
+  template <class Given, class Matrix,
+            class Cause = detail::spmv_kernels::WrongPlan<Exec, Indices, Given, Matrix>>
+  SpmvPlan(const Given&, const Matrix&, const SpmvOptions& = {}) = delete;
+  template <class... Arguments,
+            class Cause = detail::spmv_kernels::WrongScaled<Exec, Indices, Arguments...>>
+  void apply(const Arguments&...) const = delete;
+  template <class... Arguments,
+            class Cause = detail::spmv_kernels::WrongGeneralized<Exec, Indices, Arguments...>>
+  void generalized(const Arguments&...) const = delete;
+
  private:
-  using Plain = detail::spmv_kernels::Plain;
-
-  template <class Choice, class Matrix, class X, class Y>
-  void run_scaled(const Exec& exec, Choice op, const ValueOf<Y>& alpha, const Matrix& matrix,
-                  const X& x, const ValueOf<Y>& beta, const Y& y) const {
-    namespace steps = detail::spmv_kernels;
-    plan_.check("SpmvPlan::apply", op, matrix.pattern());
-    const auto form = steps::scaled_form("SpmvPlan::apply", op, alpha, matrix, x, beta, y);
-    if (detail::is_zero(alpha)) return steps::scale(exec, form);
-    plan_.template multiply<steps::may_hold_many<X, Y>>(exec, op, matrix, form);
+  static Plan set_up(const Exec& exec, const detail::PatternRef<Index, Offset>& pattern,
+                     const SpmvOptions& options) {
+    const detail::Region region("spikelet::SpmvPlan::SpmvPlan");
+    return Plan(exec, pattern, options);
   }
 
-  template <class Choice, class Matrix, class X, class Y, class Z, class Combine, class Reduce>
-  void run_generalized(const Exec& exec, Choice op, const Matrix& matrix, const X& x, const Y& y,
-                       const Z& z, const Combine& combine, const Reduce& reduce) const {
+  template <class Matrix, class X, class Y, class OpOrPlain>
+  void run_scaled(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
+                  const ValueOf<Y>& beta, const Y& y, OpOrPlain op) const {
     namespace steps = detail::spmv_kernels;
-    plan_.check("SpmvPlan::generalized", op, matrix.pattern());
-    plan_.template multiply<steps::may_hold_many<X, Z>>(
-        exec, op, matrix,
-        steps::generalized_form("SpmvPlan::generalized", op, matrix, x, y, z, combine, reduce));
+    const detail::Region region("spikelet::SpmvPlan::apply");
+    steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
+        exec, plan_, alpha, steps::csr_of(A), detail::as_input<2>(x), beta, detail::as_output<2>(y),
+        op);
   }
 
-  detail::spmv_kernels::Plan<detail::spmv_kernels::DefaultTuning<Exec>, Exec, Index, Offset> plan_;
+  template <class Matrix, class X, class Y, class Z, class Combine, class Reduce, class OpOrPlain>
+  void run_generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                       const Combine& combine, const Reduce& reduce, OpOrPlain op) const {
+    namespace steps = detail::spmv_kernels;
+    const detail::Region region("spikelet::SpmvPlan::generalized");
+    steps::Driver<ValueOf<Z>, Exec>::template generalized<steps::may_hold_many<X, Z>>(
+        exec, plan_, steps::csr_of(A), detail::as_input<2>(x), detail::as_input<2>(y),
+        detail::as_output<2>(z), combine, reduce, op);
+  }
+
+  Plan plan_;
 };
 
 template <class Exec, class Matrix>
 SpmvPlan(const Exec&, const Matrix&, const SpmvOptions& = {})
     -> SpmvPlan<Exec, typename CsrOf<Matrix>::index_type, typename CsrOf<Matrix>::offset_type>;
+
+// Leads wrong arguments to the constructor that names them.
+template <class Exec, class Matrix>
+  requires detail::spmv_kernels::NamesNoPlan<Exec, Matrix>
+SpmvPlan(const Exec&, const Matrix&, const SpmvOptions& = {})
+    -> SpmvPlan<Kokkos::DefaultExecutionSpace>;
 
 }  // namespace spikelet

@@ -100,9 +100,9 @@ void run_in(const Request& request, const Files& files, Report& report) {
   row.ms = report.median_ms([&] {
     for (std::int64_t vector = 0; vector < vectors; ++vector) {
       with_semiring<T>(semiring, [&](auto ready) {
-        plan.generalized(Exec(), op, matrix.view, Vector(x.data() + (vector * x_rows), x_rows),
+        plan.generalized(Exec(), matrix.view, Vector(x.data() + (vector * x_rows), x_rows),
                          Vector(y.data() + (vector * z_rows), z_rows),
-                         Vector(z.data() + (vector * z_rows), z_rows), ready);
+                         Vector(z.data() + (vector * z_rows), z_rows), ready, op);
       });
     }
   });

@@ -119,7 +119,7 @@ Row measure_product(Draw& draw, const Product& product, Report& report) {
       timed_plan(matrix, {.transpose = product.transposed, .narrow_indices = narrow}, row);
   if (product.vectors == 1) {
     const Op op = product.transposed ? Op::transposed : Op::plain;
-    row.ms = report.median_ms([&] { plan.apply(exec, op, 1, a, x, 0, y); });
+    row.ms = report.median_ms([&] { plan.apply(exec, 1, a, x, 0, y, op); });
   } else {
     const auto inputs = as_vectors(x, product);
     const auto outputs = as_vectors(y, product);

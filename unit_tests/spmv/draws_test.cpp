@@ -59,9 +59,9 @@ void check_drawn_product(Random& random, const Shape& shape, std::int64_t vector
   if (planned) {
     const SpmvPlan plan(exec, matrix,
                         {.transpose = op != Op::plain, .narrow_indices = random.coin()});
-    plan.apply(exec, op, alpha, matrix, x.view, beta, y.view);
+    plan.apply(exec, alpha, matrix, x.view, beta, y.view, op);
   } else {
-    spmv(exec, op, alpha, matrix, x.view, beta, y.view);
+    spmv(exec, alpha, matrix, x.view, beta, y.view, op);
   }
   const auto after = y.download();
   for (std::int64_t v = 0; v < vectors; ++v) {
@@ -76,15 +76,15 @@ void check_drawn_product(Random& random, const Shape& shape, std::int64_t vector
 TEST_CASE("spmv: drawn products", "[spmv][draws]") {
   for_each_draw(400, [](Random& random) {
     const std::int64_t vectors = draw_vector_count(random);
-    // A few draws have more tiles than a borrowed board has places.
+    // A few draws have more tiles than borrowed grid scratch has places.
     const std::int64_t long_entries = random.below(100) == 0 ? 8000000 : 600000;
     const Shape shape = draw_shape(random, (long_run() ? long_entries : 60000) / (vectors + 1));
     switch (random.below(8)) {
       case 0: return check_drawn_product<double>(random, shape, vectors);
       case 1: return check_drawn_product<float, std::int64_t, std::int64_t>(random, shape, vectors);
-      case 2: return check_drawn_product<ComplexFloat, unsigned>(random, shape, vectors);
+      case 2: return check_drawn_product<ComplexFloat>(random, shape, vectors);
       case 3: return check_drawn_product<ComplexDouble>(random, shape, vectors);
-      case 4: return check_kernels<steps::DefaultTuning<Exec>>(shape, vectors, random.bits());
+      case 4: return check_kernels<detail::DefaultTuning>(shape, vectors, random.bits());
       case 5: return check_kernels<Warps>(shape, vectors, random.bits());
       case 6: return check_kernels<Wavefronts>(shape, vectors, random.bits());
       default: return check_kernels<TinyTiles>(shape, vectors, random.bits());

@@ -112,7 +112,7 @@ TEST_CASE("spmv: the ready semirings on a small graph", "[spmv]") {
     if constexpr (sizeof...(op) == 0) {
       generalized_spmv(exec, matrix.view, x, z, z, semiring);
     } else {
-      plan.generalized(exec, op..., matrix.view, x, z, z, semiring);
+      plan.generalized(exec, matrix.view, x, z, z, semiring, op...);
     }
     return to_host(z);
   };

@@ -19,7 +19,7 @@ struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
   using Staged = steps::KernelShape<detail::TeamShape<on_gpu ? detail::max_width<Exec> : 4, 2>, 2>;
   using Direct = Staged;
   using EvenLong = Even;
-  static constexpr int stage_batch = 2;
+  static constexpr int stage_in_flight = 2;
   static constexpr int lane_share = 2;
 };
 
@@ -34,11 +34,9 @@ void check_kernels(const Shape& shape, std::int64_t vectors, std::uint64_t seed 
   Random random(seed + shape.rows + vectors);
   const auto host = make_matrix<Word>(shape, random, [&] { return random.bits(); });
   const DeviceCsr matrix(host);
-  using Plan = steps::Plan<Tuning, Exec, int, int>;
-  const Plan plan(exec, matrix.view.pattern(), {.transpose = true});
-  const Plan narrow(exec, matrix.view.pattern(), {.narrow_indices = true});
+  const auto csr = detail::ref_of(matrix.view);
 
-  const auto check = [&](const char* path, Op op, const auto& multiply) {
+  const auto check = [&](const char* path, const auto& plan, auto op) {
     CAPTURE(path);
     const std::int64_t x_rows = op == Op::plain ? host.columns : host.rows;
     const std::int64_t z_rows = op == Op::plain ? host.rows : host.columns;
@@ -56,20 +54,17 @@ void check_kernels(const Shape& shape, std::int64_t vectors, std::uint64_t seed 
       }
     });
     const PlusTimes<Word> ring;
-    multiply(steps::generalized_form("test", op, matrix.view, x.view, z.view, z.view, ring.combine,
-                                     ring.reduce));
+    steps::Driver<Word, Exec, Tuning>::template generalized<true>(
+        exec, plan, csr, detail::as_input<2>(x.view), detail::as_input<2>(z.view),
+        detail::as_output<2>(z.view), ring.combine, ring.reduce, op);
     CHECK(first_difference(z.download(), expected) == -1);
   };
-  check("no plan", Op::plain, [&](const auto& form) {
-    steps::multiply_without_plan<Tuning, true>(exec, matrix.view, form);
-  });
-  for (const Op op : {Op::plain, Op::transposed}) {
-    check(op == Op::plain ? "plan" : "transposed", op,
-          [&](const auto& form) { plan.template multiply<true>(exec, op, matrix.view, form); });
-  }
-  check("narrow", Op::plain, [&](const auto& form) {
-    narrow.template multiply<true>(exec, Op::plain, matrix.view, form);
-  });
+  using Plan = steps::PatternPlan<Exec, int, int, Tuning>;
+  const Plan with_transpose(exec, csr, {.transpose = true});
+  check("no plan", steps::NoPlan{}, steps::Plain{});
+  check("plan", with_transpose, Op::plain);
+  check("transposed", with_transpose, Op::transposed);
+  check("narrow", Plan(exec, csr, {.narrow_indices = true}), Op::plain);
 }
 
 }  // namespace spikelet::test::spmv_tests

@@ -5,13 +5,14 @@ namespace spikelet::test::spmv_tests {
 namespace {
 
 TEMPLATE_TEST_CASE("spmv: each kernel takes each entry once", "[spmv][kernels]",
-                   steps::DefaultTuning<Exec>, Warps, Wavefronts, TinyTiles) {
+                   detail::DefaultTuning, Warps, Wavefronts, TinyTiles) {
   for (const Shape& shape : shapes()) {
     for (const std::int64_t vectors : {1, 6}) check_kernels<TestType>(shape, vectors);
   }
 }
 
-TEST_CASE("spmv: spans of many tiles, and more blocks of vectors than fit the board", "[spmv]") {
+TEST_CASE("spmv: spans of many tiles, and more blocks of vectors than fit the grid scratch",
+          "[spmv]") {
   check_kernels<TinyTiles>(shape_named("half in one row"), 160);
   const Shape small{"small", 6, 9, [](std::int64_t, Random& random) { return random.below(60); }};
   for (const std::int64_t vectors : {0, 2, 4, 4200}) check_kernels<TinyTiles>(small, vectors);
@@ -40,15 +41,15 @@ TEST_CASE("spmv: a plan picks its kernel from the row lengths", "[spmv]") {
   }
 }
 
-TEST_CASE("spmv: a plan with a GPU's tiles borrows no board on its own instance", "[spmv]") {
+TEST_CASE("spmv: a plan with a GPU's tiles borrows no grid scratch on its own instance", "[spmv]") {
   const Exec exec;
   Random random(3);
   for (const std::int64_t length : {1000, 3000, 200000}) {
     const Shape shape{"one row", 1, 9, [=](std::int64_t, Random&) { return length; }};
     const DeviceCsr matrix(make_matrix<Word>(shape, random, [] { return 1; }));
-    const auto path = steps::merge_path(matrix.view);
-    const steps::Schedule<Warps, Exec> schedule(exec, path);
-    CHECK(schedule.tiling(exec, path).board.data != nullptr);
+    const auto path = steps::merge_path(detail::ref_of(matrix.view));
+    const steps::TilePlan<Warps, Exec> tiles(exec, path);
+    CHECK(tiles.tiling(exec, path).grid_scratch.data != nullptr);
   }
 }
 
@@ -56,9 +57,9 @@ TEST_CASE("spmv: narrow indices are kept only where they serve", "[spmv]") {
   const auto extra_bytes = [](const Shape& shape) {
     Random random(2);
     const DeviceCsr matrix(make_matrix<Word>(shape, random, [] { return 1; }));
-    using Plan = steps::Plan<Warps, Exec, int, int>;
-    return Plan(Exec(), matrix.view.pattern(), {.narrow_indices = true}).bytes() -
-           Plan(Exec(), matrix.view.pattern(), {}).bytes();
+    using Plan = steps::PatternPlan<Exec, int, int, Warps>;
+    return Plan(Exec(), detail::ref_of(matrix.view), {.narrow_indices = true}).bytes() -
+           Plan(Exec(), detail::ref_of(matrix.view), {}).bytes();
   };
   CHECK(extra_bytes(shape_named("band of 7")) >= 2 * 7 * 5000);
   CHECK(extra_bytes(shape_named("partly scattered")) >= 2 * 7 * 5000);

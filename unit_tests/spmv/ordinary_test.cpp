@@ -19,8 +19,8 @@ void check_every_op(const HostCsr<Value, Index, Offset>& host, Random& random) {
     for (const bool planned : {false, true}) {
       CAPTURE(op, planned);
       const auto y = to_device(host_y);
-      planned ? plan.apply(exec, op, alpha, matrix.view, x, beta, y)
-              : spmv(exec, op, alpha, matrix.view, x, beta, y);
+      planned ? plan.apply(exec, alpha, matrix.view, x, beta, y, op)
+              : spmv(exec, alpha, matrix.view, x, beta, y, op);
       check_scaled(host, op, alpha, host_x, beta, host_y, to_host(y));
     }
   }
@@ -37,9 +37,14 @@ void check_types() {
 
 TEST_CASE("spmv: the four scalar types", "[spmv][types]") {
   check_types<double, double, double>();
-  check_types<float, float, float, std::int64_t, std::int64_t>();
-  check_types<ComplexFloat, ComplexFloat, ComplexFloat, unsigned, int>();
+  check_types<float, float, float>();
+  check_types<ComplexFloat, ComplexFloat, ComplexFloat>();
   check_types<ComplexDouble, ComplexDouble, ComplexDouble>();
+}
+
+TEST_CASE("spmv: wide and unsigned indices", "[spmv][types]") {
+  check_types<float, float, float, std::int64_t, std::int64_t>();
+  check_types<float, float, float, unsigned, int>();
 }
 
 TEST_CASE("spmv: mixed types keep the vectors' precision", "[spmv]") {
@@ -69,8 +74,8 @@ void each_path(const DeviceCsr<double>& matrix, const Body& body) {
     for (const bool planned : {false, true}) {
       CAPTURE(op, planned);
       body([&](double alpha, const auto& x, double beta, const auto& y) {
-        planned ? plan.apply(exec, op, alpha, matrix.view, x, beta, y)
-                : spmv(exec, op, alpha, matrix.view, x, beta, y);
+        planned ? plan.apply(exec, alpha, matrix.view, x, beta, y, op)
+                : spmv(exec, alpha, matrix.view, x, beta, y, op);
       });
     }
   }
@@ -166,7 +171,7 @@ TEST_CASE("spmv: a plan serves new values, and gives the same bits every time", 
   };
   check_repeats(Op::plain, [&] { spmv(exec, 1, matrix.view, x, 0, y); });
   for (const Op op : {Op::plain, Op::transposed}) {
-    check_repeats(op, [&] { plan.apply(exec, op, 1, matrix.view, x, 0, y); });
+    check_repeats(op, [&] { plan.apply(exec, 1, matrix.view, x, 0, y, op); });
   }
 }
 
@@ -191,7 +196,7 @@ TEST_CASE("spmv: one plan on two instances at once", "[spmv]") {
   const auto instances = on_gpu ? Kokkos::Experimental::partition_space(Exec(), std::vector{1, 1})
                                 : std::vector{Exec(), Exec()};
   Random random(10);
-  // On a GPU, the first instance uses the plan's board and the second borrows one.
+  // On a GPU, the first instance uses the plan's grid scratch and the second borrows one.
   const Shape shape{"long rows", 40, 5000,
                     [](std::int64_t, Random&) { return on_gpu ? 100000 : 9000; }};
   const auto host = make_matrix<double>(shape, random, [&] { return random.uniform(); });

@@ -10,15 +10,15 @@ using Path = steps::MergePath<std::int64_t>;
 
 template <class Tuning>
 bool tiles_fit(const Path& path, bool splits_rows, int blocks, std::size_t sum_bytes,
-               detail::GridScratchSize board) {
-  const auto launch = steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes, board);
+               detail::GridScratchSize grid_scratch) {
+  const auto launch = steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes, grid_scratch);
   const std::int64_t span_length = std::int64_t{launch.span_tiles} * steps::TileSize<Tuning>::step;
   const bool covers = launch.spans * span_length >= path.length() &&
                       (launch.spans - 1) * span_length < path.length();
   const bool teams_meet = splits_rows && span_length < path.length();
-  const bool on_board =
-      launch.teams() <= board.counters && 2 * launch.teams() * sum_bytes <= board.bytes;
-  return covers && launch.uses_board == teams_meet && (!teams_meet || on_board) &&
+  const bool has_room = launch.teams() <= grid_scratch.counters &&
+                        2 * launch.teams() * sum_bytes <= grid_scratch.bytes;
+  return covers && launch.uses_grid_scratch == teams_meet && (!teams_meet || has_room) &&
          launch.teams() <= std::numeric_limits<int>::max();
 }
 
@@ -52,13 +52,13 @@ TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps
     const auto blocks = static_cast<int>(
         std::min(random.log_uniform(1, 5000), 1 + ((std::int64_t{1} << 34) / path.length())));
     const auto sum_bytes = random.one_of<std::size_t>({1, 4, 8, 16, 24, 32, 64, 4096, 100000});
-    const auto own = steps::size_own_board<Tuning>(path, splits_rows);
+    const auto own = steps::size_own_grid_scratch<Tuning>(path, splits_rows);
     const auto even = steps::choose_even_tiles<Tuning>(path, longest);
 
     const bool never_borrows = own.counters > 0 || Tuning::planned_teams == 0 ||
                                !steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes,
                                                           detail::borrowed_grid_scratch)
-                                    .uses_board;
+                                    .uses_grid_scratch;
     const std::size_t own_bytes = own.bytes + (own.counters * sizeof(unsigned));
     const std::size_t float_matrix_bytes = (4 * path.rows) + (8 * path.entries);
     if (!(tiles_fit<Tuning>(path, true, blocks, sum_bytes, detail::borrowed_grid_scratch) &&

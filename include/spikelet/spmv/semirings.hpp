@@ -1,120 +1,41 @@
-// Ready semirings. Each computes in `T`, and has `combine`, `reduce` and the latter's `identity()`.
+// Ready semirings for `generalized_spmv` and `SpmvPlan::generalized`.
 #pragma once
 
-#include <spikelet/detail/common/special_values.hpp>
+#include <spikelet/core/scalar.hpp>
+#include <spikelet/detail/spmv/operations.hpp>
 
-#include <concepts>
-#include <limits>
 #include <type_traits>
 
 namespace spikelet {
-namespace detail::spmv_kernels {
 
-template <class T>
-inline constexpr T highest = std::numeric_limits<T>::max();
-template <std::floating_point T>
-inline constexpr T highest<T> = infinity<float>;
-
-template <class T>
-inline constexpr T lowest = std::numeric_limits<T>::lowest();
-template <std::floating_point T>
-inline constexpr T lowest<T> = -infinity<float>;
-
-/// One of those two, in a form that a compiler under -ffast-math cannot drop for being infinite.
-template <class T, bool Highest>
-KOKKOS_FORCEINLINE_FUNCTION constexpr T end_of_range() {
-#if SPIKELET_FINITE_MATH
-  if constexpr (std::is_floating_point_v<T>) {
-    if (!__builtin_is_constant_evaluated()) return T(Highest ? 1 : -1) * make_infinity<float>();
-  }
-#endif
-  return Highest ? T{highest<T>} : T{lowest<T>};
-}
-
-template <class T>
-struct Times {
-  template <class A, class B>
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& a, const B& b) const {
-    return static_cast<T>(static_cast<T>(a) * static_cast<T>(b));
-  }
-};
-
-template <class T>
-struct Plus {
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
-    return static_cast<T>(a + b);
-  }
-};
-
-/// An integer's largest value stands for infinity: it absorbs, and sums stop at the type's ends.
-template <class T>
-struct PathLength {
-  template <class A, class B>
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& first, const B& second) const {
-    const auto a = static_cast<T>(first);
-    const auto b = static_cast<T>(second);
-    if constexpr (std::is_integral_v<T>) {
-      if (a == highest<T> || b == highest<T>) return highest<T>;
-      if (b > 0 && a > highest<T> - b) return highest<T>;
-      if (b <= 0 && a < lowest<T> - b) return lowest<T>;
-    }
-    return static_cast<T>(a + b);
-  }
-};
-
-/// A NaN on either side comes through, so the result does not depend on the order of the terms.
-template <class T, bool Least>
-struct Extreme {
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
-    bool takes_b = Least ? b < a : a < b;
-    if constexpr (SPIKELET_FINITE_MATH) takes_b &= !is_nan(a);
-    takes_b |= is_nan(b);
-    return takes_b ? b : a;
-  }
-};
-
-template <class T>
-struct And {
-  template <class A, class B>
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& a, const B& b) const {
-    return T(is_zero(a) || is_zero(b) ? 0 : 1);
-  }
-};
-
-template <class T>
-struct Or {
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
-    return T(is_zero(a) && is_zero(b) ? 0 : 1);
-  }
-};
-
-}  // namespace detail::spmv_kernels
-
-/// The ordinary product.
+/// The ordinary product, computed in `T`.
 template <class T>
 struct PlusTimes {
-  detail::spmv_kernels::Times<T> combine{};
-  detail::spmv_kernels::Plus<T> reduce{};
+  detail::spmv_kernels::Times<T> combine{};  ///< a * x
+  detail::spmv_kernels::Plus<T> reduce{};    ///< the sum
+  /// 0, the identity of `reduce`.
   KOKKOS_FUNCTION static constexpr T identity() { return T(0); }
 };
 
-/// Shortest paths.
+/// Shortest paths, computed in `T`. An integer's largest value stands for infinity.
 template <class T>
   requires std::is_arithmetic_v<T>
 struct MinPlus {
-  detail::spmv_kernels::PathLength<T> combine{};
-  detail::spmv_kernels::Extreme<T, true> reduce{};
+  detail::spmv_kernels::PathLength<T> combine{};    ///< a + x; integers saturate
+  detail::spmv_kernels::Extreme<T, true> reduce{};  ///< the least; a NaN comes through
+  /// Infinity, the identity of `reduce`.
   KOKKOS_FUNCTION static constexpr T identity() {
     return detail::spmv_kernels::end_of_range<T, true>();
   }
 };
 
-/// Most reliable paths.
+/// Most reliable paths, computed in `T`.
 template <class T>
   requires std::is_arithmetic_v<T>
 struct MaxTimes {
-  detail::spmv_kernels::Times<T> combine{};
-  detail::spmv_kernels::Extreme<T, false> reduce{};
+  detail::spmv_kernels::Times<T> combine{};          ///< a * x
+  detail::spmv_kernels::Extreme<T, false> reduce{};  ///< the greatest; a NaN comes through
+  /// Minus infinity, or an integer's lowest value: the identity of `reduce`.
   KOKKOS_FUNCTION static constexpr T identity() {
     return detail::spmv_kernels::end_of_range<T, false>();
   }
@@ -123,8 +44,9 @@ struct MaxTimes {
 /// Reachability: any value but zero is true, and results are 0 or 1.
 template <class T = bool>
 struct OrAnd {
-  detail::spmv_kernels::And<T> combine{};
-  detail::spmv_kernels::Or<T> reduce{};
+  detail::spmv_kernels::And<T> combine{};  ///< whether neither a nor x is zero
+  detail::spmv_kernels::Or<T> reduce{};    ///< whether either is not zero
+  /// 0, the identity of `reduce`.
   KOKKOS_FUNCTION static constexpr T identity() { return T(0); }
 };
 

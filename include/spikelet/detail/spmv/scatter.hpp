@@ -67,12 +67,11 @@ struct ScatterTerms {
   }
 };
 
-template <class Tuning, class Exec, class Matrix, class Value, class X, class Y>
-void scatter(const Exec& exec, const Matrix& matrix, const ScaledForm<Value, X, Y>& form,
-             bool conjugated) {
+template <class Tuning, class Exec, class Value, class Index, class Offset, class X, class Y>
+void scatter(const Exec& exec, const CsrRef<Value, Index, Offset>& matrix,
+             const ScaledForm<Value, X, Y>& form, bool conjugated) {
   constexpr int step = Tuning::scatter_step;
-  using Kernel =
-      ScatterTerms<step, typename Matrix::offset_type, Value, typename Matrix::index_type, X, Y>;
+  using Kernel = ScatterTerms<step, Offset, Value, Index, X, Y>;
   const auto path = merge_path(matrix);
   scale(exec, form);
   launch_range("spikelet::spmv::scatter", exec, divide_up(path.length(), step),

@@ -39,9 +39,9 @@ EvenTiles choose_even_tiles(const MergePath<Offset>& path, std::int64_t longest_
   return {rows, rows * longest};
 }
 
-/// The board that a plan owns: none, where no two teams can share a row.
+/// The grid scratch that a plan owns: none, where no two teams can share a row.
 template <class Tuning, class Offset>
-GridScratchSize size_own_board(const MergePath<Offset>& path, bool splits_rows) {
+GridScratchSize size_own_grid_scratch(const MergePath<Offset>& path, bool splits_rows) {
   constexpr std::size_t team_bytes = 2 * 16;
   // A small matrix has few tiles, but a team for each and for each block of vectors. Room for
   // those takes under 1% of the matrix.
@@ -60,7 +60,7 @@ struct TileLaunch {
   int span_tiles;
   int spans;
   int blocks;
-  bool uses_board;  ///< then each team has a counter and two sums there
+  bool uses_grid_scratch;  ///< then each team has a counter and two sums there
 
   std::int64_t teams() const { return std::int64_t{spans} * blocks; }
 };
@@ -68,12 +68,12 @@ struct TileLaunch {
 /// The matrix has rows, and there are blocks of vectors, each with sums of `sum_bytes`.
 template <class Tuning, class Offset>
 TileLaunch size_tiles(const MergePath<Offset>& path, bool splits_rows, int blocks,
-                      std::size_t sum_bytes, GridScratchSize board) {
+                      std::size_t sum_bytes, GridScratchSize room) {
   const auto tiles = static_cast<int>(path.template tiles<Tuning>());
-  const auto teams_on_board =
-      static_cast<int>(std::min<std::size_t>(board.counters, board.bytes / (2 * sum_bytes)));
+  const auto teams_with_room =
+      static_cast<int>(std::min<std::size_t>(room.counters, room.bytes / (2 * sum_bytes)));
   const int most_spans = splits_rows
-                             ? std::max(1, teams_on_board / blocks)
+                             ? std::max(1, teams_with_room / blocks)
                              : std::max(borrowed_grid_scratch.counters, tiles / Tuning::span_tiles);
   const int span_tiles = divide_up(tiles, most_spans);
   const int spans = divide_up(tiles, span_tiles);

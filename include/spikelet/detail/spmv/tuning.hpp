@@ -1,6 +1,7 @@
 // The tuning constants of SpMV, by back end.
 #pragma once
 
+#include <spikelet/detail/common/compiled.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <algorithm>
@@ -9,16 +10,16 @@
 
 namespace spikelet::detail::spmv_kernels {
 
-/// `Batch` is how many terms a lane fetches before it joins the first.
-template <class TeamShapeType, int Batch>
+/// `InFlight` is how many terms a lane fetches before it joins the first.
+template <class TeamShapeType, int InFlight>
 struct KernelShape : TeamShapeType {
-  static constexpr int batch = Batch;
+  static constexpr int in_flight = InFlight;
 };
 
-/// Batches are stated for 8-byte items. Larger ones go fewer at a time, to stay in registers.
-template <int Batch, class... Items>
-inline constexpr int batch_of =
-    std::max<int>(1, Batch * 8 / std::max({std::size_t{8}, sizeof(Items)...}));
+/// The tables count 8-byte items. Larger ones go fewer at a time, to stay in registers.
+template <int InFlight, class... Items>
+inline constexpr int in_flight_of =
+    std::max<int>(1, InFlight * 8 / std::max({std::size_t{8}, sizeof(Items)...}));
 
 template <int Width>
 struct DeviceTuning {
@@ -36,10 +37,10 @@ struct DeviceTuning {
   static constexpr bool stages_terms = true;
   static constexpr int tile_entries = 1024;   ///< rows and entries of a tile, at most
   static constexpr int whole_row = 32;        ///< a row up to this length is never split
-  static constexpr int stage_batch = 8;       ///< terms that a thread stages at once
+  static constexpr int stage_in_flight = 8;   ///< terms that a thread stages at once
   static constexpr int lane_share = 32;       ///< past this many terms a lane, its group helps
   static constexpr int span_tiles = 4;        ///< for one team, where no row is split
-  static constexpr int planned_teams = 8192;  ///< on a plan's own board
+  static constexpr int planned_teams = 8192;  ///< on a plan's own grid scratch
 
   static constexpr int scatter_step = 8;  ///< positions of the merge path for one thread
 };
@@ -58,7 +59,7 @@ struct HostTuning {
   static constexpr bool stages_terms = false;
   static constexpr int tile_entries = 8192;
   static constexpr int whole_row = 240;
-  static constexpr int stage_batch = 1;
+  static constexpr int stage_in_flight = 1;
   static constexpr int lane_share = tile_entries;
   static constexpr int span_tiles = 1;
   static constexpr int planned_teams = 0;  ///< the stack serves
@@ -66,8 +67,9 @@ struct HostTuning {
   static constexpr int scatter_step = tile_entries;
 };
 
-template <class Exec>
-using DefaultTuning =
-    std::conditional_t<is_device<Exec>, DeviceTuning<max_width<Exec>>, HostTuning>;
+/// The table that a driver's `Tuning` stands for on `Exec`.
+template <class Tuning, class Exec>
+using TableOn =
+    TableOf<Tuning, std::conditional_t<is_device<Exec>, DeviceTuning<max_width<Exec>>, HostTuning>>;
 
 }  // namespace spikelet::detail::spmv_kernels

@@ -5,10 +5,10 @@
 #include <spikelet/detail/lanes/arch/cache_hints.hpp>
 #include <spikelet/detail/lanes/arch/stream_in.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
+#include <spikelet/detail/spmv/plan/narrow_index.hpp>
 #include <spikelet/detail/spmv/sizing.hpp>
 #include <spikelet/detail/spmv/tiles/entries.hpp>
 #include <spikelet/detail/spmv/tiles/merge_path.hpp>
-#include <spikelet/detail/spmv/tiles/narrow.hpp>
 #include <spikelet/detail/spmv/tiles/rows.hpp>
 #include <spikelet/detail/spmv/tiles/terms.hpp>
 #include <spikelet/detail/spmv/vector_block.hpp>

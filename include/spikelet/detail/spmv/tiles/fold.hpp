@@ -13,14 +13,14 @@ namespace spikelet::detail::spmv_kernels {
 inline constexpr int read_ahead = 256;
 
 /// Lane p of each run of `width` lanes folds the terms p, p + width, ... below its count.
-template <int Batch, class Group, class Block, class Term>
+template <int InFlight, class Group, class Block, class Term>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, const Block& block,
                                                const PerLane<Group, int>& counts,
                                                const Term& term) {
   static_assert(Group::may_branch, "each group loops as long as its own rows");
   using Sum = typename Block::Sum;
   PerLane<Group, Sum> sums{};
-  if constexpr (Batch == 1) {
+  if constexpr (InFlight == 1) {
     lanes.each([&](int lane) {
       int next = lane & (width - 1);
       if (next >= counts[lane]) return;
@@ -32,13 +32,13 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, co
   } else {
     SPIKELET_NO_UNROLL
     for (int done = 0; lanes.any(lanes.map([&](int lane) { return done < counts[lane]; }));
-         done += Batch * width) {
-      PerLane<Group, Sum[Batch]> terms{};
+         done += InFlight * width) {
+      PerLane<Group, Sum[InFlight]> terms{};
       lanes.each([&](int lane) {
         if (done >= counts[lane]) return;
         // Fetching the last term again is cheaper than a branch between the loads.
         SPIKELET_UNROLL
-        for (int i = 0; i < Batch; ++i) {
+        for (int i = 0; i < InFlight; ++i) {
           const int next = done + (lane & (width - 1)) + (i * width);
           terms[lane][i] = term(lane, Kokkos::min(next, counts[lane] - 1));
         }
@@ -49,7 +49,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, co
         if (left <= 0) return;
         sums[lane] = done == 0 ? terms[lane][0] : block.join(sums[lane], terms[lane][0]);
         SPIKELET_UNROLL
-        for (int i = 1; i < Batch; ++i) {
+        for (int i = 1; i < InFlight; ++i) {
           if (i * width < left) sums[lane] = block.join(sums[lane], terms[lane][i]);
         }
       });
@@ -59,11 +59,11 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_lanes(const Group& lanes, int width, co
 }
 
 /// Each run of `width` lanes folds `term(lane, 0 .. counts[lane] - 1)` into its first lane.
-template <int Batch, class Group, class Block, class Term>
+template <int InFlight, class Group, class Block, class Term>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_runs(const Group& lanes, int width, const Block& block,
                                               const PerLane<Group, int>& counts, const Term& term) {
   auto sums =
-      fold_in_lanes<batch_of<Batch, typename Block::Sum>>(lanes, width, block, counts, term);
+      fold_in_lanes<in_flight_of<InFlight, typename Block::Sum>>(lanes, width, block, counts, term);
   SPIKELET_NO_UNROLL
   for (int half = width / 2; half > 0; half /= 2) {
     const auto others = lanes.shift_down(sums, half);
@@ -95,7 +95,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_alone(const Block& block, const Terms& ter
 }
 
 /// The whole group folds `count` terms, at least one, from `start` on.
-template <int Batch, class Group, class Block, class Terms>
+template <int InFlight, class Group, class Block, class Terms>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_group([[maybe_unused]] const Group& lanes,
                                                const Block& block, const Terms& terms, int start,
                                                int count) {
@@ -103,8 +103,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_in_group([[maybe_unused]] const Group& lan
     return fold_alone(block, terms, start, start + count);
   } else {
     const auto counts = lanes.map([&](int /*lane*/) { return count; });
-    const auto sums = fold_in_runs<Batch>(lanes, Group::width, block, counts,
-                                          [&](int /*lane*/, int i) { return terms(start + i); });
+    const auto sums = fold_in_runs<InFlight>(lanes, Group::width, block, counts,
+                                             [&](int /*lane*/, int i) { return terms(start + i); });
     return lanes.broadcast(sums, 0);
   }
 }

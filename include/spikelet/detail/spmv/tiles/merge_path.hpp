@@ -2,6 +2,7 @@
 // at position r + e, and each row ends with a blank, so empty rows count as work too.
 #pragma once
 
+#include <spikelet/detail/common/csr_ref.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstdint>
@@ -67,8 +68,8 @@ struct MergePath {
   }
 };
 
-template <class Pattern>
-MergePath<typename Pattern::offset_type> merge_path(const Pattern& pattern) {
+template <class Index, class Offset>
+MergePath<Offset> merge_path(const PatternRef<Index, Offset>& pattern) {
   return {pattern.row_offsets, pattern.rows, pattern.entries};
 }
 

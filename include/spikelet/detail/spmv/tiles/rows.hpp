@@ -40,8 +40,8 @@ KOKKOS_FORCEINLINE_FUNCTION void fold_rows_together(const Group& lanes, const Ro
     });
 
     auto sums =
-        fold_in_runs<Shape::batch>(lanes, width, block, short_lengths,
-                                   [&](int lane, int i) { return terms(starts[lane] + i); });
+        fold_in_runs<Shape::in_flight>(lanes, width, block, short_lengths,
+                                       [&](int lane, int i) { return terms(starts[lane] + i); });
 
     if constexpr (shares_long_rows) {
       wave::Mask long_rows = lanes.ballot(
@@ -49,8 +49,8 @@ KOKKOS_FORCEINLINE_FUNCTION void fold_rows_together(const Group& lanes, const Ro
       for (; long_rows != 0; long_rows &= long_rows - 1) {
         const int owner = wave::lowest_bit(long_rows);
         const int start = lanes.broadcast(starts, owner);
-        const auto sum = fold_in_group<Shape::batch>(lanes, block, terms, start,
-                                                     lanes.broadcast(lengths, owner));
+        const auto sum = fold_in_group<Shape::in_flight>(lanes, block, terms, start,
+                                                         lanes.broadcast(lengths, owner));
         lanes.each([&](int lane) {
           if (lane == owner) sums[lane] = sum;
         });

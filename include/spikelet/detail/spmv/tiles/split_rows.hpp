@@ -26,16 +26,16 @@ struct Tile {
 
 /// Each team has a counter for the row that leaves its span, and two slots: one for the row that
 /// enters it, and one for the row that leaves.
-template <int Batch, class Block>
+template <int InFlight, class Block>
 struct SplitRows {
   using Sum = typename Block::Sum;
   static constexpr int slots_at_once = 4;
 
   const Block& block;
-  const GridScratch& board;
+  const GridScratch& grid_scratch;
   std::int64_t span;
   std::int64_t span_length;  ///< in positions of the merge path
-  std::int64_t first_team;   ///< of this block of vectors, on the board
+  std::int64_t first_team;   ///< of this block of vectors, on the grid scratch
   Sum carried{};
 
   /// Folds the parts of rows at the tile's two ends.
@@ -49,8 +49,8 @@ struct SplitRows {
       const std::int64_t begin = Kokkos::max(path.offset(row), tile.from.entry);
       const std::int64_t end = Kokkos::min(path.offset(row + 1), tile.to.entry);
       pass_on(lanes, path, tile, row,
-              fold_in_group<Batch>(lanes, block, terms, static_cast<int>(begin - tile.base),
-                                   static_cast<int>(end - begin)));
+              fold_in_group<InFlight>(lanes, block, terms, static_cast<int>(begin - tile.base),
+                                      static_cast<int>(end - begin)));
     }
   }
 
@@ -66,7 +66,7 @@ struct SplitRows {
     team.each_group([&](const typename TeamType::Group& lanes) {
       const int begin = count * lanes.rank() / groups;
       const int end = count * (lanes.rank() + 1) / groups;
-      const Sum share = fold_in_group<Batch>(lanes, block, terms, first + begin, end - begin);
+      const Sum share = fold_in_group<InFlight>(lanes, block, terms, first + begin, end - begin);
       lanes.single([&] { shares[lanes.rank()] = share; });
     });
     team.barrier();
@@ -100,8 +100,8 @@ struct SplitRows {
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION bool meet(const Group& lanes, std::int64_t first_span, int spans,
                                         Sum& sum) const {
-    unsigned* arrivals = board.counters + first_team + first_span;
-    Sum* slots = static_cast<Sum*>(board.data) + (2 * (first_team + first_span));
+    unsigned* arrivals = grid_scratch.counters + first_team + first_span;
+    Sum* slots = static_cast<Sum*>(grid_scratch.data) + (2 * (first_team + first_span));
     const auto slot = [&](int place) { return slots + (place == 0 ? 1 : 2 * place); };
     const auto earlier = lanes.map([&](int lane) {
       if (lane != 0) return 0;

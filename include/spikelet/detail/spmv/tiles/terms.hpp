@@ -41,7 +41,7 @@ struct TermStage {
   using Column = decltype(std::declval<Entries>().template column<Reuse::once>(0));
   using Value = decltype(std::declval<Entries>().template value<Reuse::once>(0));
   using Factors = typename Block::Factors;
-  static constexpr int batch = batch_of<Tuning::stage_batch, Value, Factors>;
+  static constexpr int in_flight = in_flight_of<Tuning::stage_in_flight, Value, Factors>;
   static constexpr int threads = Tuning::Staged::threads;
 
   const Entries& entries;
@@ -57,25 +57,25 @@ struct TermStage {
   KOKKOS_FORCEINLINE_FUNCTION void fill(const TeamType& team, const Meanwhile& meanwhile) const {
     if (end <= first) return team.each_thread(meanwhile);
     team.each_group([&](const typename TeamType::Group& lanes) {
-      for (int done = 0; done < Tuning::tile_entries && done < end; done += batch * threads) {
-        fill_batch(lanes, done, meanwhile);
+      for (int done = 0; done < Tuning::tile_entries && done < end; done += in_flight * threads) {
+        fill_once(lanes, done, meanwhile);
       }
     });
   }
 
-  /// Each sync keeps the compiler from holding loads back to save registers.
+  /// Each barrier keeps the compiler from holding loads back to save registers.
   template <class Group, class Meanwhile>
-  KOKKOS_FORCEINLINE_FUNCTION void fill_batch(const Group& lanes, int done,
-                                              const Meanwhile& meanwhile) const {
-    PerLane<Group, Column[batch]> columns;
-    PerLane<Group, Value[batch]> values;
-    PerLane<Group, Factors[batch]> factors;
+  KOKKOS_FORCEINLINE_FUNCTION void fill_once(const Group& lanes, int done,
+                                             const Meanwhile& meanwhile) const {
+    PerLane<Group, Column[in_flight]> columns;
+    PerLane<Group, Value[in_flight]> values;
+    PerLane<Group, Factors[in_flight]> factors;
     const int start = done + (lanes.rank() * Group::width);
 
     lanes.each([&](int lane) {
       const Entries own = entries.from(base + start + lane);
       SPIKELET_UNROLL
-      for (int i = 0; i < batch; ++i) {
+      for (int i = 0; i < in_flight; ++i) {
         const bool inside = holds(start + lane, i);
         columns[lane][i] = inside ? own.template column<Reuse::once>(i * threads) : 0;
         values[lane][i] = inside ? own.template value<Reuse::once>(i * threads) : Value{};
@@ -90,7 +90,7 @@ struct TermStage {
     lanes.barrier();
     lanes.each([&](int lane) {
       SPIKELET_UNROLL
-      for (int i = 0; i < batch; ++i) {
+      for (int i = 0; i < in_flight; ++i) {
         if (!holds(start + lane, i)) continue;
         terms[start + lane + (i * threads)] = block.term(values[lane][i], factors[lane][i]);
       }
@@ -98,10 +98,10 @@ struct TermStage {
   }
 
   template <bool WholeLines>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Column (&columns)[batch],
-                                         Factors (&factors)[batch]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Column (&columns)[in_flight],
+                                         Factors (&factors)[in_flight]) const {
     SPIKELET_UNROLL
-    for (int i = 0; i < batch; ++i) factors[i] = block.template fetch<WholeLines>(columns[i]);
+    for (int i = 0; i < in_flight; ++i) factors[i] = block.template fetch<WholeLines>(columns[i]);
   }
 
   /// Whether the tile has a thread's i-th entry. `first` is below the alignment.

@@ -20,10 +20,10 @@ namespace spikelet::detail::spmv_kernels {
 template <class Offset>
 struct Tiling {
   MergePath<Offset> path;
-  const Cut* cuts = nullptr;  ///< null: the kernel searches for them
-  bool splits_rows = true;    ///< false where no cut does
-  GridScratch board{};        ///< without memory: one is borrowed
-  GridScratchSize board_size = borrowed_grid_scratch;
+  const Cut* cuts = nullptr;   ///< null: the kernel searches for them
+  bool splits_rows = true;     ///< false where no cut does
+  GridScratch grid_scratch{};  ///< without memory: one is borrowed
+  GridScratchSize grid_scratch_size = borrowed_grid_scratch;
 };
 
 /// A `Staged` kernel makes a tile's terms in scratch memory first; the other, as it folds them.
@@ -54,8 +54,8 @@ struct TileKernel {
     const int span = static_cast<int>(BlockSize == 1 ? team.index() : team.index() / launch.blocks);
     const std::int64_t block_index = BlockSize == 1 ? 0 : team.index() % launch.blocks;
     const Block block(form, block_index);
-    SplitRows<Shape::batch, Block> split_rows{
-        block, tiling.board, span, std::int64_t{launch.span_tiles} * TileSize<Tuning>::step,
+    SplitRows<Shape::in_flight, Block> split_rows{
+        block, tiling.grid_scratch, span, std::int64_t{launch.span_tiles} * TileSize<Tuning>::step,
         block_index * launch.spans};
     Scratch scratch = team.scratch();
     Cut* cuts = scratch.take<Cut>(round + 1);
@@ -86,7 +86,7 @@ struct TileKernel {
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const TeamType& team, [[maybe_unused]] Scratch scratch,
                                             const Block& block, const Tile& tile,
-                                            SplitRows<Shape::batch, Block>& split_rows) const {
+                                            SplitRows<Shape::in_flight, Block>& split_rows) const {
     const std::int64_t first_row = tile.from.row + (tile.from.splits_row ? 1 : 0);
     const WholeRows<Offset> rows{first_row,
                                  Kokkos::max(0, static_cast<int>(tile.to.row - first_row)),
@@ -135,20 +135,20 @@ void launch_tiles(const Exec& exec, const Tiling<Offset>& tiling, const Entries&
   using Kernel = TileKernel<Tuning, Staged, BlockSize, Offset, Entries, Form>;
   const TileLaunch size = size_tiles<Tuning>(
       tiling.path, tiling.splits_rows, static_cast<int>(divide_up(form.x.extent[1], BlockSize)),
-      sizeof(typename Kernel::Sum), tiling.board_size);
+      sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
   const bool x_fits_cache =
       form.x.extent[0] * sizeof(typename Form::Factor) <= line_cache_bytes(exec);
   Kernel kernel{tiling, entries, form, size, x_fits_cache};
-  const auto launch = [&](const GridScratch& board) {
-    kernel.tiling.board = board;
+  const auto launch = [&](const GridScratch& grid_scratch) {
+    kernel.tiling.grid_scratch = grid_scratch;
     launch_teams<typename Kernel::Shape>(
         Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec,
         size.teams(), Kernel::scratch_bytes, kernel);
   };
-  if (size.uses_board && tiling.board.data == nullptr) {
+  if (size.uses_grid_scratch && tiling.grid_scratch.data == nullptr) {
     borrow_grid_scratch(exec, static_cast<int>(size.teams()), launch);
   } else {
-    launch(tiling.board);
+    launch(tiling.grid_scratch);
   }
 }
 

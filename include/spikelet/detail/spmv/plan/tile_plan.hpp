@@ -1,4 +1,4 @@
-// What a plan learns from the row lengths: the longest, and where the cuts are.
+// What a plan learns from the row lengths: the longest, the cuts, and its grid scratch.
 #pragma once
 
 #include <spikelet/detail/common/allocate.hpp>
@@ -42,19 +42,19 @@ std::int64_t find_longest_row(const Exec& exec, const MergePath<Offset>& path) {
 }
 
 template <class Tuning, class Exec>
-class Schedule {
+class TilePlan {
  public:
-  Schedule() = default;
+  TilePlan() = default;
 
   template <class Offset>
-  Schedule(const Exec& exec, const MergePath<Offset>& path)
+  TilePlan(const Exec& exec, const MergePath<Offset>& path)
       : longest_row_(find_longest_row(exec, path)) {
-    const GridScratchSize board = size_own_board<Tuning>(path, splits_rows());
-    if (board.counters > 0) {
+    const GridScratchSize size = size_own_grid_scratch<Tuning>(path, splits_rows());
+    if (size.counters > 0) {
       owner_ = exec;
       counters_ = Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"),
-                                         board.counters);
-      slots_ = allocate<char>(exec, "spikelet::spmv::slots", board.bytes);
+                                         size.counters);
+      slots_ = allocate<char>(exec, "spikelet::spmv::slots", size.bytes);
     }
 
     const std::int64_t tiles = path.template tiles<Tuning>();
@@ -66,13 +66,13 @@ class Schedule {
 
   std::int64_t longest_row() const { return longest_row_; }
 
-  /// Kernels of one instance run in turn, so only the instance that made the board may use it.
+  /// Kernels of one instance run in turn, so only the one that made the grid scratch may use it.
   template <class Offset>
   Tiling<Offset> tiling(const Exec& exec, const MergePath<Offset>& path) const {
     Tiling<Offset> result{path, cuts_.data(), splits_rows()};
     if (owner_ == exec) {
-      result.board = {counters_.data(), slots_.data()};
-      result.board_size = {static_cast<int>(counters_.size()), slots_.size()};
+      result.grid_scratch = {counters_.data(), slots_.data()};
+      result.grid_scratch_size = {static_cast<int>(counters_.size()), slots_.size()};
     }
     return result;
   }

@@ -24,8 +24,7 @@ struct TransposedIndex {
   TransposedIndex() = default;
 
   /// A counting sort on the host: it is stable, so the order of the sums is fixed.
-  template <class Pattern>
-  TransposedIndex(const Exec& exec, const Pattern& matrix) {
+  TransposedIndex(const Exec& exec, const PatternRef<Index, Offset>& matrix) {
     if (std::cmp_greater(matrix.rows - 1, std::numeric_limits<Index>::max())) {
       throw_invalid("SpmvPlan", "the transpose has " + std::to_string(matrix.rows) +
                                     " columns, too many for the matrix's index type");

@@ -1,0 +1,175 @@
+// Why the arguments of a product have the wrong types. One twin serves all overloads of a name.
+#pragma once
+
+#include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/common/csr_ref.hpp>
+#include <spikelet/detail/common/wrong_type.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace spikelet::detail {
+
+namespace argument {
+struct alpha;
+struct beta;
+struct combine;
+struct reduce;
+struct semiring;
+struct x;
+struct y;
+struct z;
+}  // namespace argument
+
+namespace spmv_kernels {
+
+template <class Name, class Given, class Needed>
+struct DoesNotConvert;
+template <class Name>
+struct IsRealButMatrixOrXIsComplex;
+template <class Name, class Given>
+struct NotSemiregular;
+template <class... Operands>
+struct CalledOn;
+template <class Name, class Call, class Needed>
+struct GivesNoResult;
+template <class Name>
+struct LacksCombineOrReduce;
+template <class Index, class Offset>
+struct IndexAndOffset;
+template <class Name, class Given, class Needed>
+struct DiffersFromPlan;
+
+template <class Matrix>
+concept IsCsr = requires { typename CsrOf<Matrix>; };
+
+/// What the other arguments take from the matrix; harmless where it is none.
+template <class Matrix>
+struct CsrOrNone {
+  using Value = void;
+  using Indices = void;
+};
+template <IsCsr Matrix>
+struct CsrOrNone<Matrix> {
+  using Value = typename CsrOf<Matrix>::value_type;
+  using Indices =
+      IndexAndOffset<typename CsrOf<Matrix>::index_type, typename CsrOf<Matrix>::offset_type>;
+};
+
+template <class Given, class Needed>
+concept Converts = std::is_convertible_v<Given&, Needed>;
+template <class Given, class Needed>
+concept Casts = requires(const Given& given) { static_cast<Needed>(given); };
+template <class Operation, class A, class B, class Z>
+concept Gives = requires(const Operation& operation, const A& a, const B& b) {
+  static_cast<Z>(operation(a, b));
+};
+
+template <class Name, class Given, class Needed>
+using CheckConverts =
+    Unless<Converts<Given, Needed>, DoesNotConvert<Name, Given, NeedsType<Needed>>>;
+template <class Name, class T>
+using CheckSemiregular = Unless<std::semiregular<T>, NotSemiregular<Name, Holds<T>>>;
+template <class Name, class Operation, class A, class B, class Z>
+using CheckOperation =
+    Unless<Gives<Operation, A, B, Z>, GivesNoResult<Name, CalledOn<A, B>, NeedsType<Z>>>;
+
+/// Checks `exec` and a matrix of `T`, for a plan of these `Indices` on `PlanExec`, or for none.
+template <class PlanExec, class Indices, class Given, class Matrix, class T>
+struct CheckMatrix {
+  using Exec = PlanExec;
+  using Own = typename CsrOrNone<Matrix>::Indices;
+  using type = FirstCauseOrNone<
+      Unless<IsCsr<Matrix>, NotACsrViewOrCrsMatrix<argument::matrix, Matrix>>,
+      CheckConverts<argument::exec, Given, Exec>, CheckCsr<argument::matrix, Matrix, T, Exec>,
+      Unless<std::is_same_v<Own, Indices>, DiffersFromPlan<argument::matrix, Own, Indices>>>;
+};
+template <class Given, class Matrix, class T>
+struct CheckMatrix<void, void, Given, Matrix, T> {
+  using Exec = Given;
+  using type = FirstCauseOrNone<CheckExec<Exec>, CheckCsr<argument::matrix, Matrix, T, Exec>>;
+};
+
+/// The first two parameters are those of `CheckMatrix`; the others are the call's, without `op`.
+template <class... Arguments>
+struct CheckScaled {
+  using type = void;
+};
+template <class PlanExec, class Indices, class Given, class Alpha, class Matrix, class X,
+          class Beta, class Y>
+struct CheckScaled<PlanExec, Indices, Given, Alpha, Matrix, X, Beta, Y> {
+  using Scalar = FloatDoubleOrKokkosComplex;
+  using Head = CheckMatrix<PlanExec, Indices, Given, Matrix, Scalar>;
+  using T = ValueOrNone<Y>;
+  using type = FirstCauseOrNone<
+      typename Head::type, CheckInput<argument::x, X, Scalar, typename Head::Exec, 1, 2>,
+      CheckOutput<argument::y, Y, Scalar, typename Head::Exec, 1, 2>,
+      Unless<is_complex<T> ||
+                 !(is_complex<typename CsrOrNone<Matrix>::Value> || is_complex<ValueOrNone<X>>),
+             IsRealButMatrixOrXIsComplex<argument::y>>,
+      CheckConverts<argument::alpha, Alpha, T>, CheckConverts<argument::beta, Beta, T>>;
+};
+
+/// Likewise.
+template <class... Arguments>
+struct CheckGeneralized {
+  using type = void;
+};
+template <class PlanExec, class Indices, class Given, class Matrix, class X, class Y, class Z,
+          class Combine, class Reduce>
+struct CheckGeneralized<PlanExec, Indices, Given, Matrix, X, Y, Z, Combine, Reduce> {
+  using Head = CheckMatrix<PlanExec, Indices, Given, Matrix, AnyType>;
+  using Value = typename CsrOrNone<Matrix>::Value;
+  using T = ValueOrNone<Z>;
+  using type = FirstCauseOrNone<
+      typename Head::type, CheckInput<argument::x, X, AnyType, typename Head::Exec, 1, 2>,
+      CheckInput<argument::y, Y, AnyType, typename Head::Exec, 1, 2>,
+      CheckOutput<argument::z, Z, AnyType, typename Head::Exec, 1, 2>,
+      CheckSemiregular<argument::matrix, Value>, CheckSemiregular<argument::x, ValueOrNone<X>>,
+      CheckSemiregular<argument::z, T>,
+      Unless<Casts<ValueOrNone<Y>, T>,
+             DoesNotConvert<argument::y, Holds<ValueOrNone<Y>>, NeedsType<T>>>,
+      CheckOperation<argument::combine, Combine, Value, ValueOrNone<X>, T>,
+      CheckOperation<argument::reduce, Reduce, T, T, T>>;
+};
+
+template <class Semiring, class... Before>
+struct CheckSemiring {
+  using type = LacksCombineOrReduce<argument::semiring>;
+};
+template <class Semiring, class... Before>
+  requires requires { typename CalledOn<decltype(Semiring::combine), decltype(Semiring::reduce)>; }
+struct CheckSemiring<Semiring, Before...>
+    : CheckGeneralized<Before..., decltype(Semiring::combine), decltype(Semiring::reduce)> {};
+
+template <class PlanExec, class Indices, class Given, class Matrix, class X, class Y, class Z,
+          class Semiring>
+struct CheckGeneralized<PlanExec, Indices, Given, Matrix, X, Y, Z, Semiring>
+    : CheckSemiring<Semiring, PlanExec, Indices, Given, Matrix, X, Y, Z> {};
+
+/// `Check` with the `Rest` of its parameters added, but for `op`, which may come second or last.
+template <class Check, class... Rest>
+struct WithoutOp : Check {};
+template <template <class...> class Check, class... Kept, class Next, class... Rest>
+struct WithoutOp<Check<Kept...>, Next, Rest...>
+    : WithoutOp<std::conditional_t<Converts<Next, Op>, Check<Kept...>, Check<Kept..., Next>>,
+                Rest...> {};
+
+template <class PlanExec, class Indices, class... Arguments>
+using WrongScaled =
+    FirstCause<typename WithoutOp<CheckScaled<PlanExec, Indices>, Arguments...>::type>;
+
+template <class PlanExec, class Indices, class... Arguments>
+using WrongGeneralized =
+    FirstCause<typename WithoutOp<CheckGeneralized<PlanExec, Indices>, Arguments...>::type>;
+
+template <class PlanExec, class Indices, class Given, class Matrix>
+using WrongPlan = FirstCause<typename CheckMatrix<PlanExec, Indices, Given, Matrix, AnyType>::type>;
+
+/// No plan's type follows from these, and the default space's constructor refuses them.
+template <class Exec, class Matrix>
+concept NamesNoPlan =
+    !IsCsr<Matrix> || !(ExecutionSpace<Exec> || Converts<Exec, Kokkos::DefaultExecutionSpace>);
+
+}  // namespace spmv_kernels
+}  // namespace spikelet::detail

@@ -65,7 +65,7 @@ PerCell integrate() {
   spikelet::BatchedSparseLU lu(exec, spikelet::CsrPattern(species, offsets, columns), values);
   const auto solve = [&](const PerCell& slope) {
     lu.solve(exec, values, rates, slope);
-    spikelet::throw_on_failure(exec, lu.status());
+    lu.throw_on_failure(exec);
   };
 
   double time = 0;

@@ -18,7 +18,7 @@ include(SpikeletDrivers)
 spikelet_add_drivers(spikelet ${jobs})
 
 if(sparse_lu IN_LIST jobs)
-  file(GLOB sources CONFIGURE_DEPENDS sparse_lu/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS sparse_lu/*.cpp)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP analysis)
   target_sources(spikelet PRIVATE ${sources})
   target_link_libraries(spikelet PRIVATE Spikelet_AMD::AMD)

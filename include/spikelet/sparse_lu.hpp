@@ -17,50 +17,63 @@
 
 namespace spikelet {
 
-/// Move-only. Its calls share one workspace, so they must not run at the same time. It keeps no
-/// pointer to the caller's arrays.
+/// A direct solver for a batch of square sparse systems. Move-only. Its calls share one workspace,
+/// so they must not run at the same time. It keeps no pointer to the caller's arrays. A wrong
+/// extent, option or overlap throws `std::invalid_argument` before anything is written.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 class BatchedSparseLU {
+  using Driver = detail::lu::Driver<T, Exec>;
+
  public:
+  using value_type = T;          ///< of the matrices and the vectors
+  using execution_space = Exec;  ///< where the kernels run
+
+  /// A device view with an item for each system. Later calls overwrite what it shows.
   template <class Item>
   using PerSystem = Kokkos::View<const Item*, typename Exec::memory_space>;
 
   /// Analyses the batch and allocates all that later calls need. Fences. `patterns` is a
-  /// `CsrPattern`, a `CsrView` or a `KokkosSparse::CrsMatrix`, or a `std::vector` of them; it is
-  /// copied. Throws `StructurallySingular`, and `std::length_error` where memory runs out.
+  /// `CsrPattern`, a `CsrView` or a `KokkosSparse::CrsMatrix`, and is copied; `values` is (system,
+  /// entry). Or the batch is stacked: `values` is (entry), and `patterns` may be a `std::vector`.
+  /// Throws `StructurallySingular`, and `std::length_error` where memory runs out.
   template <class Patterns, InputView<T, Exec, 1, 2> Values>
     requires LuPatternsFor<Patterns, Values, Exec>
   BatchedSparseLU(const Exec& exec, const Patterns& patterns, const Values& values,
                   const SparseLuOptions& options = {})
-      : solver_(exec, detail::lu::describe_batch(exec, patterns, values)) {
-    analyse(exec, values, options);
-  }
+      : driver_(set_up(exec, patterns, detail::lu::values_ref(values), options)) {}
 
-  /// Chooses the pivots again, for values that have drifted. Fences; `factor` must follow.
-  /// `options` takes the place of all the earlier ones; `reanalyse` keeps them.
+  /// Chooses the pivots again, for values that have drifted. Allocates, fences and throws as the
+  /// constructor does; `factor` must follow. `options` takes the place of all the earlier ones;
+  /// `reanalyse` keeps them.
   template <InputView<T, Exec, 1, 2> Values>
   void analyse(const Exec& exec, const Values& values, const SparseLuOptions& options = {}) {
-    solver_.analyse(exec, solver_.batch().values("BatchedSparseLU::analyse", values), options);
+    const detail::Region region("spikelet::BatchedSparseLU::analyse");
+    driver_.analyse(exec, detail::lu::values_ref(values), options);
   }
 
   /// `analyse` with the options in use, but for the system whose values choose the pivots. Where
   /// patterns differ each system chooses its own, and `representative` must be 0.
   template <InputView<T, Exec, 1, 2> Values>
   void reanalyse(const Exec& exec, const Values& values, std::int64_t representative = 0) {
-    SparseLuOptions kept = options();
-    kept.representative = representative;
-    analyse(exec, values, kept);
+    const detail::Region region("spikelet::BatchedSparseLU::reanalyse");
+    driver_.reanalyse(exec, detail::lu::values_ref(values), representative);
   }
 
+  /// Factors every system, and sets `status()`. `values` has the shape that the constructor got.
+  /// Does not allocate or fence.
   template <InputView<T, Exec, 1, 2> Values>
   void factor(const Exec& exec, const Values& values) {
-    solver_.factor(exec, solver_.batch().values("BatchedSparseLU::factor", values));
+    const detail::Region region("spikelet::BatchedSparseLU::factor");
+    driver_.factor(exec, detail::lu::values_ref(values));
   }
 
-  /// Solves op(A) x = b with the last factors, and refines x against `values`. x may be b.
+  /// Solves op(A) x = b with the last factors, and refines x against `values`. b and x are (system,
+  /// row), or (row) if stacked, with one more axis for several right-hand sides. x may be the same
+  /// view as b, but overlaps nothing else. Does not allocate or fence. Throws before `factor`.
   template <InputView<T, Exec, 1, 2> Values, LuInputFor<Values, Exec> B, LuOutputFor<B, Exec> X>
   void solve(const Exec& exec, const Values& values, const B& b, const X& x, Op op = Op::plain) {
-    solver_.solve(exec, solver_.batch().problem("BatchedSparseLU::solve", values, b, x, op));
+    const detail::Region region("spikelet::BatchedSparseLU::solve");
+    driver_.solve(exec, detail::lu::problem_ref(values, b, x, op));
   }
 
   /// Follows `solve`, with the same arguments: analyses each flagged system by itself, with
@@ -68,50 +81,99 @@ class BatchedSparseLU {
   /// analysis and factors stay as they are.
   template <InputView<T, Exec, 1, 2> Values, LuInputFor<Values, Exec> B, LuOutputFor<B, Exec> X>
   void rescue(const Exec& exec, const Values& values, const B& b, const X& x, Op op = Op::plain) {
-    solver_.rescue(exec, solver_.batch().problem("BatchedSparseLU::rescue", values, b, x, op));
+    const detail::Region region("spikelet::BatchedSparseLU::rescue");
+    driver_.rescue(exec, detail::lu::problem_ref(values, b, x, op));
   }
 
   /// After `solve`, ok means a backward error of at most 32 epsilon for every right-hand side,
   /// and, under `check_condition`, a solution that is not the noise of a singular matrix.
-  PerSystem<Status> status() const { return solver_.status(); }
+  PerSystem<Status> status() const { return driver_.status(); }
+
+  /// Fences, and throws a `NumericalError` that names the first system whose status is not ok.
+  void throw_on_failure(const Exec& exec) const {
+    const detail::Region region("spikelet::BatchedSparseLU::throw_on_failure");
+    driver_.throw_on_failure(exec, "BatchedSparseLU");
+  }
 
   /// The largest |b - A x|[i] / (sum |A[i, :]| max |x| + |b[i]|) over the rows i. It bounds the
   /// normwise backward error, however the rows are scaled.
-  PerSystem<RealOf<T>> backward_error() const { return solver_.backward_error(); }
+  PerSystem<RealOf<T>> backward_error() const { return driver_.backward_error(); }
 
-  PerSystem<int> replaced_pivots() const { return solver_.replaced_pivots(); }
+  /// How many of each system's pivots were too small, and were replaced.
+  PerSystem<int> replaced_pivots() const { return driver_.replaced_pivots(); }
 
   /// The options of the last analysis, as they were given.
-  const SparseLuOptions& options() const { return solver_.options(); }
+  const SparseLuOptions& options() const { return driver_.options(); }
 
   /// The engine in use; never `automatic`.
-  LuEngine engine() const { return solver_.engine(); }
-
-  /// The device memory of the factors.
-  std::int64_t factor_bytes() const { return solver_.footprint().factors; }
+  LuEngine engine() const { return driver_.engine(); }
 
   /// All the device memory that this object holds, the factors included.
-  std::int64_t workspace_bytes() const { return solver_.footprint().total; }
+  std::int64_t bytes() const { return driver_.memory_use().total; }
+
+  /// The same as `bytes()`.
+  std::int64_t workspace_bytes() const { return bytes(); }
+
+  /// The device memory of the factors.
+  std::int64_t factor_bytes() const { return driver_.memory_use().factors; }
+
+  // These name a wrong type: see detail/common/wrong_type.hpp.
+  template <class Given, class Patterns, class Values,
+            class Cause = detail::lu::WrongBatch<T, Exec, Given, Patterns, Values>>
+  BatchedSparseLU(const Given&, const Patterns&, const Values&,
+                  const SparseLuOptions& = {}) = delete;
+  template <class Given, class Values,
+            class Cause = detail::lu::WrongValues<T, Exec, Given, Values>>
+  void analyse(const Given&, const Values&, const SparseLuOptions& = {}) = delete;
+  template <class Given, class Values,
+            class Cause = detail::lu::WrongValues<T, Exec, Given, Values>>
+  void reanalyse(const Given&, const Values&, std::int64_t = 0) = delete;
+  template <class Given, class Values,
+            class Cause = detail::lu::WrongValues<T, Exec, Given, Values>>
+  void factor(const Given&, const Values&) = delete;
+  template <class Given, class Values, class B, class X,
+            class Cause = detail::lu::WrongProblem<T, Exec, Given, Values, B, X>>
+  void solve(const Given&, const Values&, const B&, const X&, Op = {}) = delete;
+  template <class Given, class Values, class B, class X,
+            class Cause = detail::lu::WrongProblem<T, Exec, Given, Values, B, X>>
+  void rescue(const Given&, const Values&, const B&, const X&, Op = {}) = delete;
 
  private:
-  detail::lu::Solver<T, Exec> solver_;
+  template <class Patterns>
+  static Driver set_up(const Exec& exec, const Patterns& patterns,
+                       const detail::lu::ValuesRef<T>& values, const SparseLuOptions& options) {
+    const detail::Region region("spikelet::BatchedSparseLU::BatchedSparseLU");
+    Driver driver(exec, detail::lu::pattern_refs(patterns), values);
+    driver.analyse(exec, values, options);
+    return driver;
+  }
+
+  Driver driver_;
 };
 
 template <class Exec, class Patterns, class Values>
 BatchedSparseLU(Exec, Patterns, Values, SparseLuOptions = {})
-    -> BatchedSparseLU<ValueOf<Values>, Exec>;
+    -> BatchedSparseLU<detail::lu::DeducedScalar<Values>, detail::lu::DeducedSpace<Exec>>;
 
-/// Analyses, factors, solves and rescues. Fences. If a system still fails, throws
-/// `NumericalError` once the others are solved. x may be b.
+/// Analyses, factors, solves and rescues, with the shapes and errors of `BatchedSparseLU`.
+/// Allocates and fences. If a system still fails, throws `NumericalError` once the others are
+/// solved. x may be the same view as b, but overlaps nothing else.
 template <ExecutionSpace Exec, class Patterns, ViewIn<Exec, 1, 2> Values,
           LuInputFor<Values, Exec> B, LuOutputFor<B, Exec> X>
   requires LuPatternsFor<Patterns, Values, Exec>
 void solve_sparse(const Exec& exec, const Patterns& patterns, const Values& values, const B& b,
                   const X& x, const SparseLuOptions& options = {}, Op op = Op::plain) {
-  detail::lu::Solver<ValueOf<Values>, Exec> solver(
-      exec, detail::lu::describe_batch(exec, patterns, values));
-  solver.solve_once(exec, solver.batch().problem("solve_sparse", values, b, x, op), options);
-  throw_on_failure(exec, solver.status(), "solve_sparse");
+  const detail::Region region("spikelet::solve_sparse");
+  const auto problem = detail::lu::problem_ref(values, b, x, op);
+  detail::lu::Driver<ValueOf<Values>, Exec>(exec, detail::lu::pattern_refs(patterns),
+                                            problem.values)
+      .solve_once(exec, problem, options);
 }
+
+// This names a wrong type.
+template <class Exec, class Patterns, class Values, class B, class X,
+          class Cause = detail::lu::WrongOneCall<Exec, Patterns, Values, B, X>>
+void solve_sparse(const Exec&, const Patterns&, const Values&, const B&, const X&,
+                  const SparseLuOptions& = {}, Op = {}) = delete;
 
 }  // namespace spikelet

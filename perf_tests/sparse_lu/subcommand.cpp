@@ -1,7 +1,7 @@
 // spikelet_perf lu
 #include "device_systems.hpp"
 #include "measure.hpp"
-#include "peers.hpp"
+#include "peers/peers.hpp"
 #include "workloads.hpp"
 
 #include <harness/files.hpp>
@@ -123,7 +123,7 @@ Outcome<T> solve(const Request& request, Report& report, const Systems<T>& syste
     device.factor_and_solve(*lu);
     if (outcome.needs_rescue) device.rescue(*lu);
   });
-  row.workspace_bytes = static_cast<double>(lu->workspace_bytes());
+  row.workspace_bytes = static_cast<double>(lu->bytes());
   row.floor_ms = report.floor_ms(traffic(systems));
 
   outcome.x = device.solution();

@@ -1,8 +1,8 @@
 // The sparse LU rows of the suite.
 #include "device_systems.hpp"
-#include "klu.hpp"
 #include "measure.hpp"
-#include "peers.hpp"
+#include "peers/klu.hpp"
+#include "peers/peers.hpp"
 #include "public_batch.hpp"
 #include "workloads.hpp"
 
@@ -37,7 +37,7 @@ Row measure(Report& report, const Systems<double>& systems, const std::string& n
   row.ms = report.median_ms([&] { device.factor_and_solve(*lu); });
   row.floor_ms = report.floor_ms(traffic(systems));
   row.error = worst_backward_error(systems, device.solution());
-  row.workspace_bytes = static_cast<double>(lu->workspace_bytes());
+  row.workspace_bytes = static_cast<double>(lu->bytes());
   const Failures failures = find_failures(Exec(), lu->status());
   if (failures.count > 0) {
     report.fail(name + ": system " + std::to_string(failures.first) + " is " +

@@ -1,7 +1,7 @@
 // The sparse LU's families of the sweep.
 #include "copies.hpp"
 #include "measure.hpp"
-#include "peers.hpp"
+#include "peers/peers.hpp"
 #include "public_batch.hpp"
 #include "workloads.hpp"
 
@@ -63,7 +63,7 @@ Row time_copies(Report& report, const Copies<T>& copies, int count, Work work, R
     copies.solve(*lu);
   });
   row.floor_ms = report.floor_ms(copies.traffic());
-  row.workspace_bytes = static_cast<double>(lu->workspace_bytes());
+  row.workspace_bytes = static_cast<double>(lu->bytes());
   const int sampled = std::min(count, work == Work::solve ? 1 : 64);
   for (const int first : {static_cast<int>(random.below(count - sampled + 1)), count - sampled}) {
     row.error = std::max(row.error, worst_backward_error(copies.slice(first, sampled),

@@ -12,6 +12,94 @@ static_assert(!LuPatternsFor<std::vector<IntPattern>, Matrix2, Exec>);
 static_assert(!LuPatternsFor<IntPattern, DeviceVector<int>, Exec>);
 static_assert(!LuInputFor<DeviceVector<double>, Matrix2, Exec>);
 static_assert(!LuOutputFor<DeviceVector<const double>, DeviceVector<double>, Exec>);
+static_assert(std::same_as<BatchedSparseLU<float>::value_type, float>);
+static_assert(std::same_as<BatchedSparseLU<float>::execution_space, Exec>);
+static_assert(std::is_move_assignable_v<BatchedSparseLU<double>>);
+static_assert(!std::is_copy_constructible_v<BatchedSparseLU<double>>);
+static_assert(!std::is_constructible_v<BatchedSparseLU<float>, Exec, IntPattern, Matrix2>);
+
+template <class Values>
+concept CanFactor =
+    requires(BatchedSparseLU<double> lu, Values values) { lu.factor(Exec(), values); };
+static_assert(CanFactor<Matrix2> && !CanFactor<DeviceVector<float>>);
+
+/// Three copies of [2 1; 1 2], whose solution for b = (3, 3) is (1, 1).
+struct SmallBatch {
+  DeviceCsr<double> matrix{full_matrix({{2, 1}, {1, 2}})};
+  DeviceVector<double> items = to_device(std::vector<double>{2, 1, 1, 2, 2, 1, 1, 2, 2, 1, 1, 2});
+  Matrix2 values{items.data(), 3, 4};
+  BatchedSparseLU<double> lu{Exec(), matrix.view, values};
+};
+
+TEST_CASE("x may be b or lie between its items, but overlaps nothing in part") {
+  using Vectors = Kokkos::View<double**, Kokkos::LayoutStride, Memory>;
+  const Exec exec;
+  SmallBatch batch;
+  const DeviceVector<double> memory = to_device(std::vector<double>(14, 3));
+  const auto every_other = [](double* first) {
+    return Vectors(first, Kokkos::LayoutStride(3, 4, 2, 2));
+  };
+  const Vectors b = every_other(memory.data());
+  const Vectors shifted = every_other(memory.data() + 2);
+  const Vectors in_values = every_other(batch.values.data());
+  batch.lu.factor(exec, batch.values);
+  for (const auto& [x, other] : {std::pair(shifted, "b"), std::pair(in_values, "values")}) {
+    const Vectors given = x;
+    const auto names_both = ContainsSubstring(std::string("x shares memory with ") + other);
+    CHECK_THROWS_WITH(batch.lu.solve(exec, batch.values, b, given), names_both);
+    CHECK_THROWS_WITH(batch.lu.rescue(exec, batch.values, b, given), names_both);
+    CHECK_THROWS_WITH(solve_sparse(exec, batch.matrix.view, batch.values, b, given), names_both);
+  }
+  CHECK(to_host(memory) == std::vector<double>(14, 3));
+
+  const Vectors between = every_other(memory.data() + 1);
+  batch.lu.solve(exec, batch.values, b, between);
+  batch.lu.rescue(exec, batch.values, b, between);
+  batch.lu.solve(exec, batch.values, b, b);
+  // Each step of this solve is exact, but for the reciprocal of 1.5.
+  const std::vector<double> found = to_host(memory);
+  for (int i = 0; i < 12; ++i) CHECK(std::abs(found[i] - 1) <= 4 * detail::epsilon<double>);
+}
+
+TEST_CASE("A solver throws for its first failed system") {
+  SmallBatch batch;
+  batch.lu.factor(Exec(), batch.values);
+  CHECK_NOTHROW(batch.lu.throw_on_failure(Exec()));
+  batch.lu.factor(Exec(), Matrix2("zeros", 3, 4));
+  CHECK_THROWS_WITH(batch.lu.throw_on_failure(Exec()),
+                    "spikelet::BatchedSparseLU: system 0 is singular (3 of 3 failed)");
+}
+
+TEST_CASE("Each call and phase has a region") {
+  const Exec exec;
+  const SmallBatch batch;
+  const Matrix2 b("b", 3, 2);
+  const Matrix2 x("x", 3, 2);
+  const SparseLuOptions options{.engine = each_engine()};
+  const Activity activity = watch([&] {
+    BatchedSparseLU lu(exec, batch.matrix.view, batch.values);
+    lu.analyse(exec, batch.values, options);
+    lu.reanalyse(exec, batch.values);
+    lu.factor(exec, batch.values);
+    lu.solve(exec, batch.values, b, x);
+    lu.rescue(exec, batch.values, b, x);
+    solve_sparse(exec, batch.matrix.view, batch.values, b, x);
+  });
+  const std::vector<std::pair<std::string, std::string>> expected{
+      {"BatchedSparseLU::BatchedSparseLU", "copy_patterns"},
+      {"BatchedSparseLU::analyse", "choose_pivots"},
+      {"BatchedSparseLU::reanalyse", "plan"},
+      {"BatchedSparseLU::factor", "factor"},
+      {"BatchedSparseLU::solve", "solve"},
+      {"BatchedSparseLU::rescue", "rescue"},
+      {"solve_sparse", "solve"}};
+  for (const auto& names : expected) {
+    const std::string region =
+        "spikelet::" + names.first + " > spikelet::sparse_lu::" + names.second;
+    CAPTURE(region);
+    CHECK(std::ranges::count(activity.regions, region) == 1);
+  }
+}
 
 TEST_CASE("Factor and solve only queue work, and give the same bits each time") {
   const DeviceSystems<double> device(equal_grids<double>(14, 10));

@@ -1,5 +1,5 @@
 // The marshall functors, against argument arrays worked out from their definitions.
-#include <sparse_lu/pointer_array.hpp>
+#include <sparse_lu/peers/pointer_array.hpp>
 #include <spikelet/sparse_lu/marshall.hpp>
 #include <support/support.hpp>
 

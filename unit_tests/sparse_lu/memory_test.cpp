@@ -37,11 +37,12 @@ void check_memory(const Systems<T>& systems) {
   });
   const BatchedSparseLU<T>& lu = *analysed;
   CAPTURE(systems.count(), systems.rows(), lu.engine(), lu.factor_bytes());
+  CHECK(lu.bytes() == held_bytes);
   CHECK(lu.workspace_bytes() == held_bytes);
   CHECK(lu.factor_bytes() >= std::ssize(systems.values) * static_cast<std::int64_t>(sizeof(T)));
   const std::int64_t factors = (sizeof(T) == 4 ? 3 : 2) * lu.factor_bytes();
   const std::int64_t vectors = systems.rows() * 8 * std::max(sizeof(T), sizeof(double));
-  CHECK(lu.workspace_bytes() <= factors + vectors + (400 * systems.count()) + 600);
+  CHECK(lu.bytes() <= factors + vectors + (400 * systems.count()) + 600);
 }
 
 template <class T>
@@ -114,7 +115,7 @@ TEST_CASE("Patterns with little fill are solved without refinement") {
   }
 }
 
-TEST_CASE("Packed indices read back at every width") {
+TEST_CASE("Bit-packed indices read back at every width") {
   using Host = Kokkos::DefaultHostExecutionSpace;
   Random random(4);
   for (int width = 0; width < 32; ++width) {
@@ -122,7 +123,7 @@ TEST_CASE("Packed indices read back at every width") {
     for (int i = 1; i < 66; ++i)
       items[i] = static_cast<int>(random.below(std::int64_t{1} << width));
     detail::lu::Arena<Host> arena;
-    detail::lu::Packed packed;
+    detail::lu::BitPackedIndices packed;
     arena.copy(items, packed);
     arena.commit(Host(), "spikelet::test");
     CHECK(arena.bytes() <= (67 * width / 8) + 16);

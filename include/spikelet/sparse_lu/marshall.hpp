@@ -13,46 +13,53 @@ namespace spikelet::marshall {
 
 /// A supernode's two column-major panels.
 struct PanelShape {
-  int size;       ///< s: its columns
-  int l_rows;     ///< r: the rows of its L panel, which has the s x s diagonal block on top
-  int u_rows;     ///< h <= s: its U panel has the supernode's last h rows
-  int u_columns;  ///< c
-  int l_blocks_begin, l_blocks_end;  ///< the range of L's off-diagonal blocks
-  int u_blocks_begin, u_blocks_end;  ///< the range of U's blocks
+  int size;            ///< s: its columns
+  int l_rows;          ///< r: the rows of its L panel, which has the s x s diagonal block on top
+  int u_rows;          ///< h <= s: its U panel has the supernode's last h rows
+  int u_columns;       ///< c: the columns of its U panel
+  int l_blocks_begin;  ///< the first of L's off-diagonal blocks
+  int l_blocks_end;    ///< one past the last of them
+  int u_blocks_begin;  ///< the first of U's blocks
+  int u_blocks_end;    ///< one past the last of them
 };
 
 /// Entry i of the level is supernode `order[first + i]`.
 template <class T>
 struct Level {
-  const int* order;
-  std::int64_t first;
+  const int* order;          ///< the supernodes, level by level
+  std::int64_t first;        ///< where this level starts in `order`
   const PanelShape* shapes;  ///< by supernode
   T* const* l_panels;        ///< by supernode; null where it is absent
-  T* const* u_panels;        ///< likewise
+  T* const* u_panels;        ///< by supernode; null where it is absent
 
+  /// The supernode of entry i.
   KOKKOS_FUNCTION int supernode(std::int64_t i) const { return order[first + i]; }
 };
 
 /// One matrix argument of a batched kernel, by entry.
 template <class T>
 struct Matrices {
-  T** starts;
-  int* leading_dimensions;
+  T** starts;               ///< each matrix's first item
+  int* leading_dimensions;  ///< the distance between its columns
 
+  /// Writes entry i, with a leading dimension of at least 1.
   KOKKOS_FUNCTION void set(std::int64_t i, T* start, int leading_dimension) const {
     starts[i] = start;
     leading_dimensions[i] = leading_dimension < 1 ? 1 : leading_dimension;
   }
+
+  /// Marks entry i as absent.
   KOKKOS_FUNCTION void clear(std::int64_t i) const { set(i, nullptr, 1); }
 };
 
 /// The diagonal blocks, to be factored.
 template <class T>
 struct Lu {
-  Level<T> level;
-  Matrices<T> blocks;
-  int* sizes;
+  Level<T> level;      ///< the input
+  Matrices<T> blocks;  ///< out: the diagonal blocks
+  int* sizes;          ///< out: s
 
+  /// Writes item i of each output.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int k = level.supernode(i);
     T* const l = level.l_panels[k];
@@ -65,12 +72,13 @@ struct Lu {
 /// The U panels, to be divided from the left by the last h x h of their diagonal blocks' L.
 template <class T>
 struct TrsmU {
-  Level<T> level;
-  Matrices<T> triangles;
-  Matrices<T> panels;
-  int* sizes;
-  int* columns;
+  Level<T> level;         ///< the input
+  Matrices<T> triangles;  ///< out: the diagonal blocks from (s - h, s - h) on
+  Matrices<T> panels;     ///< out: the U panels
+  int* sizes;             ///< out: h
+  int* columns;           ///< out: c
 
+  /// Writes item i of each output.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int k = level.supernode(i);
     T* const l = level.l_panels[k];
@@ -93,12 +101,13 @@ struct TrsmU {
 /// The rows below the diagonal blocks, to be divided from the right by those blocks' U.
 template <class T>
 struct TrsmL {
-  Level<T> level;
-  Matrices<T> triangles;
-  Matrices<T> panels;
-  int* sizes;
-  int* rows;
+  Level<T> level;         ///< the input
+  Matrices<T> triangles;  ///< out: the diagonal blocks
+  Matrices<T> panels;     ///< out: the rows below them
+  int* sizes;             ///< out: s
+  int* rows;              ///< out: r - s
 
+  /// Writes item i of each output.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int k = level.supernode(i);
     T* const l = level.l_panels[k];
@@ -114,13 +123,20 @@ struct TrsmL {
 /// in which they are scattered.
 template <class T>
 struct SchurUpdate {
-  Level<T> level;
-  T* const* buffers;  ///< by entry
-  Matrices<T> a, b, c;
-  int *m, *n, *k;
-  int *l_blocks_begin, *l_blocks_end;
-  int *u_blocks_begin, *u_blocks_end;
+  Level<T> level;       ///< the input
+  T* const* buffers;    ///< by entry: where its product goes
+  Matrices<T> a;        ///< out: the last h columns of the rows below the diagonal blocks
+  Matrices<T> b;        ///< out: the U panels
+  Matrices<T> c;        ///< out: the buffers
+  int* m;               ///< out: r - s
+  int* n;               ///< out: c
+  int* k;               ///< out: h
+  int* l_blocks_begin;  ///< out: the first of L's off-diagonal blocks
+  int* l_blocks_end;    ///< out: one past the last of them
+  int* u_blocks_begin;  ///< out: the first of U's blocks
+  int* u_blocks_end;    ///< out: one past the last of them
 
+  /// Writes item i of each output.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int supernode = level.supernode(i);
     T* const l = level.l_panels[supernode];
@@ -141,13 +157,14 @@ struct SchurUpdate {
   }
 };
 
-/// A negative offset gives a null pointer.
+/// Base plus offset, by element. A negative offset gives a null pointer.
 template <class T>
 struct OffsetsToPointers {
-  T* base;
-  const std::int64_t* offsets;
-  T** pointers;
+  T* base;                      ///< what the offsets count from
+  const std::int64_t* offsets;  ///< in items of `T`
+  T** pointers;                 ///< out
 
+  /// Writes item i of each output.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     pointers[i] = offsets[i] < 0 ? nullptr : base + offsets[i];
   }
@@ -155,10 +172,11 @@ struct OffsetsToPointers {
 
 /// End minus start, by element.
 struct RangeLengths {
-  const int* begins;
-  const int* ends;
-  int* lengths;
+  const int* begins;  ///< each range's first
+  const int* ends;    ///< one past its last
+  int* lengths;       ///< out
 
+  /// Writes item i of each output.
   KOKKOS_FUNCTION void operator()(std::int64_t i) const { lengths[i] = ends[i] - begins[i]; }
 };
 

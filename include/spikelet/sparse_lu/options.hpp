@@ -8,19 +8,24 @@
 
 namespace spikelet {
 
+/// The kernels that factor and solve.
 enum class LuEngine : std::uint8_t {
   automatic,    ///< `one_pattern` for several small systems with one pattern, else `supernodal`
-  one_pattern,  ///< one schedule and one kernel, with the systems interleaved
+  one_pattern,  ///< one task list and one kernel, with the systems interleaved
   supernodal,   ///< variable-size batched kernels, level by level
 };
 
+/// How the columns are ordered to keep the fill low.
 enum class LuOrdering : std::uint8_t {
   amd,    ///< approximate minimum degree
   metis,  ///< nested dissection; refused where Spikelet was built without METIS
 };
 
+/// What an analysis chooses by, and what the solves after it do.
 struct SparseLuOptions {
+  /// `one_pattern` is refused for a batch with several patterns.
   LuEngine engine = LuEngine::automatic;
+  /// Orders each block of the block triangular form.
   LuOrdering ordering = LuOrdering::amd;
   /// If not empty, takes the place of `ordering`: item k is the column to eliminate k-th.
   /// Where patterns differ, the systems' permutations follow one another.
@@ -39,6 +44,7 @@ struct SparseLuOptions {
 /// No values can make a matrix with this pattern regular.
 class StructurallySingular : public std::invalid_argument {
  public:
+  /// The message names all three.
   StructurallySingular(std::int64_t system, std::int64_t rank, std::int64_t rows)
       : std::invalid_argument("spikelet::BatchedSparseLU: the pattern of system " +
                               std::to_string(system) + " is structurally singular: rank " +
@@ -46,7 +52,10 @@ class StructurallySingular : public std::invalid_argument {
         system_(system),
         rank_(rank) {}
 
+  /// The first system with such a pattern, from 0.
   std::int64_t system() const { return system_; }
+
+  /// The structural rank of that pattern.
   std::int64_t rank() const { return rank_; }
 
  private:

@@ -75,7 +75,8 @@ struct Placement {
   int factor_entries = 0;
 };
 
-/// Appends the items in whole 32-bit words, and returns the bits that each takes. See `Packed`.
+/// Appends the items in whole 32-bit words, and returns the bits that each takes. See
+/// `BitPackedIndices`.
 int append_packed(const std::vector<int>& items, std::vector<char>& bytes);
 
 }  // namespace spikelet::detail::lu

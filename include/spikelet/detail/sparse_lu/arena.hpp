@@ -4,7 +4,7 @@
 #include <spikelet/detail/common/allocate.hpp>
 #include <spikelet/detail/lanes/launch.hpp>
 #include <spikelet/detail/sparse_lu/analysis.hpp>
-#include <spikelet/detail/sparse_lu/packed.hpp>
+#include <spikelet/detail/sparse_lu/kernels/bit_packed_indices.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -18,13 +18,13 @@ namespace spikelet::detail::lu {
 /// Kokkos rounds each allocation up.
 inline std::int64_t allocated_bytes(std::int64_t wanted) { return divide_up(wanted, 8) * 8; }
 
-/// Packed arrays come first, then other copies, then what is only reserved. `commit` sets each
+/// Bit-packed arrays come first, then other copies, then what is only reserved. `commit` sets each
 /// target, which must stay where it is until then.
 template <class Exec>
 class Arena {
  public:
   /// No item may be negative.
-  void copy(const std::vector<int>& items, Packed& target) {
+  void copy(const std::vector<int>& items, BitPackedIndices& target) {
     const std::size_t offset = packed_.size();
     target = {offset, append_packed(items, packed_)};
     used_ = packed_.size();

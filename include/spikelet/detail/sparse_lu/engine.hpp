@@ -2,14 +2,14 @@
 #pragma once
 
 #include <spikelet/detail/sparse_lu/arena.hpp>
-#include <spikelet/detail/sparse_lu/bundle.hpp>
+#include <spikelet/detail/sparse_lu/kernels/system_group.hpp>
 
 #include <type_traits>
 
 namespace spikelet::detail::lu {
 
 /// Bytes of device memory.
-struct Footprint {
+struct MemoryUse {
   std::int64_t factors = 0;
   std::int64_t total = 0;
 };
@@ -27,7 +27,7 @@ void index_matrix(Arena<Exec>& arena, const Analysis& analysis, const Placement&
                    index.column_offsets);
   // Where the factors are too small to pay for the rows of each column, a transposed residual
   // searches for them.
-  if (std::is_same_v<Array, Packed> && placement.factor_entries / 2 < pattern.entries() &&
+  if (std::is_same_v<Array, BitPackedIndices> && placement.factor_entries / 2 < pattern.entries() &&
       pattern.rows.items != pattern.columns.items) {
     arena.copy(pattern.rows.items, index.columns);
   } else {
@@ -53,7 +53,8 @@ class Engine {
                       const Results<RealOf<T>>& results) const = 0;
   virtual void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
                      const Results<RealOf<T>>& results) const = 0;
-  virtual Footprint footprint() const = 0;
+  virtual MemoryUse memory_use() const = 0;
+  virtual LuEngine kind() const = 0;
 };
 
 }  // namespace spikelet::detail::lu

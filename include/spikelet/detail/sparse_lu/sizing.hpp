@@ -1,7 +1,7 @@
 // The one decision of each engine: its launches, and the memory that they use. No kernel runs here.
 #pragma once
 
-#include <spikelet/detail/sparse_lu/crew.hpp>
+#include <spikelet/detail/sparse_lu/kernels/interleaved_team.hpp>
 #include <spikelet/detail/sparse_lu/refinement/refine.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/forest.hpp>
 
@@ -11,105 +11,107 @@
 
 namespace spikelet::detail::lu {
 
-/// What sizes depend on in a `TilePlan`.
-struct TileCounts {
+/// What sizes depend on in a `MicroblockPlan`.
+struct MicroblockCounts {
   int factor_entries;
   int padded_rows;
   int tasks;
   int phases;
 };
 
-struct TileSizing {
-  CrewLaunch factor, solve;  ///< a crew for each bundle
+struct MicroblockSizing {
+  TeamLaunch factor, solve;  ///< a team for each system group
   std::int64_t factor_packs, vector_packs, states;
 };
 
 /// Small teams waste the fewest workers at barriers, so they grow only to fill the device. The
-/// factorization reads its tiles many times, and keeps more in the cache with fewer, larger teams.
+/// factorization reads its microblocks many times, and keeps more in the cache with fewer, larger
+/// teams.
 template <class T, class Tuning>
-TileSizing size_tiles(const TileCounts& counts, int systems, int resident_threads) {
-  using Shape = typename Tuning::TileCrew;
-  using BundleType = Bundle<typename Tuning::Pack, Shape::members>;
-  const int bundles = divide_up(systems, +BundleType::capacity);
+MicroblockSizing size_microblocks(const MicroblockCounts& counts, int systems,
+                                  int resident_threads) {
+  using Shape = typename Tuning::OnePatternTeam;
+  using Systems = SystemGroup<typename Tuning::Pack, Shape::packs>;
+  const int system_groups = divide_up(systems, +Systems::capacity);
   const int to_fill =
-      std::min(counts.tasks, resident_threads / std::max(1, bundles) / Shape::members);
+      std::min(counts.tasks, resident_threads / std::max(1, system_groups) / Shape::packs);
   const int solve_groups = groups_for<Shape>(to_fill);
   const int factor_groups =
       groups_for<Shape>(std::max(to_fill, counts.tasks / std::max(1, counts.phases)));
-  const std::int64_t packs = std::int64_t{bundles} * Shape::members;
-  return {{bundles, factor_groups, 0},
-          {bundles, solve_groups, Tallies<T, BundleType>::bytes(solve_groups)},
+  const std::int64_t packs = std::int64_t{system_groups} * Shape::packs;
+  return {{system_groups, factor_groups, 0},
+          {system_groups, solve_groups, Tallies<T, Systems>::bytes(solve_groups)},
           packs * counts.factor_entries,
           packs * vectors_per_system * counts.padded_rows,
-          packs * BundleType::slots};
+          packs * Systems::slots};
 }
 
-inline constexpr int most_staged_bundles = 8;
+/// The most system groups whose values one thread copies at once.
+inline constexpr int most_staged = 8;
 
-/// See staging.hpp.
+/// See staged.hpp.
 struct StagingSizing {
-  CrewLaunch launch;
-  int together;               ///< the bundles of one crew; 1 reads the values where they are
+  TeamLaunch launch;
+  int together;               ///< the system groups of one team; 1 reads the values where they are
   std::size_t copies_offset;  ///< in the scratch, after the kernel's own
 };
 
-/// `bundle_bytes` is the size of one bundle's values, or 0 if they need no copy.
-inline StagingSizing size_staging(const CrewLaunch& direct, std::size_t bundle_bytes, int threads,
+/// `values_bytes` is the size of one system group's values, or 0 if they need no copy.
+inline StagingSizing size_staging(const TeamLaunch& direct, std::size_t values_bytes, int threads,
                                   std::size_t most_scratch_bytes) {
   const std::size_t offset = divide_up(direct.scratch_bytes, host_cache_line) * host_cache_line;
-  const std::size_t fitting = bundle_bytes > 0 ? (most_scratch_bytes - offset) / bundle_bytes : 0;
+  const std::size_t fitting = values_bytes > 0 ? (most_scratch_bytes - offset) / values_bytes : 0;
   const auto together = static_cast<int>(std::bit_floor(std::clamp<std::size_t>(
-      std::min<std::size_t>(direct.crews / threads, fitting), 1, most_staged_bundles)));
+      std::min<std::size_t>(direct.teams / threads, fitting), 1, most_staged)));
+  if (together == 1) return {direct, 1, direct.scratch_bytes};
   return {
-      {divide_up(direct.crews, together), 1, offset + (together > 1 ? together * bundle_bytes : 0)},
-      together,
-      offset};
+      {divide_up(direct.teams, together), 1, offset + (together * values_bytes)}, together, offset};
 }
 
-/// The supernodal engine's launches with a crew for each system.
+/// The supernodal engine's launches with a team for each system.
 struct SystemSizing {
-  CrewLaunch load, solve;
+  TeamLaunch load, solve;
 };
 
 template <class T, class Tuning>
 SystemSizing size_systems(int systems, std::int64_t rows) {
-  const int groups = groups_for<typename Tuning::SystemCrew>(rows / std::max(1, systems));
-  return {{systems, groups, 0}, {systems, groups, Tallies<T, Bundle<T, 1>>::bytes(groups)}};
+  const int groups = groups_for<typename Tuning::SystemTeam>(rows / std::max(1, systems));
+  return {{systems, groups, 0}, {systems, groups, Tallies<T, SystemGroup<T, 1>>::bytes(groups)}};
 }
 
-/// A launch of no crews is left out.
+/// A launch of no teams is left out.
 struct StageSizing {
   std::size_t diagonal_scratch_bytes = 0;  ///< for each entry: its block, and one more column
-  CrewLaunch panels{};
-  int panel_parts = 1;  ///< the crews that share an entry
-  CrewLaunch updates{};
-  int blocks_per_crew = 1;
-  int update_parts = 1;  ///< the crews that share those blocks
+  TeamLaunch panels{};
+  int panel_parts = 1;  ///< the teams that share an entry
+  TeamLaunch updates{};
+  int blocks_per_team = 1;
+  int update_parts = 1;  ///< the teams that share those blocks
 };
 
 template <class T, class Tuning>
 StageSizing size_stage(const Stage& stage) {
-  using PanelCrew = typename Tuning::PanelCrew;
+  using PanelTeam = typename Tuning::PanelTeam;
   const auto [size, rows, columns] = stage.extent;
   StageSizing sizing{sizeof(T) * size * (size + 1)};
   if (stage.blocks == 0) return sizing;
 
-  // A wide stage gives each entry one small crew; a narrow one gives it several large ones.
+  // A wide stage gives each entry one small team; a narrow one gives it several large ones.
   const std::int64_t lines = std::int64_t{rows} + columns;
-  const int crews_to_spare = divide_up(+Tuning::teams_to_fill, stage.entries);
-  const int groups = groups_for<PanelCrew>(crews_to_spare > 1 ? lines : lines / 4);
+  const int teams_to_spare = divide_up(+Tuning::teams_to_fill, stage.entries);
+  const int groups = groups_for<PanelTeam>(teams_to_spare > 1 ? lines : lines / 4);
   sizing.panel_parts = static_cast<int>(
-      std::min<std::int64_t>(crews_to_spare, divide_up(lines, groups * PanelCrew::width)));
-  sizing.panels = CrewLaunch{stage.entries * sizing.panel_parts, groups, 0};
+      std::min<std::int64_t>(teams_to_spare, divide_up(lines, groups * PanelTeam::width)));
+  sizing.panels = TeamLaunch{stage.entries * sizing.panel_parts, groups, 0};
   if (rows == 0 || columns == 0) return sizing;
 
-  // Each warp of a crew reads the same indices, so crews are small and share a panel only where the
+  // Each warp of a team reads the same indices, so teams are small and share a panel only where the
   // device would stand idle.
-  sizing.blocks_per_crew = std::clamp(stage.blocks / Tuning::update_teams, 1, 64);
+  sizing.blocks_per_team = std::clamp(stage.blocks / Tuning::update_teams, 1, 64);
   sizing.update_parts = std::clamp(Tuning::teams_to_fill / 2 / stage.blocks, 1, 8);
   const int longest = std::max(rows, columns);
-  sizing.updates = CrewLaunch{divide_up(stage.blocks, sizing.blocks_per_crew) * sizing.update_parts,
-                              groups_for<typename Tuning::UpdateCrew>(
+  sizing.updates = TeamLaunch{divide_up(stage.blocks, sizing.blocks_per_team) * sizing.update_parts,
+                              groups_for<typename Tuning::UpdateTeam>(
                                   stage.blocks < Tuning::teams_to_fill ? longest : longest / 2),
                               0};
   return sizing;

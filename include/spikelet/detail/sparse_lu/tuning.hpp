@@ -6,55 +6,57 @@
 
 namespace spikelet::detail::lu {
 
-/// A team interleaves `Members` packs of systems, and `RowLanes` lanes share a row of a matrix.
-template <class TeamShapeType, int Members, int RowLanes, int Depth>
-struct CrewShape : TeamShapeType {
+/// A team interleaves `Packs` packs of systems, and `RowLanes` lanes share a row of a matrix.
+template <class TeamShapeType, int Packs, int RowLanes, int Depth>
+struct InterleavedShape : TeamShapeType {
   using Team = TeamShapeType;
-  static constexpr int members = Members;
+  static constexpr int packs = Packs;
   static constexpr int row_lanes = RowLanes;
-  static constexpr int depth = Depth;  ///< see `walk`
-  static constexpr int workers_per_group = TeamShapeType::width / Members;
+  static constexpr int depth = Depth;  ///< see `pipelined_for`
+  static constexpr int workers_per_group = TeamShapeType::width / Packs;
 };
 
 template <class T, int Width>
 struct DeviceTuning {
   // The one-pattern engine.
   using Pack = T;
-  using TileCrew = CrewShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
-  static constexpr int run = 4;                        ///< see `plan_tiles`
-  static constexpr int strip = sizeof(T) > 8 ? 2 : 4;  ///< a tile's rows in registers at once
+  using OnePatternTeam =
+      InterleavedShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
+  static constexpr int run = 4;                        ///< see `plan_microblocks`
+  static constexpr int strip = sizeof(T) > 8 ? 2 : 4;  ///< a microblock's rows in registers at once
   static constexpr bool streams_factors = false;
   static constexpr int resident_threads = 64 * 1024;  ///< about what a large card holds
 
   // The supernodal engine.
-  using SystemCrew = CrewShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 1, 4, 4>;
+  using SystemTeam = InterleavedShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 1, 4, 4>;
   using DiagonalShape = TeamShape<Width, 64 / Width, Flow::independent>;
-  using PanelCrew = CrewShape<TeamShape<Width, 256 / Width>, 1, 1, 4>;
+  using PanelTeam = InterleavedShape<TeamShape<Width, 256 / Width>, 1, 1, 4>;
   static constexpr int teams_to_fill = 2048;  ///< a level with fewer supernodes splits them
-  using UpdateCrew = CrewShape<TeamShape<Width, 256 / Width, Flow::lockstep, 3>, 1, 1, 4>;
+  using UpdateTeam = InterleavedShape<TeamShape<Width, 256 / Width, Flow::lockstep, 3>, 1, 1, 4>;
   static constexpr int update_teams = 16 * 1024;  ///< past this many blocks, a team takes several
 };
 
-template <class T, class Exec>
+/// Named by its pack, so that the kernels of two SIMD widths never share a symbol.
+template <class V>
 struct HostTuning {
-  using Pack = PackOf<Exec, T>;
-  using TileCrew = CrewShape<TeamShape<1, 1>, 1, 1, 1>;
+  using Pack = V;
+  using OnePatternTeam = InterleavedShape<TeamShape<1, 1>, 1, 1, 1>;
   static constexpr int run = 0;
   static constexpr int strip = 2;
   static constexpr bool streams_factors = true;  ///< into the cache, ahead of their use
   static constexpr int resident_threads = 1;
 
-  using SystemCrew = TileCrew;
+  using SystemTeam = OnePatternTeam;
   using DiagonalShape = TeamShape<1, 1>;
-  using PanelCrew = TileCrew;
+  using PanelTeam = OnePatternTeam;
   static constexpr int teams_to_fill = 64;
-  using UpdateCrew = TileCrew;
+  using UpdateTeam = OnePatternTeam;
   static constexpr int update_teams = 256;
 };
 
 template <class T, class Exec>
-using TuningFor =
-    std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>, HostTuning<T, Exec>>;
+using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>,
+                                     HostTuning<PackOf<Exec, T>>>;
 
 /// `automatic` takes the one-pattern engine for at least this many systems...
 inline constexpr int fewest_interleaved_systems = 4;

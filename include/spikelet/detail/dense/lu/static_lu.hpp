@@ -2,31 +2,17 @@
 #pragma once
 
 #include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/common/matrix_ref.hpp>
 #include <spikelet/detail/lanes/arch/backend.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
-#include <cstdint>
-
 namespace spikelet::detail::dense {
-
-/// A matrix at any two strides, so that one routine also serves its transpose.
-template <class T>
-struct Block {
-  T* data;
-  int row_stride;
-  int column_stride;
-
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int row, int column) const {
-    return data[(row * row_stride) + (column * column_stride)];
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Block transposed() const { return {data, column_stride, row_stride}; }
-};
 
 /// A lane group factors a square block in place. `invert(k, pivot)` runs in one lane, and gives
 /// the reciprocal of that pivot or of the one that takes its place.
 template <class Group, class T, class Invert>
-KOKKOS_FORCEINLINE_FUNCTION void factor_without_exchanges(const Group& lanes, Block<T> a, int size,
-                                                          const Invert& invert) {
+KOKKOS_FORCEINLINE_FUNCTION void factor_without_exchanges(const Group& lanes, MatrixRef<T, int> a,
+                                                          int size, const Invert& invert) {
   for (int k = 0; k < size; ++k) {
     lanes.single([&] { a(k, k) = invert(k, a(k, k)); });
     lanes.barrier();
@@ -42,18 +28,20 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_without_exchanges(const Group& lanes, Bl
   }
 }
 
-/// One thread overwrites a row of `x` with itself times the inverse of an upper triangle.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void divide_row(Block<T> x, int row, Block<T> triangle, int size,
+/// One thread overwrites a row of `x` with itself times the inverse of an upper triangle. `V` is
+/// `T` or a pack of it.
+template <class V, class T>
+KOKKOS_FORCEINLINE_FUNCTION void divide_row(MatrixRef<V, int> x, int row,
+                                            MatrixRef<T, int> triangle, int size,
                                             bool unit_diagonal) {
   constexpr int step = 4;
   for (int first = 0; first < size; first += step) {
     const auto column = [&](int j) { return Kokkos::min(first + j, size - 1); };
-    T part[step];
+    V part[step];
     SPIKELET_UNROLL_ALWAYS
     for (int j = 0; j < step; ++j) part[j] = x(row, column(j));
     for (int k = 0; k < first; ++k) {
-      const T known = x(row, k);
+      const V known = x(row, k);
       SPIKELET_UNROLL_ALWAYS
       for (int j = 0; j < step; ++j) part[j] -= known * triangle(k, column(j));
     }

@@ -1,9 +1,10 @@
-// Many small systems with one pattern: one schedule, one kernel to factor and one to solve.
+// Many small systems with one pattern: one task list, one kernel to factor and one to solve.
 #pragma once
 
-#include <spikelet/detail/sparse_lu/crew.hpp>
+#include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/sparse_lu/engine.hpp>
-#include <spikelet/detail/sparse_lu/one_pattern/staging.hpp>
+#include <spikelet/detail/sparse_lu/kernels/interleaved_team.hpp>
+#include <spikelet/detail/sparse_lu/one_pattern/staged.hpp>
 #include <spikelet/detail/sparse_lu/one_pattern/substitute.hpp>
 #include <spikelet/detail/sparse_lu/refinement/refine.hpp>
 
@@ -12,30 +13,30 @@
 namespace spikelet::detail::lu {
 
 template <class Tuning>
-struct TiledBatch {
+struct InterleavedBatch {
   using V = typename Tuning::Pack;
-  static constexpr int members = Tuning::TileCrew::members;
-  using BundleType = Bundle<V, members>;
+  static constexpr int packs = Tuning::OnePatternTeam::packs;
+  using Systems = SystemGroup<V, packs>;
 
   MatrixIndex<const int*> index;
   int systems;
-  int tile_size;
+  int microblock_size;
   V* factors;
   V* vectors;
   FactorState* states;
 
-  KOKKOS_FORCEINLINE_FUNCTION BundleType bundle(std::int64_t number) const {
-    const std::int64_t first = number * BundleType::capacity;
+  KOKKOS_FORCEINLINE_FUNCTION Systems system_group(std::int64_t number) const {
+    const std::int64_t first = number * Systems::capacity;
     return {{first, 0, 0},
-            Kokkos::min(+BundleType::capacity, static_cast<int>(systems - first)),
+            Kokkos::min(+Systems::capacity, static_cast<int>(systems - first)),
             index.padded_rows,
-            factors + (number * members * index.factor_entries),
-            vectors + (number * members * vectors_per_system * index.padded_rows),
+            factors + (number * packs * index.factor_entries),
+            vectors + (number * packs * vectors_per_system * index.padded_rows),
             states + first};
   }
 
-  /// Memory is fastest in rising order, which is not the order of the schedules.
-  KOKKOS_FORCEINLINE_FUNCTION void stream_factors([[maybe_unused]] const BundleType& own) const {
+  /// Memory is fastest in rising order, which is not the order of the task lists.
+  KOKKOS_FORCEINLINE_FUNCTION void stream_factors([[maybe_unused]] const Systems& own) const {
     if constexpr (Tuning::streams_factors) {
       constexpr int line = 64 / sizeof(V);
       for (std::int64_t i = 0; i < index.factor_entries; i += line) prefetch(own.factor_data + i);
@@ -43,10 +44,10 @@ struct TiledBatch {
   }
 
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void with_tile_size(const Body& body) const {
-    if (tile_size == 4) {
+  KOKKOS_FORCEINLINE_FUNCTION void with_microblock_size(const Body& body) const {
+    if (microblock_size == 4) {
       body(std::integral_constant<int, 4>());
-    } else if (tile_size == 2) {
+    } else if (microblock_size == 2) {
       body(std::integral_constant<int, 2>());
     } else {
       body(std::integral_constant<int, 1>());
@@ -55,66 +56,56 @@ struct TiledBatch {
 };
 
 template <class T, class Tuning>
-struct FactorTiled {
+struct FactorMicroblocks {
   using Pack = typename Tuning::Pack;
 
-  TiledBatch<Tuning> batch;
-  ScheduleIndex schedule;
+  InterleavedBatch<Tuning> batch;
+  TaskListIndex list;
   const int* fill;
-  Operand<const T> values;
   Results<RealOf<T>> results;
 
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
-    run(crew, crew.index(), values);
-  }
-
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void run(const CrewType& crew, int number,
-                                       const Operand<const T>& source) const {
-    using BundleType = typename TiledBatch<Tuning>::BundleType;
-    const BundleType bundle = batch.bundle(number);
-    batch.stream_factors(bundle);
-    crew.each_worker([&](int member, int worker) {
-      crew.walk_share(
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, int number,
+                                              const Operand<const T>& source) const {
+    using Systems = typename InterleavedBatch<Tuning>::Systems;
+    const Systems systems = batch.system_group(number);
+    batch.stream_factors(systems);
+    team.each_worker([&](int pack, int worker) {
+      team.pipelined_for(
           worker, batch.index.factor_entries - batch.index.entries, [&](int i) { return fill[i]; },
-          [&](int, int place) { bundle.factors(member)[place] = Pack{}; });
+          [&](int, int place) { systems.factors(pack)[place] = Pack{}; });
     });
-    load_matrices(crew, batch.index, bundle, source);
-    batch.with_tile_size([&](auto size) {
-      factor_tiles<decltype(size)::value, Tuning::strip>(crew, bundle, schedule, batch.index.rows);
+    load_matrices(team, batch.index, systems, source);
+    batch.with_microblock_size([&](auto size) {
+      factor_microblocks<decltype(size)::value, Tuning::strip>(team, systems, list,
+                                                               batch.index.rows);
     });
-    each_system<BundleType>(crew, [&](int member, int slot) {
-      bundle.publish(results, (member * BundleType::slots) + slot,
-                     bundle.state(member, slot).status, RealOf<T>(0));
+    each_system<Systems>(team, [&](int pack, int slot) {
+      systems.publish(results, (pack * Systems::slots) + slot, systems.state(pack, slot).status,
+                      RealOf<T>(0));
     });
   }
 };
 
 template <class T, class Tuning>
-struct SolveTiled {
+struct SolveMicroblocks {
   using Pack = typename Tuning::Pack;
 
-  TiledBatch<Tuning> batch;
-  ScheduleIndex schedule;
+  InterleavedBatch<Tuning> batch;
+  TaskListIndex list;
   Problem<T> problem;
   SolveSettings settings;
   Results<RealOf<T>> results;
 
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
-    run(crew, crew.index(), problem.values);
-  }
-
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void run(const CrewType& crew, int number,
-                                       const Operand<const T>& source) const {
-    const auto bundle = batch.bundle(number);
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, int number,
+                                              const Operand<const T>& source) const {
+    const auto systems = batch.system_group(number);
     const Problem<T> own{source, problem.b, problem.x, problem.columns, problem.op};
-    batch.stream_factors(bundle);
-    Refinement(crew, batch.index, bundle, own).run(settings, results, [&](bool) {
-      batch.with_tile_size([&](auto size) {
-        substitute_tiles<decltype(size)::value>(crew, bundle, schedule, problem.op != Op::plain);
+    batch.stream_factors(systems);
+    Refinement(team, batch.index, systems, own).run(settings, results, [&](bool) {
+      batch.with_microblock_size([&](auto size) {
+        substitute_microblocks<decltype(size)::value>(team, systems, list, problem.op != Op::plain);
       });
     });
   }
@@ -122,23 +113,23 @@ struct SolveTiled {
 
 template <class T, class Exec, class Tuning>
 class OnePatternEngine final : public Engine<T, Exec> {
-  using Shape = typename Tuning::TileCrew;
+  using Shape = typename Tuning::OnePatternTeam;
 
  public:
-  /// Only lays out the memory, so that the footprint can be asked for first. `allocate` must follow
-  /// while the analysis and the plan live.
-  OnePatternEngine(const Analysis& analysis, const TilePlan& plan, int systems)
-      : sizing_(
-            size_tiles<T, Tuning>({plan.placement.factor_entries, plan.padded_rows,
-                                   plan.factor.phases.offsets.back(), plan.factor.phases.size()},
-                                  systems, Tuning::resident_threads)) {
+  /// Only lays out the memory, so that its size can be asked for first. `allocate` must
+  /// follow while the analysis and the plan live.
+  OnePatternEngine(const Analysis& analysis, const MicroblockPlan& plan, int systems)
+      : sizing_(size_microblocks<T, Tuning>(
+            {plan.placement.factor_entries, plan.padded_rows, plan.factor.phases.offsets.back(),
+             plan.factor.phases.size()},
+            systems, Tuning::resident_threads)) {
     batch_.systems = systems;
-    batch_.tile_size = plan.tile_size;
+    batch_.microblock_size = plan.microblock_size;
     index_matrix(arena_, analysis, plan.placement, plan.padded_rows, batch_.index);
     arena_.copy(plan.fill, fill_);
-    index_schedule(plan.factor, factor_);
-    index_schedule(plan.solve, solve_);
-    index_schedule(plan.transposed_solve, transposed_solve_);
+    index_tasks(plan.factor, factor_);
+    index_tasks(plan.solve, solve_);
+    index_tasks(plan.transposed_solve, transposed_solve_);
     arena_.reserve(sizing_.factor_packs, batch_.factors);
     arena_.reserve(sizing_.vector_packs, batch_.vectors);
     arena_.reserve(sizing_.states, batch_.states);
@@ -148,42 +139,37 @@ class OnePatternEngine final : public Engine<T, Exec> {
 
   void factor(const Exec& exec, const Operand<const T>& values,
               const Results<RealOf<T>>& results) const override {
-    launch("spikelet::sparse_lu::factor_tiles", exec, sizing_.factor,
-           FactorTiled<T, Tuning>{batch_, factor_, fill_, values, results}, values);
+    const Region region("spikelet::sparse_lu::factor");
+    launch_staged<Shape>("spikelet::sparse_lu::factor_microblocks", exec, sizing_.factor,
+                         FactorMicroblocks<T, Tuning>{batch_, factor_, fill_, results}, values);
   }
 
   void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
              const Results<RealOf<T>>& results) const override {
-    const ScheduleIndex& schedule = problem.op == Op::plain ? solve_ : transposed_solve_;
-    launch("spikelet::sparse_lu::solve_tiles", exec, sizing_.solve,
-           SolveTiled<T, Tuning>{batch_, schedule, problem, settings, results}, problem.values);
+    const Region region("spikelet::sparse_lu::solve");
+    const TaskListIndex& list = problem.op == Op::plain ? solve_ : transposed_solve_;
+    launch_staged<Shape>("spikelet::sparse_lu::solve_microblocks", exec, sizing_.solve,
+                         SolveMicroblocks<T, Tuning>{batch_, list, problem, settings, results},
+                         problem.values);
   }
 
-  Footprint footprint() const override {
+  MemoryUse memory_use() const override {
     return {sizing_.factor_packs * std::int64_t{sizeof(typename Tuning::Pack)}, arena_.bytes()};
   }
 
+  LuEngine kind() const override { return LuEngine::one_pattern; }
+
  private:
-  template <class Kernel>
-  void launch(const char* label, const Exec& exec, const CrewLaunch& crews, const Kernel& kernel,
-              [[maybe_unused]] const Operand<const T>& values) const {
-    if constexpr (Shape::threads == 1) {
-      launch_staged<Shape>(label, exec, crews, kernel, values);
-    } else {
-      launch_crews<Shape>(label, exec, crews, kernel);
-    }
+  void index_tasks(const TaskList& list, TaskListIndex& index) {
+    index.phases = list.phases.size();
+    arena_.copy(list.phases.offsets, index.phase_offsets);
+    arena_.copy(list.phases.items, index.tasks);
+    arena_.copy(list.products, index.products);
   }
 
-  void index_schedule(const Schedule& schedule, ScheduleIndex& index) {
-    index.phases = schedule.phases.size();
-    arena_.copy(schedule.phases.offsets, index.phase_offsets);
-    arena_.copy(schedule.phases.items, index.tasks);
-    arena_.copy(schedule.products, index.products);
-  }
-
-  TileSizing sizing_;
-  TiledBatch<Tuning> batch_{};
-  ScheduleIndex factor_{}, solve_{}, transposed_solve_{};
+  MicroblockSizing sizing_;
+  InterleavedBatch<Tuning> batch_{};
+  TaskListIndex factor_{}, solve_{}, transposed_solve_{};
   const int* fill_ = nullptr;
   Arena<Exec> arena_;
 };

@@ -1,36 +1,35 @@
-// The one-pattern engine's factorization: a worker holds one tile in registers.
+// The one-pattern engine's factorization: a worker holds one microblock in registers.
 #pragma once
 
 #include <spikelet/detail/lanes/arch/backend.hpp>
+#include <spikelet/detail/sparse_lu/kernels/pivots.hpp>
 #include <spikelet/detail/sparse_lu/one_pattern/plan.hpp>
-#include <spikelet/detail/sparse_lu/pivots.hpp>
 
 namespace spikelet::detail::lu {
 
-/// A `Schedule` on the device.
-struct ScheduleIndex {
+/// A `TaskList` on the device.
+struct TaskListIndex {
   int phases;
   const int* phase_offsets;
   const Task* tasks;
   const Product* products;
 };
 
-/// Runs `body(member, task)` for every task, with a barrier after each phase.
-template <class CrewType, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void follow(const CrewType& crew, const ScheduleIndex& schedule,
-                                        const Body& body) {
-  for (int phase = 0; phase < schedule.phases; ++phase) {
-    crew.for_each(
-        schedule.phase_offsets[phase], schedule.phase_offsets[phase + 1],
-        [&](int member, int i) { body(member, load<Reuse::read_only>(schedule.tasks + i)); });
-    crew.barrier();
+/// Runs `body(pack, task)` for every task, with a barrier after each phase.
+template <class TeamType, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_task(const TeamType& team, const TaskListIndex& list,
+                                               const Body& body) {
+  for (int phase = 0; phase < list.phases; ++phase) {
+    team.for_each(list.phase_offsets[phase], list.phase_offsets[phase + 1],
+                  [&](int pack, int i) { body(pack, load<Reuse::read_only>(list.tasks + i)); });
+    team.barrier();
   }
 }
 
-/// The first `Count` items of an array. They are read now only if a `walk` is to overlap them with
-/// others; else each is read where it is used, which needs fewer registers.
-template <int Count, int Depth, class V, int Members>
-KOKKOS_FORCEINLINE_FUNCTION auto read(const Interleaved<V, Members>& array) {
+/// The first `Count` items of an array. They are read now only if a `pipelined_for` is to overlap
+/// them with others; else each is read where it is used, which needs fewer registers.
+template <int Count, int Depth, class V, int Packs>
+KOKKOS_FORCEINLINE_FUNCTION auto read(const Interleaved<V, Packs>& array) {
   if constexpr (Depth == 1) {
     return array;
   } else {
@@ -41,12 +40,12 @@ KOKKOS_FORCEINLINE_FUNCTION auto read(const Interleaved<V, Members>& array) {
   }
 }
 
-/// How many products of tiles fit in registers at once.
-template <class CrewType, class V, int Size>
-inline constexpr int product_depth = Size * sizeof(V) > 16 ? 1 : CrewType::depth;
+/// How many products of microblocks fit in registers at once.
+template <class TeamType, class V, int Size>
+inline constexpr int product_depth = Size * sizeof(V) > 16 ? 1 : TeamType::depth;
 
 template <class V, int Size>
-class Tile {
+class Microblock {
  public:
   /// Reads the task's target and subtracts its products, `Strip` rows at a time.
   template <int Strip, int Depth, class Array>
@@ -66,13 +65,13 @@ class Tile {
                 read<Strip * Size, Depth>(factors.from((product.left * area) + (top * Size))),
                 read<area, Depth>(factors.from(product.right * area)));
           },
-          [&](const auto& tiles) {
+          [&](const auto& microblocks) {
             SPIKELET_UNROLL_ALWAYS
             for (int k = 0; k < Size; ++k) {
               SPIKELET_UNROLL_ALWAYS
               for (int i = 0; i < Strip * Size; ++i) {
-                sums[i] -=
-                    tiles.first[(i / Size * Size) + k] * tiles.second[(k * Size) + (i % Size)];
+                sums[i] -= microblocks.first[(i / Size * Size) + k] *
+                           microblocks.second[(k * Size) + (i % Size)];
               }
             }
           });
@@ -81,19 +80,18 @@ class Tile {
     }
   }
 
-  /// The rows that pad the last tile get pivots of 1.
-  template <class BundleType>
-  KOKKOS_FORCEINLINE_FUNCTION void factor(const BundleType& bundle, int member, int first,
-                                          int rows) {
+  /// The rows that pad the last microblock get pivots of 1.
+  template <class Systems>
+  KOKKOS_FORCEINLINE_FUNCTION void factor(const Systems& systems, int pack, int first, int rows) {
     V replacements[Size];
     SPIKELET_UNROLL_ALWAYS
     for (int k = 0; k < Size; ++k) {
-      replacements[k] = bundle.vector(Vector::work, member)[first + k];
+      replacements[k] = systems.vector(Vector::work, pack)[first + k];
     }
     SPIKELET_UNROLL_ALWAYS
     for (int k = 0; k < Size; ++k) {
       items_[k][k] = first + k < rows
-                         ? invert_pivot(bundle, member, first + k, items_[k][k], replacements[k])
+                         ? invert_pivot(systems, pack, first + k, items_[k][k], replacements[k])
                          : V(1);
       SPIKELET_UNROLL_ALWAYS
       for (int i = k + 1; i < Size; ++i) {
@@ -104,7 +102,7 @@ class Tile {
     }
   }
 
-  /// Multiplies from the right by the inverse of a diagonal tile's U.
+  /// Multiplies from the right by the inverse of a diagonal microblock's U.
   template <class Array>
   KOKKOS_FORCEINLINE_FUNCTION void finish_lower(const Array& diagonal) {
     SPIKELET_UNROLL_ALWAYS
@@ -118,7 +116,7 @@ class Tile {
     }
   }
 
-  /// Multiplies from the left by the inverse of a diagonal tile's L.
+  /// Multiplies from the left by the inverse of a diagonal microblock's L.
   template <class Array>
   KOKKOS_FORCEINLINE_FUNCTION void finish_upper(const Array& diagonal) {
     SPIKELET_UNROLL_ALWAYS
@@ -143,24 +141,24 @@ class Tile {
   V items_[Size][Size];
 };
 
-template <int Size, int Strip, class CrewType, class BundleType>
-KOKKOS_FORCEINLINE_FUNCTION void factor_tiles(const CrewType& crew, const BundleType& bundle,
-                                              const ScheduleIndex& schedule, int rows) {
-  follow(crew, schedule, [&](int member, const Task& task) {
-    const auto factors = bundle.factors(member);
+template <int Size, int Strip, class TeamType, class Systems>
+KOKKOS_FORCEINLINE_FUNCTION void factor_microblocks(const TeamType& team, const Systems& systems,
+                                                    const TaskListIndex& list, int rows) {
+  for_each_task(team, list, [&](int pack, const Task& task) {
+    const auto factors = systems.factors(pack);
     const auto finish = static_cast<Finish>(task.finish);
-    using V = typename BundleType::Pack;
-    Tile<V, Size> tile;
-    tile.template accumulate<(Strip < Size ? Strip : Size), product_depth<CrewType, V, Size>>(
-        factors, task, schedule.products);
+    using V = typename Systems::Pack;
+    Microblock<V, Size> microblock;
+    microblock.template accumulate<(Strip < Size ? Strip : Size), product_depth<TeamType, V, Size>>(
+        factors, task, list.products);
     if (finish == Finish::diagonal) {
-      tile.factor(bundle, member, task.diagonal * Size, rows);
+      microblock.factor(systems, pack, task.diagonal * Size, rows);
     } else if (finish == Finish::lower) {
-      tile.finish_lower(factors.from(task.diagonal * Size * Size));
+      microblock.finish_lower(factors.from(task.diagonal * Size * Size));
     } else if (finish == Finish::upper) {
-      tile.finish_upper(factors.from(task.diagonal * Size * Size));
+      microblock.finish_upper(factors.from(task.diagonal * Size * Size));
     }
-    tile.store(factors.from(task.target * Size * Size));
+    microblock.store(factors.from(task.target * Size * Size));
   });
 }
 

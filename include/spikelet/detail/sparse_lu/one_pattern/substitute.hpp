@@ -5,8 +5,8 @@
 
 namespace spikelet::detail::lu {
 
-/// Subtracts a task's products from `sums`. With `Transposed` fixed, a tile's loads need only one
-/// address between them.
+/// Subtracts a task's products from `sums`. With `Transposed` fixed, a microblock's loads need only
+/// one address between them.
 template <bool Transposed, int Depth, class V, int Size, class Array>
 KOKKOS_FORCEINLINE_FUNCTION void subtract_products(V (&sums)[Size], const Array& factors,
                                                    const Array& work, const Task& task,
@@ -16,11 +16,11 @@ KOKKOS_FORCEINLINE_FUNCTION void subtract_products(V (&sums)[Size], const Array&
       task.first_product, task.first_product + static_cast<int>(task.products), 1,
       [&](int p) {
         const Product product = load<Reuse::read_only>(products + p);
-        const auto tile = factors.from(product.left * area);
+        const auto microblock = factors.from(product.left * area);
         Fetched<Kokkos::Array<V, area>, Kokkos::Array<V, Size>> term;
         SPIKELET_UNROLL_ALWAYS
         for (int i = 0; i < area; ++i) {
-          term.first[i] = tile[Transposed ? (i % Size * Size) + (i / Size) : i];
+          term.first[i] = microblock[Transposed ? (i % Size * Size) + (i / Size) : i];
         }
         SPIKELET_UNROLL_ALWAYS
         for (int j = 0; j < Size; ++j) term.second[j] = work.from(product.right * Size)[j];
@@ -32,16 +32,18 @@ KOKKOS_FORCEINLINE_FUNCTION void subtract_products(V (&sums)[Size], const Array&
       });
 }
 
-/// With the transposed schedule, forward goes through U^T and backward through L^T.
-template <int Size, class CrewType, class BundleType>
-KOKKOS_FORCEINLINE_FUNCTION void substitute_tiles(const CrewType& crew, const BundleType& bundle,
-                                                  const ScheduleIndex& schedule, bool transposed) {
-  using V = typename BundleType::Pack;
-  constexpr int depth = product_depth<CrewType, V, Size>;
+/// With the transposed task list, forward goes through U^T and backward through L^T.
+template <int Size, class TeamType, class Systems>
+KOKKOS_FORCEINLINE_FUNCTION void substitute_microblocks(const TeamType& team,
+                                                        const Systems& systems,
+                                                        const TaskListIndex& list,
+                                                        bool transposed) {
+  using V = typename Systems::Pack;
+  constexpr int depth = product_depth<TeamType, V, Size>;
   constexpr int area = Size * Size;
-  follow(crew, schedule, [&](int member, const Task& task) {
-    const auto factors = bundle.factors(member);
-    const auto work = bundle.vector(Vector::work, member);
+  for_each_task(team, list, [&](int pack, const Task& task) {
+    const auto factors = systems.factors(pack);
+    const auto work = systems.vector(Vector::work, pack);
     const auto finish = static_cast<Finish>(task.finish);
     const auto target = work.from(task.target * Size);
     V sums[Size];
@@ -64,9 +66,9 @@ KOKKOS_FORCEINLINE_FUNCTION void substitute_tiles(const CrewType& crew, const Bu
     }
 
     if (transposed) {
-      subtract_products<true, depth>(sums, factors, work, task, schedule.products);
+      subtract_products<true, depth>(sums, factors, work, task, list.products);
     } else {
-      subtract_products<false, depth>(sums, factors, work, task, schedule.products);
+      subtract_products<false, depth>(sums, factors, work, task, list.products);
     }
 
     V ordered[Size];

@@ -2,7 +2,7 @@
 // host never has to ask whether another step is needed.
 #pragma once
 
-#include <spikelet/detail/sparse_lu/load.hpp>
+#include <spikelet/detail/sparse_lu/kernels/load.hpp>
 #include <spikelet/detail/sparse_lu/refinement/progress.hpp>
 
 namespace spikelet::detail::lu {
@@ -15,55 +15,55 @@ struct Largest {
 };
 
 /// The scratch memory of a refinement.
-template <class T, class BundleType>
+template <class T, class Systems>
 struct Tallies {
-  using Sizes = RealOf<typename BundleType::Pack>;
+  using Sizes = RealOf<typename Systems::Pack>;
 
   Errors<Sizes>* errors;
   Largest<Sizes>* unknowns;
   Progress<T>* progress;
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int posts(int groups) {
-    return groups * (BundleType::capacity / BundleType::slots);
+    return groups * (Systems::capacity / Systems::slots);
   }
   static std::size_t bytes(int groups) {
     return Scratch::bytes<Errors<Sizes>>(posts(groups)) +
            Scratch::bytes<Largest<Sizes>>(posts(groups)) +
-           Scratch::bytes<Progress<T>>(BundleType::capacity);
+           Scratch::bytes<Progress<T>>(Systems::capacity);
   }
   KOKKOS_FORCEINLINE_FUNCTION Tallies(Scratch scratch, int groups)
       : errors(scratch.take<Errors<Sizes>>(posts(groups))),
         unknowns(scratch.take<Largest<Sizes>>(posts(groups))),
-        progress(scratch.take<Progress<T>>(BundleType::capacity)) {}
+        progress(scratch.take<Progress<T>>(Systems::capacity)) {}
 };
 
 /// A^H x = b is solved as A^T conj(x) = conj(b).
-template <class T, class CrewType, class Array, class BundleType>
+template <class T, class TeamType, class Array, class Systems>
 class Refinement {
-  using V = typename BundleType::Pack;
+  using V = typename Systems::Pack;
   using Sizes = RealOf<V>;
-  using Group = typename CrewType::Group;
+  using Group = typename TeamType::Group;
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION Refinement(const CrewType& crew, const MatrixIndex<Array>& index,
-                                         const BundleType& bundle, const Problem<T>& problem)
-      : crew_(crew),
+  KOKKOS_FORCEINLINE_FUNCTION Refinement(const TeamType& team, const MatrixIndex<Array>& index,
+                                         const Systems& systems, const Problem<T>& problem)
+      : team_(team),
         index_(index),
-        bundle_(bundle),
+        systems_(systems),
         problem_(problem),
-        tallies_(crew.scratch(), crew.groups()) {}
+        tallies_(team.scratch(), team.groups()) {}
 
   /// `substitute(is_first)` overwrites the work vector with the factors' solution, and ends on a
   /// barrier. The first for a right-hand side may overwrite the solution vector too.
   template <class Substitute>
   KOKKOS_FORCEINLINE_FUNCTION void run(SolveSettings settings, const Results<RealOf<T>>& results,
                                        const Substitute& substitute) const {
-    each_system<BundleType>(crew_, [&](int member, int slot) { progress(member, slot) = {}; });
+    each_system<Systems>(team_, [&](int pack, int slot) { progress(pack, slot) = {}; });
     for (std::int64_t column = 0; column < problem_.columns; ++column) {
       // The counts arrive while b does.
       const int counts = small_pivot_counts();
       read_right_hand_side(column);
-      const bool small_pivots = crew_.barrier_any(counts != 0);
+      const bool small_pivots = team_.barrier_any(counts != 0);
       // Probes run in the same loop, so that the kernel holds one copy of the substitution.
       Step step{0, false};
       for (bool going = true; going;) {
@@ -85,11 +85,11 @@ class Refinement {
         ++step.number;
       }
     }
-    each_system<BundleType>(crew_, [&](int member, int slot) {
-      const Status factored = bundle_.state(member, slot).status;
-      const Progress<T>& own = progress(member, slot);
-      bundle_.publish(results, (member * BundleType::slots) + slot,
-                      factored == Status::ok ? own.status : factored, own.worst_error);
+    each_system<Systems>(team_, [&](int pack, int slot) {
+      const Status factored = systems_.state(pack, slot).status;
+      const Progress<T>& own = progress(pack, slot);
+      systems_.publish(results, (pack * Systems::slots) + slot,
+                       factored == Status::ok ? own.status : factored, own.worst_error);
     });
   }
 
@@ -104,16 +104,16 @@ class Refinement {
 
   KOKKOS_FORCEINLINE_FUNCTION bool transposed() const { return problem_.op != Op::plain; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Progress<T>& progress(int member, int slot) const {
-    return tallies_.progress[(member * BundleType::slots) + slot];
+  KOKKOS_FORCEINLINE_FUNCTION Progress<T>& progress(int pack, int slot) const {
+    return tallies_.progress[(pack * Systems::slots) + slot];
   }
 
   KOKKOS_FORCEINLINE_FUNCTION V as_solved(const V& value) const {
     return is_complex<T> && problem_.op == Op::conjugate_transposed ? conjugate(value) : value;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sizes row_scale(int member, int row) const {
-    return real_part(bundle_.vector(Vector::row_scales, member)[row]);
+  KOKKOS_FORCEINLINE_FUNCTION Sizes row_scale(int pack, int row) const {
+    return real_part(systems_.vector(Vector::row_scales, pack)[row]);
   }
 
   /// How one row of a right-hand side enters the work vector.
@@ -124,18 +124,18 @@ class Refinement {
     KOKKOS_FORCEINLINE_FUNCTION void put(const V& value) const { *place = value * scale; }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION Inlet inlet(int member, int row) const {
+  KOKKOS_FORCEINLINE_FUNCTION Inlet inlet(int pack, int row) const {
     const int position = (transposed() ? index_.column_positions : index_.row_positions)[row];
-    return {&bundle_.vector(Vector::work, member)[position],
-            transposed() ? Sizes(1) : row_scale(member, row)};
+    return {&systems_.vector(Vector::work, pack)[position],
+            transposed() ? Sizes(1) : row_scale(pack, row)};
   }
 
   // The bitwise or, over this thread's systems.
   KOKKOS_FORCEINLINE_FUNCTION int small_pivot_counts() const {
     int counts = 0;
-    crew_.each_worker([&](int member, int) {
-      for (int slot = 0; slot < BundleType::slots; ++slot) {
-        counts |= bundle_.state(member, slot).small_pivots;
+    team_.each_worker([&](int pack, int) {
+      for (int slot = 0; slot < Systems::slots; ++slot) {
+        counts |= systems_.state(pack, slot).small_pivots;
       }
     });
     return counts;
@@ -143,18 +143,18 @@ class Refinement {
 
   // b is copied, because x may overwrite it. A barrier must follow.
   KOKKOS_FORCEINLINE_FUNCTION void read_right_hand_side(std::int64_t column) const {
-    crew_.each_worker([&](int member, int worker) {
-      const auto b = bundle_.rows(problem_.b, member, column);
-      crew_.walk_share(
+    team_.each_worker([&](int pack, int worker) {
+      const auto b = systems_.rows(problem_.b, pack, column);
+      team_.pipelined_for(
           worker, index_.rows,
-          [&](int row) { return pair_of(as_solved(b[row]), inlet(member, row)); },
+          [&](int row) { return pair_of(as_solved(b[row]), inlet(pack, row)); },
           [&](int row, const auto& item) {
-            bundle_.vector(Vector::right_hand_side, member)[row] = item.first;
+            systems_.vector(Vector::right_hand_side, pack)[row] = item.first;
             item.second.put(item.first);
           });
     });
-    crew_.for_each(index_.rows, index_.padded_rows,
-                   [&](int member, int row) { bundle_.vector(Vector::work, member)[row] = V{}; });
+    team_.for_each(index_.rows, index_.padded_rows,
+                   [&](int pack, int row) { systems_.vector(Vector::work, pack)[row] = V{}; });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array unknown_positions() const {
@@ -163,26 +163,26 @@ class Refinement {
 
   // Leaves the caller's x where a substitution would. The last correction may have cancelled it.
   KOKKOS_FORCEINLINE_FUNCTION void recall_solution(std::int64_t column) const {
-    crew_.for_each(0, index_.rows, [&](int member, int row) {
-      V value = as_solved(bundle_.rows(problem_.x, member, column)[row]);
-      if (transposed()) value *= fast_reciprocal(row_scale(member, row));
-      bundle_.vector(Vector::work, member)[unknown_positions()[row]] = value;
+    team_.for_each(0, index_.rows, [&](int pack, int row) {
+      V value = as_solved(systems_.rows(problem_.x, pack, column)[row]);
+      if (transposed()) value *= fast_reciprocal(row_scale(pack, row));
+      systems_.vector(Vector::work, pack)[unknown_positions()[row]] = value;
     });
-    crew_.barrier();
+    team_.barrier();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void correct_solution(bool is_first) const {
     const Array positions = unknown_positions();
-    crew_.each_group([&](const Group& lanes) {
+    team_.each_group([&](const Group& lanes) {
       auto largest = lanes.map([&](int lane) {
-        const int member = CrewType::member(lane);
-        const auto x = bundle_.vector(Vector::solution, member);
+        const int pack = TeamType::pack(lane);
+        const auto x = systems_.vector(Vector::solution, pack);
         Largest<Sizes> own{};
-        crew_.walk_share(
-            CrewType::worker(lanes, lane), index_.rows,
+        team_.pipelined_for(
+            TeamType::worker(lanes, lane), index_.rows,
             [&](int row) {
-              V value = bundle_.vector(Vector::work, member)[positions[row]];
-              if (transposed()) value *= row_scale(member, row);
+              V value = systems_.vector(Vector::work, pack)[positions[row]];
+              if (transposed()) value *= row_scale(pack, row);
               return is_first ? value : value + x[row];
             },
             [&](int row, const V& value) {
@@ -191,9 +191,9 @@ class Refinement {
             });
         return own;
       });
-      CrewType::post(lanes, largest, tallies_.unknowns);
+      TeamType::post(lanes, largest, tallies_.unknowns);
     });
-    crew_.barrier();
+    team_.barrier();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void find_residual(Step step, bool wants_doubt) const {
@@ -201,52 +201,51 @@ class Refinement {
     const Rows lists = transposed() ? Rows{index_.column_offsets, index_.column_rows,
                                            index_.column_entries, index_}
                                     : Rows{index_.row_offsets, index_.columns, Array{}, index_};
-    crew_.each_group([&](const Group& lanes) {
+    team_.each_group([&](const Group& lanes) {
       const auto largest = lanes.map(
-          [&](int lane) { return crew_.collect(tallies_.unknowns, CrewType::member(lane)).size; });
+          [&](int lane) { return team_.collect(tallies_.unknowns, TeamType::pack(lane)).size; });
       auto errors = lanes.map([](int) { return Errors<Sizes>{}; });
-      crew_.each_row(
+      team_.each_row(
           lanes, index_.rows,
-          [&](int member, int row) {
-            return pair_of(bundle_.vector(Vector::right_hand_side, member)[row],
-                           inlet(member, row));
+          [&](int pack, int row) {
+            return pair_of(systems_.vector(Vector::right_hand_side, pack)[row], inlet(pack, row));
           },
-          [&](int member, int row, int part) {
-            return sum_row<CrewType::depth, CrewType::row_lanes, V>(
-                lists, row, part, bundle_.entries(problem_.values, member),
-                bundle_.vector(Vector::solution, member));
+          [&](int pack, int row, int part) {
+            return sum_row<TeamType::depth, TeamType::row_lanes, V>(
+                lists, row, part, systems_.entries(problem_.values, pack),
+                systems_.vector(Vector::solution, pack));
           },
           [&](int lane, int row, int part, const RowSums<V>& sums, const Fetched<V, Inlet>& given) {
             if (part != 0) return;
-            const int member = CrewType::member(lane);
+            const int pack = TeamType::pack(lane);
             V next = given.first - sums.product;
             if (step.probing) {
-              bundle_.vector(Vector::right_hand_side, member)[row] = next =
-                  probe_row(step.number, row, bundle_.vector(Vector::solution, member)[row],
+              systems_.vector(Vector::right_hand_side, pack)[row] = next =
+                  probe_row(step.number, row, systems_.vector(Vector::solution, pack)[row],
                             sums.bound, largest[lane]);
             }
             given.second.put(next);
             errors[lane].merge(row_errors(given.first, sums, largest[lane], wants_doubt));
           });
-      CrewType::post(lanes, errors, tallies_.errors);
+      TeamType::post(lanes, errors, tallies_.errors);
     });
-    crew_.barrier();
+    team_.barrier();
   }
 
-  // Runs `body(progress, member, slot)` for each system, and says whether any goes on.
+  // Runs `body(progress, pack, slot)` for each system, and says whether any goes on.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION bool advance(const Body& body) const {
     bool going = false;
-    each_system<BundleType>(crew_, [&](int member, int slot) {
-      body(progress(member, slot), member, slot);
-      going = going || progress(member, slot).going;
+    each_system<Systems>(team_, [&](int pack, int slot) {
+      body(progress(pack, slot), pack, slot);
+      going = going || progress(pack, slot).going;
     });
-    return crew_.barrier_any(going);
+    return team_.barrier_any(going);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool judge(Step step) const {
-    return advance([&](Progress<T>& own, int member, int slot) {
-      const Errors<Sizes> all = crew_.collect(tallies_.errors, member);
+    return advance([&](Progress<T>& own, int pack, int slot) {
+      const Errors<Sizes> all = team_.collect(tallies_.errors, pack);
       const Errors<RealOf<T>> now{element(all.componentwise, slot), element(all.normwise, slot),
                                   element(all.supplied, slot), element(all.demanded, slot),
                                   element(all.doubt, slot)};
@@ -259,37 +258,37 @@ class Refinement {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool close_column(bool check_condition) const {
-    return advance([&](Progress<T>& own, int member, int slot) {
-      own.close_column(bundle_.state(member, slot), index_.source, check_condition);
+    return advance([&](Progress<T>& own, int pack, int slot) {
+      own.close_column(systems_.state(pack, slot), index_.source, check_condition);
     });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write_improved(std::int64_t column) const {
-    crew_.each_worker([&](int member, int worker) {
-      const auto x = bundle_.rows(problem_.x, member, column);
-      const auto solution = bundle_.vector(Vector::solution, member);
+    team_.each_worker([&](int pack, int worker) {
+      const auto x = systems_.rows(problem_.x, pack, column);
+      const auto solution = systems_.vector(Vector::solution, pack);
       unsigned improved = 0;
-      for (int slot = 0; slot < BundleType::slots; ++slot) {
-        const bool is_own = (member * BundleType::slots) + slot < bundle_.count;
-        if (is_own && progress(member, slot).improved) improved |= 1U << slot;
+      for (int slot = 0; slot < Systems::slots; ++slot) {
+        const bool is_own = (pack * Systems::slots) + slot < systems_.count;
+        if (is_own && progress(pack, slot).improved) improved |= 1U << slot;
       }
       if (improved == 0) return;
-      crew_.walk_share(
+      team_.pipelined_for(
           worker, index_.rows, [&](int row) { return as_solved(solution[row]); },
           [&](int row, const V& value) {
             x.look_ahead(row, index_.rows);
-            for (int slot = 0; slot < BundleType::slots; ++slot) {
+            for (int slot = 0; slot < Systems::slots; ++slot) {
               if (((improved >> slot) & 1U) != 0) x.at(slot, row) = element(value, slot);
             }
           });
     });
   }
 
-  const CrewType& crew_;
+  const TeamType& team_;
   const MatrixIndex<Array>& index_;
-  const BundleType& bundle_;
+  const Systems& systems_;
   const Problem<T>& problem_;
-  Tallies<T, BundleType> tallies_;
+  Tallies<T, Systems> tallies_;
 };
 
 }  // namespace spikelet::detail::lu

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/common/special_values.hpp>
-#include <spikelet/detail/sparse_lu/pivots.hpp>
+#include <spikelet/detail/sparse_lu/kernels/pivots.hpp>
 
 #include <type_traits>
 
@@ -17,7 +17,7 @@ struct RowLists {
   const MatrixIndex<Array>& index;
 
   KOKKOS_FORCEINLINE_FUNCTION int column(int i, int entry) const {
-    if constexpr (std::is_same_v<Array, Packed>) {
+    if constexpr (std::is_same_v<Array, BitPackedIndices>) {
       if (!columns) return last_at_most(index.row_offsets, 0, index.rows, entry);
     }
     return columns[i];

@@ -1,8 +1,9 @@
 // Systems of any size and pattern: for each level, marshall, factor, divide and update.
 #pragma once
 
-#include <spikelet/detail/sparse_lu/crew.hpp>
+#include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/sparse_lu/engine.hpp>
+#include <spikelet/detail/sparse_lu/kernels/interleaved_team.hpp>
 #include <spikelet/detail/sparse_lu/refinement/refine.hpp>
 #include <spikelet/detail/sparse_lu/sizing.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/level_kernels.hpp>
@@ -27,10 +28,10 @@ struct LoadTree {
   ForestIndex<T> forest;
   Operand<const T> values;
 
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
-    const MatrixIndex<Packed> index = forest.plan(crew.index()).matrix;
-    load_matrices(crew, index, forest.bundle(crew.index()), values);
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    const MatrixIndex<BitPackedIndices> index = forest.plan(team.index()).matrix;
+    load_matrices(team, index, forest.system_group(team.index()), values);
   }
 };
 
@@ -40,7 +41,7 @@ struct PublishTree {
   Results<RealOf<T>> results;
 
   KOKKOS_FUNCTION void operator()(std::int64_t tree) const {
-    forest.bundle(tree).publish(results, 0, forest.states[tree].status, RealOf<T>(0));
+    forest.system_group(tree).publish(results, 0, forest.states[tree].status, RealOf<T>(0));
   }
 };
 
@@ -51,14 +52,14 @@ struct SolveTree {
   SolveSettings settings;
   Results<RealOf<T>> results;
 
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
-    const PlanIndex& plan = forest.plan(crew.index());
-    const auto bundle = forest.bundle(crew.index());
-    Refinement(crew, plan.matrix, bundle, problem).run(settings, results, [&](bool is_first) {
-      T* const work = bundle.vector(Vector::work, 0).data;
-      T* const sums = is_first ? bundle.vector(Vector::solution, 0).data : work;
-      SupernodalSubstitution(crew, plan, bundle.factor_data, work, sums, problem.op != Op::plain)
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    const PlanIndex& plan = forest.plan(team.index());
+    const auto systems = forest.system_group(team.index());
+    Refinement(team, plan.matrix, systems, problem).run(settings, results, [&](bool is_first) {
+      T* const work = systems.vector(Vector::work, 0).data;
+      T* const sums = is_first ? systems.vector(Vector::solution, 0).data : work;
+      SupernodalSubstitution(team, plan, systems.factor_data, work, sums, problem.op != Op::plain)
           .run();
     });
   }
@@ -67,18 +68,18 @@ struct SolveTree {
 template <class T, class Exec, class Tuning>
 class SupernodalEngine final : public Engine<T, Exec> {
   using Pack = typename Tuning::Pack;
-  using SystemCrew = typename Tuning::SystemCrew;
-  using PanelCrew = typename Tuning::PanelCrew;
-  using UpdateCrew = typename Tuning::UpdateCrew;
+  using SystemTeam = typename Tuning::SystemTeam;
+  using PanelTeam = typename Tuning::PanelTeam;
+  using UpdateTeam = typename Tuning::UpdateTeam;
 
  public:
   SupernodalEngine(const Exec& exec, const std::vector<Analysis>& analyses,
-                   const std::vector<Member>& members)
-      : trees_(static_cast<int>(members.size())) {
+                   const std::vector<PlannedSystem>& systems)
+      : trees_(static_cast<int>(systems.size())) {
     std::vector<SupernodePlan> plans;
     plans.reserve(analyses.size());
     for (const Analysis& analysis : analyses) plans.push_back(plan_supernodes(analysis));
-    Forest forest(plans, members);
+    Forest forest(plans, systems);
     allocate_numbers(exec, forest);
     forest.grow(plans);
     std::vector<PlanIndex> indices(plans.size());
@@ -95,24 +96,29 @@ class SupernodalEngine final : public Engine<T, Exec> {
 
   void factor(const Exec& exec, const Operand<const T>& values,
               const Results<RealOf<T>>& results) const override {
+    const Region region("spikelet::sparse_lu::factor");
     launch_range("spikelet::sparse_lu::clear", exec, factor_entries_,
                  ClearFactors<T>{forest_.factors});
-    launch_crews<SystemCrew>("spikelet::sparse_lu::load", exec, sizing_.load,
-                             LoadTree<T>{forest_, values});
+    launch_interleaved_teams<SystemTeam>("spikelet::sparse_lu::load", exec, sizing_.load,
+                                         LoadTree<T>{forest_, values});
     for (const Stage& stage : stages_) factor_stage(exec, stage);
     launch_range("spikelet::sparse_lu::publish", exec, trees_, PublishTree<T>{forest_, results});
   }
 
   void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
              const Results<RealOf<T>>& results) const override {
-    launch_crews<SystemCrew>("spikelet::sparse_lu::solve_supernodes", exec, sizing_.solve,
-                             SolveTree<T>{forest_, problem, settings, results});
+    const Region region("spikelet::sparse_lu::solve");
+    launch_interleaved_teams<SystemTeam>("spikelet::sparse_lu::solve_supernodes", exec,
+                                         sizing_.solve,
+                                         SolveTree<T>{forest_, problem, settings, results});
   }
 
-  Footprint footprint() const override {
+  MemoryUse memory_use() const override {
     return {factor_entries_ * static_cast<std::int64_t>(sizeof(T)),
             numbers_.bytes() + lists_.bytes()};
   }
+
+  LuEngine kind() const override { return LuEngine::supernodal; }
 
  private:
   void allocate_numbers(const Exec& exec, const Forest& forest) {
@@ -138,7 +144,7 @@ class SupernodalEngine final : public Engine<T, Exec> {
       lists_.copy_twins(plan.lower.*from, index.lower.*to, plan.upper.*from, index.upper.*to);
     };
     using From = SideLists<std::vector<int>>;
-    using To = SideLists<Packed>;
+    using To = SideLists<BitPackedIndices>;
     both_sides(&From::offsets, &To::offsets);
     both_sides(&From::positions, &To::positions);
     both_sides(&From::level_blocks, &To::level_blocks);
@@ -166,14 +172,14 @@ class SupernodalEngine final : public Engine<T, Exec> {
     launch_range("spikelet::sparse_lu::marshall", exec, stage.entries, arguments);
     launch_groups<typename Tuning::DiagonalShape>(
         "spikelet::sparse_lu::batched_lu", exec, stage.entries, sizing.diagonal_scratch_bytes,
-        BatchedLu<T, PanelCrew::depth>{arguments.lu, forest_, arguments.owners});
-    launch_crews<PanelCrew>(
+        BatchedLu<T, PanelTeam::depth>{arguments.lu, forest_, arguments.owners});
+    launch_interleaved_teams<PanelTeam>(
         "spikelet::sparse_lu::batched_trsm", exec, sizing.panels,
         BatchedTrsm<T, Pack>{arguments.trsm_l, arguments.trsm_u, sizing.panel_parts});
-    launch_crews<UpdateCrew>(
+    launch_interleaved_teams<UpdateTeam>(
         "spikelet::sparse_lu::schur_update", exec, sizing.updates,
         BatchedSchurUpdate<T, Pack>{arguments.schur, arguments.l_lengths, arguments.u_lengths,
-                                    forest_, stage, sizing.blocks_per_crew, sizing.update_parts});
+                                    forest_, stage, sizing.blocks_per_team, sizing.update_parts});
   }
 
   int trees_;

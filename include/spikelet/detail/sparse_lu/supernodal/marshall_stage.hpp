@@ -12,8 +12,8 @@ struct SupernodeOwner {
 };
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION dense::Block<T> block_of(const marshall::Matrices<T>& matrices,
-                                                     std::int64_t i) {
+KOKKOS_FORCEINLINE_FUNCTION MatrixRef<T, int> block_of(const marshall::Matrices<T>& matrices,
+                                                       std::int64_t i) {
   return {matrices.starts[i], 1, matrices.leading_dimensions[i]};
 }
 

@@ -1,4 +1,4 @@
-// The batched Schur update. The scatter is turned round: a crew owns one ancestor's panel, and
+// The batched Schur update. The scatter is turned round: a team owns one ancestor's panel, and
 // multiplies into it what the stage has for it, in a fixed order. So it needs no buffer and no
 // atomics, and gives the same bits on every run.
 #pragma once
@@ -15,15 +15,15 @@ struct BatchedSchurUpdate {
   const int* u_lengths;
   ForestIndex<T> forest;
   Stage stage;
-  int blocks_per_crew;
-  int parts;  ///< this many crews share a panel, each taking some of its pivots
+  int blocks_per_team;
+  int parts;  ///< this many teams share a panel, each taking some of its pivots
 
-  /// A crew owns the panels whose first block is among its own.
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const CrewType& crew) const {
-    const Shares<Packed>& shares = forest.shares;
-    int next = crew.index() / parts * blocks_per_crew;
-    const int end = Kokkos::min(next + blocks_per_crew, stage.blocks);
+  /// A team owns the panels whose first block is among its own.
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    const Shares<BitPackedIndices>& shares = forest.shares;
+    int next = team.index() / parts * blocks_per_team;
+    const int end = Kokkos::min(next + blocks_per_team, stage.blocks);
     int share = last_at_most(shares.first_blocks, stage.first_share, stage.shares, next);
     for (; next < end; ++share) {
       const int tree = shares.trees[share];
@@ -36,7 +36,7 @@ struct BatchedSchurUpdate {
         const bool upper = i >= lower_count;
         const int block = upper ? first_upper + (i - lower_count) : first_lower + i;
         if (plan.side(upper).opens[block] == 0) continue;
-        gather(crew, plan, forest.factors + forest.trees[tree].first_factor,
+        gather(team, plan, forest.factors + forest.trees[tree].first_factor,
                shares.first_entries[share], upper, block);
       }
     }
@@ -49,9 +49,9 @@ struct BatchedSchurUpdate {
 
   /// One factor of a product, with a row for each of some positions.
   struct Strip {
-    dense::Block<T> items;
+    MatrixRef<T, int> items;
     int rows;
-    Packed positions;
+    BitPackedIndices positions;
     int first_index;
 
     KOKKOS_FORCEINLINE_FUNCTION int position(int row) const { return positions[first_index + row]; }
@@ -93,10 +93,10 @@ struct BatchedSchurUpdate {
 
   // Blocks of columns update their ancestor's L panel, diagonal block included; blocks of rows
   // update its U panel.
-  template <class CrewType>
-  KOKKOS_FORCEINLINE_FUNCTION void gather(const CrewType& crew, const PlanIndex& plan, T* factors,
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(const TeamType& team, const PlanIndex& plan, T* factors,
                                           int first_entry, bool upper, int block) const {
-    const SideLists<Packed>& side = plan.side(upper);
+    const SideLists<BitPackedIndices>& side = plan.side(upper);
     Panel<T> target{};
     do {
       const int entry = first_entry + side.sources[block];
@@ -109,12 +109,12 @@ struct BatchedSchurUpdate {
       if (target.columns == 0) {
         target = plan.panel(factors, plan.owners[own.position(0)], !upper);
       } else {
-        crew.barrier();
+        team.barrier();
       }
-      if (parts > 1) own = share_of(own, target, crew.index() % parts);
+      if (parts > 1) own = share_of(own, target, team.index() % parts);
       const int inner = arguments.k[entry];
-      crew.each_worker([&](int, int worker) {
-        subtract<CrewType::depth>(worker, crew.workers(), tail, own, inner, target);
+      team.each_worker([&](int, int worker) {
+        subtract<TeamType::depth>(worker, team.workers(), tail, own, inner, target);
       });
     } while (side.opens[++block] == 0);
   }

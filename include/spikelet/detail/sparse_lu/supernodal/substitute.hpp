@@ -1,22 +1,22 @@
 // The supernodal engine's forward and backward substitution, by one team, level by level.
 #pragma once
 
-#include <spikelet/detail/dense/lu/static_lu.hpp>
+#include <spikelet/detail/common/matrix_ref.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/forest.hpp>
 
 namespace spikelet::detail::lu {
 
-template <class T, class CrewType>
+template <class T, class TeamType>
 class SupernodalSubstitution {
-  using Group = typename CrewType::Group;
+  using Group = typename TeamType::Group;
   static_assert(Group::width == 1 || Group::width >= widest_supernode);
 
  public:
   /// The forward sweep's terms add up in `sums`. That may be `work`, but then each term is rounded
   /// to the size of the right-hand side, which suits only a correction.
-  KOKKOS_FORCEINLINE_FUNCTION SupernodalSubstitution(const CrewType& crew, const PlanIndex& plan,
+  KOKKOS_FORCEINLINE_FUNCTION SupernodalSubstitution(const TeamType& team, const PlanIndex& plan,
                                                      T* factors, T* work, T* sums, bool transposed)
-      : crew_(crew),
+      : team_(team),
         plan_(plan),
         factors_(factors),
         work_(work),
@@ -25,8 +25,8 @@ class SupernodalSubstitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void run() const {
     if (sums_ != work_) {
-      crew_.for_each(0, plan_.matrix.rows, [&](int, int row) { sums_[row] = T{}; });
-      crew_.barrier();
+      team_.for_each(0, plan_.matrix.rows, [&](int, int row) { sums_[row] = T{}; });
+      team_.barrier();
     }
     for (int level = 0; level < plan_.levels; ++level) {
       each_part(level, false, [&](const Group& lanes, int supernode, int, int) {
@@ -52,19 +52,19 @@ class SupernodalSubstitution {
   KOKKOS_FORCEINLINE_FUNCTION void each_part(int level, bool split, const Body& body) const {
     const int first = plan_.level_offsets[level];
     const int count = plan_.level_offsets[level + 1] - first;
-    const int parts = split ? Kokkos::max(1, crew_.groups() / count) : 1;
-    crew_.each_group([&](const Group& lanes) {
-      for (int i = lanes.rank(); i < count * parts; i += crew_.groups()) {
+    const int parts = split ? Kokkos::max(1, team_.groups() / count) : 1;
+    team_.each_group([&](const Group& lanes) {
+      for (int i = lanes.rank(); i < count * parts; i += team_.groups()) {
         body(lanes, first + (i / parts), i % parts, parts);
       }
     });
-    crew_.barrier();
+    team_.barrier();
   }
 
   /// A diagonal block's triangle, seen as a lower one, and its part of the work vector.
   struct Triangle {
-    dense::Block<T> items;
-    dense::Block<T> x;
+    MatrixRef<T, int> items;
+    MatrixRef<T, int> x;
     int size;
     bool unit_diagonal;
   };
@@ -72,8 +72,8 @@ class SupernodalSubstitution {
   KOKKOS_FORCEINLINE_FUNCTION void divide(const Group& lanes, int supernode, bool forward) const {
     const Panel<T> below = plan_.panel(factors_, supernode, false);
     const int size = below.columns;
-    const dense::Block<T> stored{&below.items(-size, 0), 1, below.items.column_stride};
-    const dense::Block<T> items = transposed_ ? stored.transposed() : stored;
+    const MatrixRef<T, int> stored{&below.items(-size, 0), 1, below.items.column_stride};
+    const MatrixRef<T, int> items = transposed_ ? stored.transposed() : stored;
     const int corner = forward ? 0 : size - 1;
     const int sign = forward ? 1 : -1;
     const Triangle triangle{
@@ -101,7 +101,7 @@ class SupernodalSubstitution {
   KOKKOS_FORCEINLINE_FUNCTION static void divide_in_lanes(const Group& lanes,
                                                           const Triangle& triangle,
                                                           PerLane<Group, T> x) {
-    constexpr int run = CrewType::depth;
+    constexpr int run = TeamType::depth;
     for (int first = 0; first < triangle.size; first += run) {
       PerLane<Group, T> items[run];
       SPIKELET_UNROLL
@@ -128,11 +128,11 @@ class SupernodalSubstitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void push_rows(const Panel<T>& panel, int begin, int end,
                                              int step) const {
-    const Packed pivots = plan_.side(transposed_).positions;
+    const BitPackedIndices pivots = plan_.side(transposed_).positions;
     for (int i = begin; i < end; i += step) {
       T& target = sums_[pivots[panel.first_index + i]];
       T rest = target;
-      pipelined_for<CrewType::depth>(
+      pipelined_for<TeamType::depth>(
           0, panel.columns, 1,
           [&](int j) { return panel.items(i, j) * work_[panel.first_pivot + j]; },
           [&](const T& term) { rest -= term; });
@@ -148,22 +148,22 @@ class SupernodalSubstitution {
         push_rows(panel, 0, panel.rows, 1);
       });
     } else {
-      crew_.each_group([&](const Group& lanes) { push_blocks(lanes, level); });
-      crew_.barrier();
+      team_.each_group([&](const Group& lanes) { push_blocks(lanes, level); });
+      team_.barrier();
     }
   }
 
   // A few lanes take all the blocks of one ancestor, in turn; the more blocks, the fewer lanes.
   KOKKOS_FORCEINLINE_FUNCTION void push_blocks(const Group& lanes, int level) const {
-    const SideLists<Packed>& side = plan_.side(transposed_);
+    const SideLists<BitPackedIndices>& side = plan_.side(transposed_);
     const int first_supernode = plan_.level_offsets[level];
     const int begin = side.level_blocks[level];
     const int end = side.level_blocks[level + 1];
     int at_once = 1;
-    while (at_once < Group::width / 4 && at_once * crew_.groups() < end - begin) at_once *= 2;
+    while (at_once < Group::width / 4 && at_once * team_.groups() < end - begin) at_once *= 2;
     const int span = Group::width / at_once;
     for (int first = begin + (lanes.rank() * at_once); first < end;
-         first += crew_.groups() * at_once) {
+         first += team_.groups() * at_once) {
       auto blocks = lanes.map([&](int lane) { return first + (lane / span); });
       auto busy =
           lanes.map([&](int lane) { return blocks[lane] < end && side.opens[blocks[lane]] != 0; });
@@ -183,7 +183,7 @@ class SupernodalSubstitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void pull(const Group& lanes, const Panel<T>& panel, int part,
                                         int parts) const {
-    const Packed pivots = plan_.side(!transposed_).positions;
+    const BitPackedIndices pivots = plan_.side(!transposed_).positions;
     const auto known = [&](int i) { return work_[pivots[panel.first_index + i]]; };
     if constexpr (Group::width == 1) {
       pull_in_turn(panel, known);
@@ -217,7 +217,7 @@ class SupernodalSubstitution {
       auto sums = lanes.map([&](int lane) {
         const int j = Kokkos::min(first + (lane % together), panel.columns - 1);
         T sum{};
-        pipelined_for<CrewType::depth>(
+        pipelined_for<TeamType::depth>(
             lane / together, panel.rows, Group::width / together,
             [&](int i) { return panel.items(i, j) * known(i); },
             [&](const T& term) { sum += term; });
@@ -236,7 +236,7 @@ class SupernodalSubstitution {
     }
   }
 
-  const CrewType& crew_;
+  const TeamType& team_;
   const PlanIndex& plan_;
   T* factors_;
   T* work_;

@@ -1,0 +1,101 @@
+// The host's analysis, against brute force.
+#include "../cases.hpp"
+
+#include <sparse_lu/peers/klu.hpp>
+
+#include <set>
+
+namespace spikelet::test::lu {
+
+TEST_CASE("The matching has the largest product") {
+  constexpr int size = 7;
+  for (int seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    HostCsr<double> matrix = random_matrix<double>(size, random, {seed % 2 == 0});
+    scale_rows(matrix, random, 20);
+    double sizes[size][size] = {};
+    for (int row = 0; row < size; ++row) {
+      for (int i = matrix.offsets[row]; i < matrix.offsets[row + 1]; ++i) {
+        sizes[row][matrix.indices[i]] = std::abs(matrix.values[i]);
+      }
+    }
+    const auto analysis = analyse_on_host(matrix);
+    const auto product = [&](const std::vector<int>& columns) {
+      double result = 1;
+      for (int k = 0; k < size; ++k) result *= sizes[analysis.pivot_rows[k]][columns[k]];
+      return result;
+    };
+    std::vector<int> columns = analysis.pivot_columns;
+    std::ranges::sort(columns);
+    double best = 0;
+    do {
+      best = std::max(best, product(columns));
+    } while (std::ranges::next_permutation(columns).found);
+    CHECK(product(analysis.pivot_columns) >= best * (1 - 1e-12));
+  }
+}
+
+TEST_CASE("The tree and the column counts are those of the filled graph") {
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    const int size = 10 + (3 * seed);
+    const auto matrix = random_matrix<double>(size, random, {false, seed % 2 == 0});
+    const auto analysis = analyse_on_host(matrix, {.permutation = shuffled(size, random)});
+    std::vector<std::set<int>> below(size);
+    for (int i = 0; i < size; ++i) {
+      for (const int column : analysis.pattern->rows[analysis.pivot_rows[i]]) {
+        const auto j = static_cast<int>(std::ranges::find(analysis.pivot_columns, column) -
+                                        analysis.pivot_columns.begin());
+        if (i != j) below[std::min(i, j)].insert(std::max(i, j));
+      }
+    }
+    std::vector<int> parents, counts;
+    for (const std::set<int>& rows : below) {
+      counts.push_back(static_cast<int>(rows.size()) + 1);
+      parents.push_back(rows.empty() ? -1 : *rows.begin());
+      if (!rows.empty()) below[*rows.begin()].insert(std::next(rows.begin()), rows.end());
+    }
+    CHECK(analysis.parents == parents);
+    CHECK(analysis.counts == counts);
+  }
+}
+
+TEST_CASE("An unsymmetric pattern gives short and absent U panels") {
+  const auto has = [](const HostCsr<double>& matrix, const std::vector<int>& order,
+                      const auto& property) {
+    check_all_solved(batch_of<double>({matrix}),
+                     {{.permutation = order, .max_refinement_steps = 0}});
+    const auto plan = detail::lu::plan_supernodes(analyse_on_host(matrix, {.permutation = order}));
+    for (std::size_t k = 0; k < plan.sizes.size(); ++k) {
+      const int rows_below = plan.lower.offsets[k + 1] - plan.lower.offsets[k];
+      if (property(plan.sizes[k], plan.heights[k], rows_below)) return true;
+    }
+    return false;
+  };
+  Random random(1);
+  CHECK(has(random_matrix<double>(300, random, {.dominant = true}), {},
+            [](int size, int height, int) { return height > 0 && height < size; }));
+
+  HostCsr<double> full_last_row{.columns = 40};
+  for (int row = 0; row < 40; ++row) {
+    for (int column = row < 39 ? row : 0; column <= row; ++column)
+      full_last_row.add(column, 1 + column);
+    full_last_row.end_row();
+  }
+  std::vector<int> in_order(40);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  CHECK(has(full_last_row, in_order,
+            [](int, int height, int rows_below) { return height == 0 && rows_below > 0; }));
+}
+
+TEST_CASE("A block triangular matrix fills in about as little as under KLU") {
+  Random random(2);
+  const auto matrix = random_matrix<double>(20000, random, {.reducible = true, .dominant = true});
+  const auto systems = batch_of<double>({matrix});
+  const Klu klu(matrix, matrix.values.data());
+  CHECK(detail::lu::plan_supernodes(analyse_on_host(matrix)).placement.factor_entries <
+        2 * (klu.numeric->lnz + klu.numeric->unz + klu.numeric->nzoff));
+  check_all_solved(systems, {{.engine = each_engine()}});
+}
+
+}  // namespace spikelet::test::lu

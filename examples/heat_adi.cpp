@@ -59,7 +59,7 @@ double simulate(int first, int planes, const char* picture) {
   const auto sweep = [&](auto& solver, int rows) {
     const auto band = [&](auto view) { return Kokkos::subview(view, std::pair(0, rows)); };
     solver.solve(exec, band(beside), band(diag), band(beside), u, half);
-    solver.check(exec);
+    solver.throw_on_failure(exec);
   };
   const auto reflect = KOKKOS_LAMBDA(int i, int j, int k) {
     u(i, j, k) = (2 * half(i, j, k)) - u(i, j, k);

@@ -9,6 +9,18 @@ namespace spikelet::perf {
 
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
 
+/// Item i is `shift` plus a `Drawn` from `Random::at(first + i)`, with each part in (-1, 1).
+template <class T, class Drawn = T>
+struct FillUniform {
+  T* items;
+  std::uint64_t first;
+  T shift = 0;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    items[i] = T(Random::at(first + i).template uniform<Drawn>()) + shift;
+  }
+};
+
 /// A maximum would drop a NaN.
 KOKKOS_INLINE_FUNCTION double finite_or_infinity(double error) {
   return detail::is_finite(error) ? error : double{detail::infinity<double>};

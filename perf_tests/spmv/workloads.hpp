@@ -1,6 +1,7 @@
 // The generated matrices of SpMV, made where they are used: the largest have 63 million entries.
 #pragma once
 
+#include <harness/device_loop.hpp>
 #include <harness/host_data.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
@@ -13,8 +14,12 @@ namespace spikelet::perf::spmv_job {
 
 enum class Stream : std::uint8_t { lengths, columns, values, x, y };
 
+KOKKOS_INLINE_FUNCTION std::uint64_t start_of(Stream stream, std::uint64_t seed) {
+  return (static_cast<std::uint64_t>(stream) << 48U) + seed;
+}
+
 KOKKOS_INLINE_FUNCTION double unit_of(Stream stream, std::uint64_t seed, std::int64_t index) {
-  return Random::at((static_cast<std::uint64_t>(stream) << 48U) + seed + index).unit();
+  return Random::at(start_of(stream, seed) + index).unit();
 }
 
 /// op(A) times `vectors` vectors, which lie one after another unless they are interleaved.
@@ -99,23 +104,12 @@ struct FillColumns {
   }
 };
 
-template <class T>
-struct FillUniform {
-  Stream stream;
-  std::uint64_t seed;
-  T* items;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    items[i] = T(static_cast<RealOf<T>>((2 * unit_of(stream, seed, i)) - 1));
-  }
-};
-
 /// Real numbers in (-1, 1).
 template <class T>
 DeviceVector<T> uniform_vector(Stream stream, std::int64_t count, std::uint64_t seed = 0) {
   const auto items = detail::allocate<T>(Exec(), "spikelet::perf::uniform", count);
   detail::launch_range("spikelet::perf::fill", Exec(), count,
-                       FillUniform<T>{stream, seed, items.data()});
+                       FillUniform<T, RealOf<T>>{items.data(), start_of(stream, seed)});
   return items;
 }
 

@@ -39,17 +39,6 @@ struct Grid {
   }
 };
 
-template <class T>
-struct FillRandom {
-  T* values;
-  std::uint64_t seed;
-  T shift;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    values[i] = Random::at(seed + i).template uniform<T>() + shift;
-  }
-};
-
 /// Values over a grid. A stride of 0 shares them along its axis.
 template <class T>
 struct GridArray {
@@ -66,7 +55,7 @@ struct GridArray {
   /// Uniform within 1 of `shift`.
   void fill(std::uint64_t seed, T shift = 0) const {
     detail::launch_range("spikelet::perf::fill", Exec(), storage.size(),
-                         FillRandom<T>{storage.data(), seed, shift});
+                         FillUniform<T>{storage.data(), seed, shift});
   }
 
   auto rank3() const {

@@ -81,7 +81,7 @@ Measurement<T> measure(const Systems<T>& systems, bool interleaved, Pivoting piv
   });
   row.floor_ms = report.floor_ms(
       static_cast<double>(sizeof(T) * ((3 * systems.diag.size()) + (2 * systems.b.size()))));
-  row.workspace_bytes = static_cast<double>(solver->workspace_bytes());
+  row.workspace_bytes = static_cast<double>(solver->bytes());
 
   std::vector<T> x = device.x.download();
   std::vector<Status> statuses = to_host(solver->status());

@@ -93,7 +93,7 @@ Row measure_field(const Field<T>& field, const std::string& workload, Tridiagona
     const bool is_shared = std::cmp_equal(field.diag.storage.size(), grid.rows());
     row.ms = is_shared ? time_with(rank1, rank3) : time_with(rank3, rank3);
   }
-  row.workspace_bytes = static_cast<double>(solver->workspace_bytes());
+  row.workspace_bytes = static_cast<double>(solver->bytes());
   check_lines(field, solver->status().data(), row, report);
   return row;
 }
@@ -220,7 +220,7 @@ struct LinePerThread {
       thomas(of(lower), of(diag), of(upper), of(b), of(x), of(work));
     } else {
       statuses[line] =
-          solve_tridiagonal_in_thread(of(lower), of(diag), of(upper), of(b), of(x), of(work));
+          dense::solve_tridiagonal(of(lower), of(diag), of(upper), of(b), of(x), of(work));
     }
   }
 };

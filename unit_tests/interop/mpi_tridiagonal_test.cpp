@@ -161,12 +161,40 @@ TEST_CASE("a bad argument on one rank is thrown on all, before anything is writt
   const DeviceVector<double> diag = is_last ? DeviceVector<double>("short", 3) : fours;
   CHECK_THROWS_WITH(solver.solve(exec, ones, diag, ones, ones, x),
                     ContainsSubstring("diag has 3 rows") && ContainsSubstring(on_last));
+  const auto five = to_device(std::vector<double>(5, 1));
+  const auto from = [&](int first) { return Kokkos::subview(five, std::pair(first, first + 4)); };
+  CHECK_THROWS_WITH(solver.solve(exec, ones, fours, ones, from(0), from(is_last ? 1 : 0)),
+                    ContainsSubstring("x shares memory with b") && ContainsSubstring(on_last));
+  CHECK(to_host(five) == std::vector<double>(5, 1));
   CHECK(to_host(x) == std::vector<double>(4, 7));
 
   solver.solve(exec, ones, fours, ones, ones, x);
-  CHECK_NOTHROW(solver.check(exec));
+  CHECK_NOTHROW(solver.throw_on_failure(exec));
   for (const double value : to_host(x))
     CHECK(std::abs((6 * value) - 1) < 32 * detail::epsilon<double>);
+}
+
+TEST_CASE("the solver has the common members and regions") {
+  const Exec exec;
+  const DeviceVector<double> zeros("zeros", 4);
+  const DeviceVector<double> x("x", 4);
+  MpiTridiagonalSolver solver(exec, MPI_COMM_WORLD, x);
+  STATIC_CHECK(std::is_same_v<decltype(solver)::value_type, double>);
+  STATIC_CHECK(std::is_same_v<decltype(solver)::execution_space, Exec>);
+  // For each rank 10 values, 8 bytes and a row offset, the first two twice; then 4 values, 3
+  // statuses and the last offset.
+  CHECK(solver.bytes() == (std::size_t{184} * world().count()) + 52);
+
+  static std::vector<std::string> regions;
+  Kokkos::Tools::Experimental::set_push_region_callback(
+      [](const char* name) { regions.emplace_back(name); });
+  solver.solve(exec, zeros, zeros, zeros, zeros, x);
+  Kokkos::Tools::Experimental::set_push_region_callback(nullptr);
+  CHECK(std::ranges::count(regions, "spikelet::MpiTridiagonalSolver::solve") == 1);
+  CHECK(std::ranges::count(regions, "spikelet::mpi::exchange") == 2);
+  CHECK_THROWS_WITH(solver.throw_on_failure(exec),
+                    ContainsSubstring("MpiTridiagonalSolver: system 0 is singular"));
+  CHECK_THROWS_AS(solver.check(exec), NumericalError);
 }
 
 }  // namespace spikelet::test::mpi

@@ -102,7 +102,7 @@ int check_hard(const Systems<double>& batch) {
       CHECK(backward_error(batch, solved.x, system) <= bound<double>);
     }
     // By itself, a long system takes another kernel.
-    if (batch.rows <= GpuShapes::Few::threads * steps::partition_rows) continue;
+    if (batch.rows <= GpuShapes::SingleLaunch::threads * steps::partition_rows) continue;
     const Systems<double> one = alone(batch, system);
     check_solved(one, solve<double, GpuShapes>(one));
   }

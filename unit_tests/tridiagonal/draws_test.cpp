@@ -72,13 +72,13 @@ void check_drawn(Random& random) {
   };
   const Guarded<T, 3> b = field(systems.b);
   const Guarded<T, 3> x = in_place ? b : field(systems.b);
-  const steps::Driver<Exec, T, Tuning> driver(Exec(), {rows, count});
+  const DriverFor<T, Tuning> driver(Exec(), "test", {rows, count}, how.options);
   const auto solve_with = [&](const auto& make) {
     const auto lower = make(systems.lower);
     const auto diag = make(systems.diag);
     const auto upper = make(systems.upper);
-    driver.solve(Exec(), steps::make_problem("test", lower.view, diag.view, upper.view, b.view,
-                                             x.view, how.options, how.op));
+    driver.solve(Exec(),
+                 steps::arguments_of(lower.view, diag.view, upper.view, b.view, x.view, how.op));
     CHECK((diag.download() == systems.diag));
   };
   shared ? solve_with(line) : solve_with(field);

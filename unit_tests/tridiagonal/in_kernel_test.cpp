@@ -10,6 +10,7 @@ TEST_CASE("tridiagonal: inside a thread and inside a team", "[tridiagonal][sanit
         const auto systems = systems_for<double>(pivoting, rows, 3, 3);
         for (const How& how : {How{{pivoting}}, How{{pivoting, true}, Op::transposed}}) {
           check_solved(systems, solve_in_kernel(systems, how, in_team), how);
+          check_solved(systems, solve_in_kernel(systems, how, in_team, true), how);
         }
       }
     }

@@ -33,14 +33,14 @@ void check_axes(const std::array<std::int64_t, 3>& extents) {
         for (std::int64_t i = 0; i < size; ++i) placed[place(i)] = values[i];
         return to_device(placed);
       };
-      const auto b = for_each(systems.b);
+      const auto b = spread(systems.b);
       TridiagonalSolver solver(exec, field(b), {.axis = axis});
       if (matrices == 1) {
         solver.solve(exec, to_device(systems.lower), to_device(systems.diag),
                      to_device(systems.upper), field(b), field(b));
       } else {
-        solver.solve(exec, field(for_each(systems.lower)), field(for_each(systems.diag)),
-                     field(for_each(systems.upper)), field(b), field(b));
+        solver.solve(exec, field(spread(systems.lower)), field(spread(systems.diag)),
+                     field(spread(systems.upper)), field(b), field(b));
       }
       const std::vector<double> placed = to_host(b);
       std::vector<double> solutions(size);
@@ -57,6 +57,26 @@ void check_axes(const std::array<std::int64_t, 3>& extents) {
     }
   }
 }
+
+template <class X>
+constexpr bool can_solve_into = requires(const DeviceVector<double>& a, const X& x) {
+  solve_tridiagonal(Exec(), a, a, a, a, x);
+};
+
+namespace both_namespaces {
+using dense::solve_tridiagonal;
+using spikelet::solve_tridiagonal;
+
+template <class Line>
+constexpr bool can_call_each_form = requires(const Line& a, TridiagonalOptions options,
+                                             const Kokkos::TeamPolicy<Exec>::member_type& team) {
+  solve_tridiagonal(Exec(), a, a, a, a, a);
+  solve_tridiagonal(Exec(), a, a, a, a, a, options, Op::plain);
+  solve_tridiagonal(a, a, a, a, a, a);
+  solve_tridiagonal(a, a, a, a, a, a, options);
+  solve_tridiagonal(team, a, a, a, a, a, a);
+};
+}  // namespace both_namespaces
 
 }  // namespace
 
@@ -83,8 +103,10 @@ TEST_CASE("tridiagonal: one call takes const subviews and throws on failure", "[
   TridiagonalSolver solver(exec, x);
   solver.solve(exec, zero, zero, zero, column(3), x);
   CHECK_THROWS_AS(solver.check(exec), NumericalError);
+  CHECK_THROWS_WITH(solver.throw_on_failure(exec),
+                    ContainsSubstring("TridiagonalSolver: system 0 is singular"));
   solver.solve(exec, column(0), column(1), column(2), column(3), x);
-  CHECK_NOTHROW(solver.check(exec));
+  CHECK_NOTHROW(solver.throw_on_failure(exec));
 }
 
 TEST_CASE("tridiagonal: bad arguments are refused by name", "[tridiagonal]") {
@@ -97,7 +119,7 @@ TEST_CASE("tridiagonal: bad arguments are refused by name", "[tridiagonal]") {
   CHECK_THROWS_WITH(solve_tridiagonal(exec, a, a, a, a, x, {.axis = 1}),
                     ContainsSubstring("axis is 1"));
   CHECK_THROWS_WITH(solve_tridiagonal(exec, x, a, a, a, x, {}, Op::transposed),
-                    ContainsSubstring("overwrite lower"));
+                    ContainsSubstring("x shares memory with lower"));
   CHECK_THROWS_WITH(TridiagonalSolver<double>(exec, {-1, 1}), ContainsSubstring("rows is -1"));
   TridiagonalSolver<double> solver(exec, {4, 2});
   CHECK_THROWS_WITH(solver.solve(exec, a, a, a, a, x),
@@ -126,8 +148,41 @@ TEST_CASE("tridiagonal: the workspace is under half a word a row", "[tridiagonal
   for (const auto [rows, count] :
        {TridiagonalShape{2, 5000}, {130, 999}, {300, 1}, {8192, 64}, {1 << 22, 1}}) {
     const TridiagonalSolver<double> solver(Exec(), {rows, count});
-    CHECK(solver.workspace_bytes() <= rows * count * sizeof(double) / 2);
+    CHECK(solver.bytes() <= rows * count * sizeof(double) / 2);
+    CHECK(solver.bytes() >= count * sizeof(Status));
+    CHECK(solver.workspace_bytes() == solver.bytes());
   }
+}
+
+TEST_CASE("tridiagonal: each call and phase has a region", "[tridiagonal]") {
+  const Exec exec;
+  const DeviceSystems<double> device(dominant_systems<double>(40, 1, 1), false);
+  const Activity activity = watch([&] {
+    TridiagonalSolver solver(exec, device.x.view);
+    solver.solve(exec, device.lower.view, device.diag.view, device.upper.view, device.b.view,
+                 device.x.view);
+    solver.throw_on_failure(exec);
+    solve_tridiagonal(exec, device.lower.view, device.diag.view, device.upper.view, device.b.view,
+                      device.x.view);
+  });
+  for (const char* region :
+       {"spikelet::TridiagonalSolver::TridiagonalSolver > spikelet::tridiagonal::allocate",
+        "spikelet::TridiagonalSolver::solve > spikelet::tridiagonal::levels",
+        "spikelet::TridiagonalSolver::throw_on_failure",
+        "spikelet::solve_tridiagonal > spikelet::tridiagonal::levels"}) {
+    CAPTURE(region);
+    CHECK(std::ranges::count(activity.regions, region) == 1);
+  }
+}
+
+TEST_CASE("tridiagonal: the types of a solver and its calls", "[tridiagonal]") {
+  using Line = DeviceVector<double>;
+  STATIC_CHECK(std::is_same_v<TridiagonalSolver<float>::value_type, float>);
+  STATIC_CHECK(std::is_same_v<TridiagonalSolver<float, Exec>::execution_space, Exec>);
+  STATIC_CHECK(can_solve_into<Line>);
+  STATIC_CHECK(!can_solve_into<DeviceVector<const double>>);
+  STATIC_CHECK(!can_solve_into<DeviceVector<float>>);
+  STATIC_CHECK(both_namespaces::can_call_each_form<Line>);
 }
 
 }  // namespace spikelet::test::tridiagonal

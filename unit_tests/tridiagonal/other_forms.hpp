@@ -1,14 +1,13 @@
 // Solving inside a caller's kernel, and as open slabs joined by `solve_shares`.
 #pragma once
 
-#include <spikelet/detail/mpi/shares.hpp>
 #include <tridiagonal/solving.hpp>
 
 namespace spikelet::test::tridiagonal {
 
 struct SolveInKernel {
   using Array = DeviceArray<double>::View;
-  using Member = Kokkos::TeamPolicy<Exec>::member_type;
+  using TeamHandle = Kokkos::TeamPolicy<Exec>::member_type;
   using ScratchWork =
       Kokkos::View<double*, Exec::scratch_memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
@@ -16,26 +15,33 @@ struct SolveInKernel {
   Kokkos::View<double**, Kokkos::LayoutRight, Memory> work;
   DeviceVector<Status> statuses;
   How how;
+  bool by_old_names;
 
   KOKKOS_FUNCTION void operator()(int system) const {
     const auto of = [&](const Array& array) { return Kokkos::subview(array, Kokkos::ALL, system); };
-    statuses(system) = solve_tridiagonal_in_thread(of(lower), of(diag), of(upper), of(b), of(x),
-                                                   Kokkos::subview(work, system, Kokkos::ALL),
-                                                   how.options, how.op);
+    const auto own = Kokkos::subview(work, system, Kokkos::ALL);
+    statuses(system) = by_old_names
+                           ? solve_tridiagonal_in_thread(of(lower), of(diag), of(upper), of(b),
+                                                         of(x), own, how.options, how.op)
+                           : dense::solve_tridiagonal(of(lower), of(diag), of(upper), of(b), of(x),
+                                                      own, how.options, how.op);
   }
 
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
+  KOKKOS_FUNCTION void operator()(const TeamHandle& team) const {
     const int system = team.league_rank();
     const auto of = [&](const Array& array) { return Kokkos::subview(array, Kokkos::ALL, system); };
-    const Status status = solve_tridiagonal_in_team(
-        team, of(lower), of(diag), of(upper), of(b), of(x),
-        ScratchWork(team.team_scratch(0), work.extent(1)), how.options, how.op);
+    const ScratchWork own(team.team_scratch(0), work.extent(1));
+    const Status status = by_old_names
+                              ? solve_tridiagonal_in_team(team, of(lower), of(diag), of(upper),
+                                                          of(b), of(x), own, how.options, how.op)
+                              : dense::solve_tridiagonal(team, of(lower), of(diag), of(upper),
+                                                         of(b), of(x), own, how.options, how.op);
     Kokkos::single(Kokkos::PerTeam(team), [&] { statuses(system) = status; });
   }
 };
 
-inline Solved<double> solve_in_kernel(const Systems<double>& systems, const How& how,
-                                      bool in_team) {
+inline Solved<double> solve_in_kernel(const Systems<double>& systems, const How& how, bool in_team,
+                                      bool by_old_names = false) {
   const DeviceSystems<double> device(systems, true);
   const std::int64_t words = tridiagonal_work_size(systems.rows);
   const SolveInKernel kernel{device.lower.view,
@@ -45,7 +51,8 @@ inline Solved<double> solve_in_kernel(const Systems<double>& systems, const How&
                              device.x.view,
                              decltype(SolveInKernel::work)("work", systems.count, words),
                              DeviceVector<Status>("statuses", systems.count),
-                             how};
+                             how,
+                             by_old_names};
   if (in_team) {
     Kokkos::TeamPolicy<Exec> policy(systems.count, on_gpu ? 16 : std::min(2, Exec().concurrency()),
                                     4);
@@ -59,17 +66,16 @@ inline Solved<double> solve_in_kernel(const Systems<double>& systems, const How&
 }
 
 /// Cuts one system at `offsets`, as ranks would hold it.
-inline Solved<double> solve_in_shares(Systems<double> whole,
+inline Solved<double> solve_in_shares(const Systems<double>& whole,
                                       const std::vector<std::int64_t>& offsets, const How& how) {
   const Exec exec;
-  if (!how.options.periodic) whole.lower.front() = whole.upper.back() = 0;
   const int shares = static_cast<int>(offsets.size()) - 1;
-  How open = how;
-  open.options.periodic = true;
-  const auto pairs = detail::allocate<steps::Pair<double>>(exec, "pairs", shares);
+  const auto interfaces =
+      detail::allocate<steps::InterfaceRows<double>>(exec, "interfaces", shares);
   const auto profiles = detail::allocate<steps::Profile<double>>(exec, "profiles", shares);
   std::vector<DeviceSystems<double>> slabs;
-  std::vector<steps::Driver<Exec, double>> drivers;
+  std::vector<steps::Problem<double>> problems;
+  std::vector<DriverFor<double>> drivers;
   for (int share = 0; share < shares; ++share) {
     const auto part = [&](const std::vector<double>& values) {
       return std::vector<double>(values.begin() + offsets[share],
@@ -79,20 +85,20 @@ inline Solved<double> solve_in_shares(Systems<double> whole,
     slabs.emplace_back(Systems<double>{rows, 1, 1, part(whole.lower), part(whole.diag),
                                        part(whole.upper), part(whole.b)},
                        false);
-    drivers.emplace_back(exec, TridiagonalShape{rows, 1});
-    drivers.back().reduce(exec, problem_of(slabs.back(), open), pairs.data() + share,
-                          profiles.data() + share);
+    drivers.emplace_back(exec, "test", TridiagonalShape{rows, 1}, how.options, steps::Part::slab);
+    const steps::SlabPosition position{offsets[share] > 0, offsets[share + 1] < whole.rows,
+                                       whole.rows - rows};
+    problems.push_back(drivers.back().reduce(exec, arguments_of(slabs.back()), position,
+                                             interfaces.data() + share, profiles.data() + share));
   }
   Solved<double> solved{{}, {Status::ok}};
   for (int share = 0; share < shares; ++share) {
-    auto gathered = to_host(pairs);
+    auto gathered = to_host(interfaces);
     auto merged = to_host(profiles);
-    steps::Ends<double> ends;
-    const Status top =
-        steps::solve_shares(gathered.data(), merged.data(), 1, offsets.data(), shares, share, ends);
-    auto slab = problem_of(slabs[share], open);
-    slab.whole_rows = static_cast<double>(whole.rows);
-    drivers[share].finish(exec, slab, to_device(std::vector{ends}).data(),
+    steps::InterfaceValues<double> values;
+    const Status top = steps::solve_shares(gathered.data(), merged.data(), 1, offsets.data(),
+                                           shares, share, values);
+    drivers[share].finish(exec, problems[share], to_device(std::vector{values}).data(),
                           to_device(merged).data());
     solved.statuses[0] = std::max({solved.statuses[0], top, to_host(drivers[share].statuses())[0]});
     const std::vector<double> x = slabs[share].x.download();

@@ -22,73 +22,114 @@ bool launch_fits(const steps::Grid& grid, std::int64_t cells) {
 }
 
 template <class Tuning>
-bool plans_fit(std::int64_t rows, const steps::Batch& batch, int concurrency) {
+bool levels_fit(const steps::Choice& choice, std::int64_t rows, std::int64_t systems,
+                std::int64_t places) {
   using Upper = typename Tuning::Upper;
-  const std::int64_t workspace = steps::most_places<Tuning>({rows, batch.systems()}, concurrency);
   bool fits = true;
-  for (int bits = 0; bits < 8; ++bits) {
-    const steps::Traits traits{(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0};
-    const steps::Plan plan = steps::make_plan<Tuning>(rows, batch, traits, concurrency);
-    steps::with_step<Tuning>(plan.row_step, [&]<class Step>(Step) {
-      fits = fits && launch_fits<Step>(plan.levels[0].grid, steps::count_cells<Step>(rows));
-    });
-    std::int64_t used = 0;
-    for (int i = 1; i < plan.depth; ++i) {
-      const steps::Level& below = plan.levels[i - 1];
-      const auto leaf = steps::make_leaf<typename Upper::Leaf>(
-          steps::Link<typename Upper::Leaf::Value>{}, below.grid.segments);
-      fits = fits && below.first_place == used &&
-             launch_fits<Upper>(plan.levels[i].grid, leaf.cells());
-      used += below.grid.segments * batch.systems();
-    }
-    fits = fits && used <= workspace && plan.levels[plan.depth - 1].grid.segments == 1;
+  steps::with_step<Tuning>(choice.row_step, [&]<class Step>(Step) {
+    fits = launch_fits<Step>(choice.levels[0].grid, steps::count_cells<Step>(rows));
+  });
+  std::int64_t used = 0;
+  for (int i = 1; i < choice.depth; ++i) {
+    const steps::Level& below = choice.levels[i - 1];
+    const auto leaf = steps::make_leaf<typename Upper::Leaf>(
+        steps::Link<typename Upper::Leaf::Value>{}, below.grid.segments);
+    fits = fits && below.first_place == used &&
+           launch_fits<Upper>(choice.levels[i].grid, leaf.cells());
+    used += below.grid.segments * systems;
   }
-  return fits;
+  return fits && used <= places && choice.levels[choice.depth - 1].grid.segments == 1;
+}
+
+/// Whether a sweep's tile fits its stack, or all the teams of a single launch fit the card.
+template <class Tuning>
+bool one_kernel_fits(const steps::Choice& choice, std::int64_t rows, std::int64_t systems,
+                     int segments, int multiprocessors) {
+  if constexpr (std::is_void_v<typename Tuning::SingleLaunch>) {
+    const int lines = choice.levels[0].grid.lines;
+    return choice.algorithm == steps::Algorithm::sweep && lines >= 1 &&
+           lines <= Tuning::Sweep::most_lines && lines * rows <= Tuning::Sweep::capacity;
+  } else {
+    using Step = typename Tuning::SingleLaunch;
+    using Kernel = steps::SingleLaunchKernel<typename Tuning::Upper::Leaf::Value, Step>;
+    static_assert(Kernel::scratch_bytes <= detail::device_scratch_bytes);
+    return choice.algorithm == steps::Algorithm::single_launch &&
+           choice.workspace.segments == segments && segments <= Step::most_segments &&
+           segments * systems <= multiprocessors &&
+           std::int64_t{segments} * Step::threads * steps::partition_rows >= rows;
+  }
+}
+
+template <class Tuning>
+bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits known,
+                 int processors) {
+  constexpr bool is_device = !Tuning::Default::is_one_thread;
+  const steps::Processor processor{is_device ? 2048 * processors : processors, is_device};
+  const std::int64_t systems = batch.systems();
+  const steps::WorkspaceSize size =
+      steps::size_workspace<Tuning>({rows, systems}, known, processor);
+  for (int bits = 0; bits < (known.slab ? 8 : 4); ++bits) {
+    const steps::Traits traits{known.general || (bits & 4) != 0, known.periodic, known.slab,
+                               (bits & 2) != 0, (bits & 1) != 0};
+    const steps::Choice choice = steps::choose_algorithm<Tuning>(rows, batch, traits, processor);
+    const bool fits =
+        choice.algorithm == steps::Algorithm::levels
+            ? levels_fit<Tuning>(choice, rows, systems, size.places)
+            : one_kernel_fits<Tuning>(choice, rows, systems, size.segments, processors);
+    if (!fits) return false;
+  }
+  return true;
 }
 
 template <class T>
-bool device_fits(std::int64_t rows, const steps::Batch& batch, int multiprocessors) {
-  using Tuning = steps::DeviceTuning<T, 32>;
-  using Few = typename Tuning::Few;
-  static_assert(steps::OneLaunchKernel<T, Few>::scratch_bytes <= detail::device_scratch_bytes);
-  const int teams = steps::plan_one_launch<Few>({rows, batch.systems()}, multiprocessors);
-  const bool one_launch_fits =
-      teams == 0 || (teams <= Few::most_segments && teams * batch.systems() <= multiprocessors &&
-                     std::int64_t{teams} * Few::threads * steps::partition_rows >= rows);
-  return one_launch_fits && plans_fit<Tuning>(rows, batch, 2048 * multiprocessors);
-}
+using Card = steps::DeviceTuning<T, 32>;
 
 }  // namespace
 
-TEST_CASE("tridiagonal: every plan fits its workspace", "[tridiagonal]") {
-  CHECK(device_fits<double>(100000, {167}, 132));
-  CHECK(steps::make_plan<GpuShapes>(100000, {167}, {.interleaved = true}, 1).depth == 3);
+TEST_CASE("tridiagonal: every choice fits its workspace", "[tridiagonal]") {
+  CHECK(choices_fit<Card<double>>(100000, {167}, {}, 132));
+  CHECK(steps::choose_algorithm<GpuShapes>(100000, {167}, {.interleaved = true}, {1, true}).depth ==
+        3);
 
   Random random(1);
   constexpr std::int64_t most_values = std::int64_t{1} << 36;
-  // Each shape is planned in eight ways.
   for (int shape = 0; shape < 1000000; ++shape) {
     const std::int64_t rows = random.log_uniform(2, most_values);
     const std::int64_t inner = random.log_uniform(1, most_values / rows);
     const steps::Batch batch{inner,
                              random.coin() ? 1 : random.log_uniform(1, most_values / rows / inner)};
     const int processors = random.one_of({1, 14, 40, 80, 108, 132, 304});
+    const steps::Traits known{random.below(4) == 0, random.coin(), random.coin()};
     bool fits = false;
     switch (shape % 5) {
-      case 0: fits = device_fits<float>(rows, batch, processors); break;
-      case 1: fits = device_fits<double>(rows, batch, processors); break;
-      case 2: fits = device_fits<ComplexFloat>(rows, batch, processors); break;
-      case 3: fits = device_fits<ComplexDouble>(rows, batch, processors); break;
-      default: fits = plans_fit<Native<double>>(rows, batch, processors);
+      case 0: fits = choices_fit<Card<float>>(rows, batch, known, processors); break;
+      case 1: fits = choices_fit<Card<double>>(rows, batch, known, processors); break;
+      case 2: fits = choices_fit<Card<ComplexFloat>>(rows, batch, known, processors); break;
+      case 3: fits = choices_fit<Card<ComplexDouble>>(rows, batch, known, processors); break;
+      default: fits = choices_fit<Native<double>>(rows, batch, known, processors);
     }
     if (!fits) FAIL(shape << ": " << rows << " rows, " << inner << " x " << batch.outer);
   }
 }
 
-TEST_CASE("tridiagonal: the longest system has a plan", "[tridiagonal]") {
-  constexpr std::int64_t rows = std::int64_t{1} << 48;
-  CHECK(steps::most_places<steps::DeviceTuning<ComplexDouble, 32>>({rows, 1}, 1) < rows / 64);
-  CHECK(steps::most_places<Native<double>>({rows, 1}, 1) < rows / 64);
+TEST_CASE("tridiagonal: the longest system has its levels", "[tridiagonal]") {
+  constexpr TridiagonalShape shape{std::int64_t{1} << 48, 1};
+  for (const bool general : {false, true}) {
+    CHECK(steps::size_workspace<Card<ComplexDouble>>(shape, {general}, {1, true}).places <
+          shape.rows / 64);
+    CHECK(steps::size_workspace<Native<double>>(shape, {general}, {1, on_gpu}).places <
+          shape.rows / 64);
+  }
+}
+
+TEST_CASE("tridiagonal: set-up sizes only the algorithm that its options take", "[tridiagonal]") {
+  const auto size = [](bool general) {
+    return steps::size_workspace<Card<double>>({5000, 2}, {general}, {2048 * 132, true});
+  };
+  CHECK(size(false).segments == 5);
+  CHECK(size(false).places == 0);
+  CHECK(size(true).segments == 0);
+  CHECK(size(true).places > 0);
 }
 
 }  // namespace spikelet::test::tridiagonal

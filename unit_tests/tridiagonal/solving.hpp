@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 namespace spikelet::test::tridiagonal {
@@ -27,6 +28,12 @@ struct Unswept : Native<double> {
 /// On the host, an AMD card's wavefronts.
 using GpuShapes = steps::DeviceTuning<double, detail::max_width<Exec>>;
 
+/// The compiled driver wherever it has these shapes, as it always does on a GPU.
+template <class T, class Tuning = Native<T>>
+using DriverFor = steps::Driver<
+    T, Exec,
+    std::conditional_t<on_gpu || std::is_same_v<Tuning, Native<T>>, detail::DefaultTuning, Tuning>>;
+
 template <class T>
 inline constexpr double bound = steps::error_bound * static_cast<double>(detail::epsilon<T>);
 
@@ -43,17 +50,17 @@ struct Solved {
 };
 
 template <class T>
-steps::Problem<T> problem_of(const DeviceSystems<T>& device, const How& how) {
-  return steps::make_problem("test", device.lower.view, device.diag.view, device.upper.view,
-                             device.b.view, device.x.view, how.options, how.op);
+steps::Arguments<T> arguments_of(const DeviceSystems<T>& device, Op op = Op::plain) {
+  return steps::arguments_of(device.lower.view, device.diag.view, device.upper.view, device.b.view,
+                             device.x.view, op);
 }
 
 template <class T, class Tuning = Native<T>>
 Solved<T> solve(const Systems<T>& systems, const How& how = {}) {
   const Exec exec;
   const DeviceSystems<T> device(systems, how.interleaved);
-  const steps::Driver<Exec, T, Tuning> driver(exec, {systems.rows, systems.count});
-  driver.solve(exec, problem_of(device, how));
+  const DriverFor<T, Tuning> driver(exec, "test", {systems.rows, systems.count}, how.options);
+  driver.solve(exec, arguments_of(device, how.op));
   return {device.x.download(), to_host(driver.statuses())};
 }
 

@@ -12,7 +12,9 @@ enum class Pivoting : std::uint8_t {
   none,      ///< for diagonally dominant matrices
 };
 
+/// The choices of a solver, which hold for all of its solves.
 struct TridiagonalOptions {
+  /// The elimination inside a partition.
   Pivoting pivoting = Pivoting::partial;
   /// Whether `lower[0]` multiplies `x[m-1]` and `upper[m-1]` multiplies `x[0]`. If not, both are
   /// ignored.
@@ -26,8 +28,9 @@ struct TridiagonalOptions {
   bool check_condition = true;
 };
 
+/// The sizes that a solver is made for.
 struct TridiagonalShape {
-  std::int64_t rows = 0;
+  std::int64_t rows = 0;     ///< of each system
   std::int64_t systems = 1;  ///< each right-hand side counts as a system
 };
 

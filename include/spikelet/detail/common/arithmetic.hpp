@@ -106,6 +106,13 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const Kokkos::complex<Real>& x) {
   return is_finite(x.real()) && is_finite(x.imag());
 }
 
+/// The 32 leading bits of |x|. They rise with it, and on through infinity to NaN.
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION unsigned leading_bits(Real x) {
+  const auto bits = opaque_bits(Kokkos::bit_cast<BitsOf<Real>>(x));
+  return static_cast<unsigned>(bits >> ((8 * sizeof(Real)) - 32)) & 0x7fffffffU;
+}
+
 /// floor(log2 |x|), clamped so that both 2^e and 2^-e are normal numbers.
 template <std::floating_point Real>
 KOKKOS_FORCEINLINE_FUNCTION int scale_exponent(Real x) {

@@ -42,75 +42,82 @@ KOKKOS_INLINE_FUNCTION auto problem_in_kernel(const Lower& lower, const Diag& di
 }
 
 /// Calls `report(status)` in the thread that finds each.
-template <class T, class Crew, class Report>
-KOKKOS_INLINE_FUNCTION void solve_with_crew(const Crew& crew, const Problem<T>& problem,
-                                            const Report& report) {
+template <class T, class Nodes, class Report>
+KOKKOS_INLINE_FUNCTION void solve_in_nodes(const Nodes& nodes, const Problem<T>& problem,
+                                           const Report& report) {
   if (problem.rows() == 0) return;
   if (problem.rows() == 1) {
-    crew.each(1, [&](int, int) { report(solve_single_row<T>(problem, Spot{})); });
+    nodes.for_each(1, [&](int, int) { report(solve_single_row<T>(problem, PackPosition{})); });
+    nodes.barrier();
     return;
   }
   const RowLeaf<T, 1, true> leaf{problem};
-  const Spots<1> spots{};
+  const PackPositions<1> positions{};
   int height = 0;
   // A thread may have many partitions, so it eliminates each twice and keeps nothing. One loop
   // serves both passes, so that they round alike.
   SPIKELET_NO_UNROLL
   for (int pass = 0; pass < 2; ++pass) {
-    crew.each(crew.cells, [&](int line, int cell) {
-      Node<T>& node = crew.node(line, cell);
+    nodes.for_each(nodes.cells, [&](int line, int cell) {
+      Node<T>& node = nodes.node(line, cell);
       Interior<T, 1> interior{};
-      Trouble<T> trouble;
+      PivotFlags<T> flags;
       Rows<T, 1> rows;
-      leaf.read(spots, cell, rows);
-      const Reduced<T> run = leaf.reduce(rows, cell, interior, trouble);
+      leaf.read(positions, cell, rows);
+      const Reduced<T> run = leaf.reduce(rows, cell, interior, flags);
       if (pass == 0) {
         node.run = run;
         return;
       }
-      const Ends<T> ends = node.down.ends;
-      const auto whole = crew.node(line, 0).down.whole;
+      const InterfaceValues<T> values = node.down.values;
+      const auto whole = nodes.node(line, 0).down.whole;
       Findings<T, 1> findings{};
-      leaf.finish(spots, cell, interior, ends, whole, findings);
+      leaf.finish(positions, cell, interior, values, whole, findings);
       node.down.residual = findings.residual;
-      report(worse(findings.status(), trouble.status()));
+      report(worse(findings.status(), flags.status()));
     });
+    nodes.barrier();
     if (pass == 1) break;
-    height = merge_up<T, 1>(crew, [&](int, const Trouble<T>& found) { report(found.status()); });
-    crew.each(1, [&](int line, int root) { report(close_root(crew.node(line, root)).status()); });
-    split_down<T, 1>(crew, height);
+    height =
+        merge_up<T, 1>(nodes, [&](int, const PivotFlags<T>& found) { report(found.status()); });
+    nodes.for_each(
+        1, [&](int line, int root) { report(close_root(nodes.node(line, root)).status()); });
+    nodes.barrier();
+    split_down<T, 1>(nodes, height);
   }
   if (!problem.checked) return;
-  gather_residuals<T, 1>(crew, height);
-  crew.each(1, [&](int line, int root) {
-    const auto residual = crew.node(line, root).down.residual;
+  gather_residuals<T, 1>(nodes, height);
+  nodes.for_each(1, [&](int line, int root) {
+    const auto residual = nodes.node(line, root).down.residual;
     report(residual.status());
   });
+  nodes.barrier();
 }
 
 template <class T>
 KOKKOS_INLINE_FUNCTION Status solve_in_thread(const Problem<T>& problem, T* work) {
   Status status = Status::ok;
   const auto cells = static_cast<int>(count_partitions(problem.rows()));
-  solve_with_crew(LineCrew<T, SerialWorkers>{{}, reinterpret_cast<Node<T>*>(work), cells}, problem,
-                  [&](Status found) { status = worse(status, found); });
+  solve_in_nodes(LineNodes<T, SerialWorkers>{{}, reinterpret_cast<Node<T>*>(work), cells}, problem,
+                 [&](Status found) { status = worse(status, found); });
   return status;
 }
 
-template <class T, class Member>
-KOKKOS_INLINE_FUNCTION Status solve_in_team(const Member& member, const Problem<T>& problem,
+template <class T, class TeamHandle>
+KOKKOS_INLINE_FUNCTION Status solve_in_team(const TeamHandle& team, const Problem<T>& problem,
                                             T* work) {
   const auto cells = static_cast<int>(count_partitions(problem.rows()));
-  auto* nodes = reinterpret_cast<Node<T>*>(work);
-  const LineCrew<T, KokkosTeamWorkers<Member>> crew{{member}, nodes, cells};
-  Status& shared = *reinterpret_cast<Status*>(nodes + cells);
-  member.team_barrier();
-  crew.each(1, [&](int, int) { shared = Status::ok; });
-  solve_with_crew(crew, problem, [&](Status found) {
+  const LineNodes<T, KokkosTeamWorkers<TeamHandle>> nodes{
+      {team}, reinterpret_cast<Node<T>*>(work), cells};
+  Status& shared = *reinterpret_cast<Status*>(nodes.storage + cells);
+  nodes.barrier();
+  nodes.for_each(1, [&](int, int) { shared = Status::ok; });
+  nodes.barrier();
+  solve_in_nodes(nodes, problem, [&](Status found) {
     if (found != Status::ok) worsen_atomically(shared, found);
   });
   const Status status = shared;
-  member.team_barrier();
+  nodes.barrier();
   return status;
 }
 

@@ -7,6 +7,12 @@
 
 namespace spikelet::detail::tridiagonal {
 
+/// What the shapes need to know of an execution space instance.
+struct Processor {
+  int concurrency;
+  bool is_device;
+};
+
 /// One kernel's shape. `Resident` teams share a multiprocessor when finishing, and `Reducing` when
 /// reducing; with `Reducing` 0, one kernel does both.
 template <class LeafType, int Width, int Threads, int LeastLines, int Resident = 0,
@@ -22,6 +28,13 @@ struct Step {
   /// bits must not. Two functions may fuse a complex product differently.
   static constexpr bool tries_quickly =
       !is_one_thread && Leaf::is_plain && !is_complex<typename Leaf::Value>;
+  /// Whether that try tests the condition. In rows of doubles, a small pivot is rare enough to
+  /// leave the test to the second try.
+  static constexpr bool tests_condition_quickly =
+      Leaf::cell_rows == 0 || sizeof(typename Leaf::Value) < sizeof(double);
+  /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
+  /// scratch gives the formula back sooner than a spill.
+  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
@@ -36,7 +49,7 @@ struct Step {
 
 /// The shape of the kernel whose teams wait for each other.
 template <class T, int Width>
-struct OneLaunchStep {
+struct SingleLaunchStep {
   static constexpr int threads = 128;
   using Shape = TeamShape<Width, threads / Width, Flow::lockstep, 1>;
   /// Scratch memory holds a node for each, beside those of the threads.
@@ -44,9 +57,8 @@ struct OneLaunchStep {
   /// The polls before a team gives up: some tens of microseconds.
   static constexpr int patience = 128;
   /// About one for each multiprocessor. The host, where only tests come, pretends to be a card.
-  template <class Exec>
-  static int most_teams(const Exec& exec) {
-    return is_device<Exec> ? exec.concurrency() / 2048 : 128;
+  static int most_teams(Processor processor) {
+    return processor.is_device ? processor.concurrency / 2048 : 128;
   }
 };
 
@@ -63,10 +75,14 @@ struct SweepStep {
   static constexpr int lines_ahead = 16;
 };
 
-/// `Sweep` is for a CPU's batches with no corners and no residual, and `Few` for long systems too
-/// few to fill a device. Of the other solves, `Own` is for systems with a matrix each, `Long` for
-/// those that fit one team only if it is larger, `Shared` for right-hand sides of one matrix,
-/// `General` for every solve that needs the general leaf, and `Upper` for the levels of pairs.
+/// A table has these steps, of which a void one never runs:
+///   Sweep         a CPU's batches with no corners and no residual
+///   SingleLaunch  long systems, too few to fill a device
+///   Default       systems with a matrix each
+///   WideTeam      those that fit one team only if it is larger
+///   SharedMatrix  right-hand sides of one matrix
+///   General       every solve that needs the general leaf
+///   Upper         the levels of interfaces
 template <class T, int Width>
 struct DeviceTuning {
   static constexpr bool is_large = sizeof(T) > 8;
@@ -75,32 +91,32 @@ struct DeviceTuning {
   // Both passes must round alike, and two kernels may fuse a complex product differently.
   static constexpr int apart = is_complex<T> ? 0 : 1;
 
-  using Own = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
-  using Long = std::conditional_t<is_complex<T>, Own,
-                                  Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
-  using Few = OneLaunchStep<T, Width>;
+  using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
+  using WideTeam = std::conditional_t<is_complex<T>, Default,
+                                      Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
+  using SingleLaunch = SingleLaunchStep<T, Width>;
   using Sweep = void;
-  using Shared =
+  using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
-  using Upper = Step<Doubled<Doubled<PairLeaf<T>>>, Width, threads, 1, 1>;
+  using Upper = Step<Doubled<Doubled<InterfaceLeaf<T>>>, Width, threads, 1, 1>;
 };
 
 /// One thread runs a whole team, with one line in each slot of a pack. Interleaved tiles are as
 /// wide as they can be, since each of their rows may cost a walk of the page table.
 template <class T, class V>
 struct HostTuning {
-  using Own = Step<RowLeaf<V, 1>, 1, 128, 16>;
-  using Long = Step<RowLeaf<V, 1>, 1, 1024, divide_up<int>(32, sizeof(V))>;
-  using Few = void;
+  using Default = Step<RowLeaf<V, 1>, 1, 128, 16>;
+  using WideTeam = Step<RowLeaf<V, 1>, 1, 1024, divide_up<int>(32, sizeof(V))>;
+  using SingleLaunch = void;
   using Sweep = SweepStep<V>;
-  using Shared = Step<RowLeaf<V, 4>, 1, 128, 2>;
+  using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
-  using Upper = Step<PairLeaf<T>, 1, 256, 1>;
+  using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
 
-/// With wider packs, a `Long` tile or a sweep would overflow the 2 MB of stack that a thread gets
-/// under `ulimit -s unlimited`.
+/// With wider packs, a `WideTeam` tile or a sweep would overflow the 2 MB of stack that a thread
+/// gets under `ulimit -s unlimited`.
 inline constexpr int widest_pack_bytes = 32;
 
 template <class Exec, class T>

@@ -13,7 +13,7 @@ namespace spikelet::detail::tridiagonal {
 
 /// The systems in the slots of one pack. Slots past `slots` repeat the last, and so write what it
 /// writes.
-struct Spot {
+struct PackPosition {
   std::int64_t inner = 0;
   std::int64_t outer = 0;
   int slots = 1;
@@ -22,10 +22,10 @@ struct Spot {
   KOKKOS_FORCEINLINE_FUNCTION int live(int slot) const { return slot < slots ? slot : slots - 1; }
 };
 
-/// One spot for each right-hand side; the matrix is that of the first.
+/// One position for each right-hand side; the matrix is that of the first.
 template <int K>
-struct Spots {
-  Spot of[K];
+struct PackPositions {
+  PackPosition of[K];
 };
 
 struct RowRange {
@@ -37,8 +37,8 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t count_partitions(std::int64_t
   return divide_up(rows, partition_rows);
 }
 
-/// Unless it is padded, a last partition of one row would have no pair, so it takes a row from the
-/// one before it.
+/// Unless it is padded, a last partition of one row would have no interface, so it takes a row from
+/// the one before it.
 template <bool padded>
 KOKKOS_FORCEINLINE_FUNCTION RowRange rows_of_partition(std::int64_t rows, std::int64_t partition) {
   const std::int64_t begin = partition * partition_rows;
@@ -58,14 +58,16 @@ class Run {
 
  public:
   Run() = default;
-  KOKKOS_FORCEINLINE_FUNCTION Run(const Strided<T, 3>& array, const Spot& spot, std::int64_t row)
+  KOKKOS_FORCEINLINE_FUNCTION Run(const Strided<T, 3>& array, const PackPosition& position,
+                                  std::int64_t row)
       : stride_(array.stride[0]) {
-    T* start = array.data +
-               ((row * stride_) + (spot.inner * array.stride[1]) + (spot.outer * array.stride[2]));
-    const std::int64_t step = spot.row_step == 0 ? array.stride[1] : spot.row_step * stride_;
+    T* start = array.data + ((row * stride_) + (position.inner * array.stride[1]) +
+                             (position.outer * array.stride[2]));
+    const std::int64_t step =
+        position.row_step == 0 ? array.stride[1] : position.row_step * stride_;
     at_[0] = start;
-    for (int slot = 1; slot < slots; ++slot) at_[slot] = start + (spot.live(slot) * step);
-    adjacent_ = slots == 1 || (step == 1 && spot.slots == slots);
+    for (int slot = 1; slot < slots; ++slot) at_[slot] = start + (position.live(slot) * step);
+    adjacent_ = slots == 1 || (step == 1 && position.slots == slots);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION V read(std::int64_t k) const {
@@ -89,8 +91,11 @@ class Run {
   /// Asks for every `step`-th row from `first` on.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_rows(int first, int step) const {
     for (int k = first; k < partition_rows; k += step) {
-      for (int slot = 0; slot < (adjacent_ ? 1 : slots); ++slot)
-        prefetch(at_[slot] + (k * stride_));
+      if (adjacent_) {
+        prefetch_row(k);
+      } else {
+        for (int slot = 0; slot < slots; ++slot) prefetch(at_[slot] + (k * stride_));
+      }
     }
   }
 
@@ -188,13 +193,13 @@ KOKKOS_FORCEINLINE_FUNCTION void clear_corners(const Problem<T>& problem, RowRan
 /// A pack that holds a system's first or last row holds it in every slot. Rows past the range
 /// are those of the identity.
 template <class V, int K, class T>
-KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>& spots,
+KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const PackPositions<K>& positions,
                                       RowRange range, Rows<V, K>& rows) {
   using Input = Run<V, const T>;
   const int shift = problem.transposed ? 1 : 0;
-  const Input lower(problem.lower, spots.of[0], range.begin - shift);
-  const Input diag(problem.diag, spots.of[0], range.begin);
-  const Input upper(problem.upper, spots.of[0], range.begin + shift);
+  const Input lower(problem.lower, positions.of[0], range.begin - shift);
+  const Input diag(problem.diag, positions.of[0], range.begin);
+  const Input upper(problem.upper, positions.of[0], range.begin + shift);
 
   if (problem.chunked && range.count == partition_rows) {
     lower.read_chunks(rows.lower);
@@ -202,7 +207,7 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
     upper.read_chunks(rows.upper);
     SPIKELET_UNROLL
     for (int column = 0; column < K; ++column) {
-      Input(problem.b, spots.of[column], range.begin).read_chunks(rows.rhs[column]);
+      Input(problem.b, positions.of[column], range.begin).read_chunks(rows.rhs[column]);
     }
 
     return;
@@ -214,7 +219,7 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
   upper.read(rows.upper, 0, range.count - (skips.upper ? 1 : 0));
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {
-    Input(problem.b, spots.of[column], range.begin).read(rows.rhs[column], 0, range.count);
+    Input(problem.b, positions.of[column], range.begin).read(rows.rhs[column], 0, range.count);
   }
   // The corners of a transposed matrix lie at the far end of their arrays.
   if (problem.has_lower_corner && skips.lower) rows.lower[0] = lower.read(problem.rows());
@@ -237,11 +242,12 @@ KOKKOS_INLINE_FUNCTION void read_rows(const Problem<T>& problem, const Spots<K>&
 }
 
 template <class V, int K, class T>
-KOKKOS_FORCEINLINE_FUNCTION void write_unknowns(const Problem<T>& problem, const Spots<K>& spots,
-                                                RowRange range, const Unknowns<V, K>& unknowns) {
+KOKKOS_FORCEINLINE_FUNCTION void write_unknowns(const Problem<T>& problem,
+                                                const PackPositions<K>& positions, RowRange range,
+                                                const Unknowns<V, K>& unknowns) {
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {
-    const Run<V, T> x(problem.x, spots.of[column], range.begin);
+    const Run<V, T> x(problem.x, positions.of[column], range.begin);
     if (problem.chunked && range.count == partition_rows) {
       x.write_chunks(unknowns.x[column]);
     } else {

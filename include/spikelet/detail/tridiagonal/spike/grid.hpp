@@ -71,6 +71,16 @@ struct Seat {
   int cell;
 };
 
+/// The lines and cells that one tile has.
+struct TileExtent {
+  int lines = 0;
+  int cells = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(Seat seat) const {
+    return seat.line < lines && seat.cell < cells;
+  }
+};
+
 struct Grid : Segmentation {
   Batch batch;
   std::int64_t inner_packs = 0;  ///< packs do not straddle two outer indices
@@ -150,7 +160,7 @@ Grid make_grid(std::int64_t cells, const Batch& batch, bool interleaved, int con
 }
 
 template <class Leaf>
-struct Tile {
+struct Tile : TileExtent {
   static constexpr int slots = pack_size<typename Leaf::Value>;
   static constexpr int columns = Leaf::columns;
 
@@ -158,8 +168,6 @@ struct Tile {
   std::int64_t first_pack = 0;
   std::int64_t segment = 0;
   int segment_slots = 1;
-  int lines = 0;
-  int cells = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION Tile(const Grid& level, std::int64_t team) : grid(level) {
     const auto index = static_cast<std::uint32_t>(team);
@@ -184,13 +192,9 @@ struct Tile {
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t first_cell() const { return segment * grid.length; }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool has(Seat seat) const {
-    return seat.line < lines && seat.cell < cells;
-  }
-
   /// A right-hand side past the last system repeats the line's first.
-  KOKKOS_FORCEINLINE_FUNCTION Spots<columns> spots(int line) const {
-    Spots<columns> result;
+  KOKKOS_FORCEINLINE_FUNCTION PackPositions<columns> positions(int line) const {
+    PackPositions<columns> result;
     SPIKELET_UNROLL
     for (int column = 0; column < columns; ++column) {
       std::int64_t pack = first_pack + line;
@@ -207,15 +211,15 @@ struct Tile {
     return result;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t system(const Spot& spot, int slot) const {
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t system(const PackPosition& position, int slot) const {
     const bool steps = slots > 1 && !packs_segments();
-    return grid.batch.number(spot.inner + (steps ? spot.live(slot) : 0), spot.outer);
+    return grid.batch.number(position.inner + (steps ? position.live(slot) : 0), position.outer);
   }
 
   /// A slot's place in an array that is indexed (system, segment).
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t place(const Spot& spot, int slot) const {
-    const std::int64_t own = segment + (packs_segments() ? spot.live(slot) : 0);
-    return (system(spot, slot) * grid.segments) + own;
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t place(const PackPosition& position, int slot) const {
+    const std::int64_t own = segment + (packs_segments() ? position.live(slot) : 0);
+    return (system(position, slot) * grid.segments) + own;
   }
 
  private:

@@ -1,9 +1,9 @@
-// What one thread reduces to a pair before the tree, and finishes after it: a cell. A leaf has
-// `cells()` of them in each system, and keeps a `Memory` between the two steps.
+// What one thread reduces to an interface before the tree, and finishes after it: a cell. A leaf
+// has `cells()` of them in each system, and keeps a `Memory` between the two steps.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/condition.hpp>
-#include <spikelet/detail/tridiagonal/residual.hpp>
+#include <spikelet/detail/tridiagonal/elimination/condition.hpp>
+#include <spikelet/detail/tridiagonal/elimination/residual.hpp>
 #include <spikelet/detail/tridiagonal/spike/access.hpp>
 #include <spikelet/detail/tridiagonal/spike/merge.hpp>
 
@@ -19,7 +19,7 @@ struct Findings {
   Residual<RealOf<V>, K> residual;
 
   KOKKOS_FORCEINLINE_FUNCTION Status status(int column = 0, int slot = 0) const {
-    return Trouble<V>{singular[column], not_finite[column]}.status(slot);
+    return PivotFlags<V>{singular[column], not_finite[column]}.status(slot);
   }
 };
 
@@ -44,14 +44,14 @@ struct RowLeaf {
   }
   KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return general && problem.checked; }
 
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<K>& spots, std::int64_t cell,
+  KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<K>& positions, std::int64_t cell,
                                         Input& rows) const {
-    read_rows(problem, spots, rows_of_partition<!general>(problem.rows(), cell), rows);
+    read_rows(problem, positions, rows_of_partition<!general>(problem.rows(), cell), rows);
   }
 
   template <class Vote = RareVote>
   KOKKOS_INLINE_FUNCTION Reduced<V, K> reduce(Input& rows, std::int64_t cell, Memory& memory,
-                                              Trouble<V>& trouble, Vote vote = {}) const {
+                                              PivotFlags<V>& flags, Vote vote = {}) const {
     const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
     clear_corners(problem, range, rows);
     Profile<RealOf<V>, K> profile;
@@ -59,27 +59,28 @@ struct RowLeaf {
     if constexpr (general) {
       if (problem.pivoting != Pivoting::partial) {
         const bool with_blocks = problem.pivoting == Pivoting::diagonal;
-        return {eliminate_on_diagonal(rows, range.count, with_blocks, memory, trouble), profile};
+        return {eliminate_on_diagonal(rows, range.count, with_blocks, memory, flags), profile};
       }
     }
     const int count = general ? range.count : partition_rows;
     if constexpr (!Vote::is_rare) {
-      return {eliminate_with_exchanges(rows, count, ByVote<V>{graded}, memory, trouble), profile};
+      return {eliminate_with_exchanges(rows, count, ByVote<V>{graded}, memory, flags), profile};
     } else {
       if (any_of(graded)) [[unlikely]] {
-        const auto voted = eliminate_graded(rows, count, graded, trouble);
+        const auto voted = eliminate_graded(rows, count, graded, flags);
         memory = voted.kept;
-        trouble = voted.trouble;
-        return {voted.pair, profile};
+        flags = voted.flags;
+        return {voted.interface, profile};
       }
-      return {eliminate_with_exchanges(rows, count, ByMagnitude{}, memory, trouble), profile};
+      return {eliminate_with_exchanges(rows, count, ByMagnitude{}, memory, flags), profile};
     }
   }
 
   /// Pivots by magnitude, whatever the rows.
   template <class Watch>
-  KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> reduce_quickly(Input& rows, std::int64_t cell,
-                                                        Memory& memory, Watch& watch) const {
+  KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> reduce_quickly(Input& rows, std::int64_t cell,
+                                                                 Memory& memory,
+                                                                 Watch& watch) const {
     const RowRange range = rows_of_partition<true>(problem.rows(), cell);
     clear_corners(problem, range, rows);
     watch.see(rows, range.count);
@@ -88,12 +89,12 @@ struct RowLeaf {
 
   /// `whole` is the profile of the whole system, or `Untested`.
   template <class Whole>
-  KOKKOS_INLINE_FUNCTION void finish(const Spots<K>& spots, std::int64_t cell, const Memory& memory,
-                                     const Ends<V, K>& ends, const Whole& whole,
-                                     Findings<V, K>& findings) const {
+  KOKKOS_INLINE_FUNCTION void finish(const PackPositions<K>& positions, std::int64_t cell,
+                                     const Memory& memory, const InterfaceValues<V, K>& values,
+                                     const Whole& whole, Findings<V, K>& findings) const {
     const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
     const Unknowns<V, K> unknowns =
-        substitute_back(memory, general ? range.count : partition_rows, ends);
+        substitute_back(memory, general ? range.count : partition_rows, values);
     SPIKELET_UNROLL
     for (int column = 0; column < K; ++column) {
       const V* x = unknowns.x[column];
@@ -103,23 +104,23 @@ struct RowLeaf {
     if constexpr (general) {
       if (problem.checked) {
         Rows<V, K> rows;
-        read_rows(problem, spots, range, rows);
+        read_rows(problem, positions, range, rows);
         clear_corners(problem, range, rows);
-        findings.residual.include(measure(rows, range.count, ends, unknowns));
+        findings.residual.include(measure(rows, range.count, values, unknowns));
       }
     }
-    write_unknowns(problem, spots, range, unknowns);
-    test_condition(spots, range, unknowns, whole, findings);
+    write_unknowns(problem, positions, range, unknowns);
+    test_condition(positions, range, unknowns, whole, findings);
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static void test_condition(const Spots<K>& /*spots*/,
+  KOKKOS_FORCEINLINE_FUNCTION static void test_condition(const PackPositions<K>& /*positions*/,
                                                          RowRange /*range*/,
                                                          const Unknowns<V, K>& /*unknowns*/,
                                                          Untested /*whole*/,
                                                          Findings<V, K>& /*findings*/) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void test_condition(const Spots<K>& spots, RowRange range,
+  KOKKOS_FORCEINLINE_FUNCTION void test_condition(const PackPositions<K>& positions, RowRange range,
                                                   const Unknowns<V, K>& unknowns,
                                                   const Profile<RealOf<V>, K>& whole,
                                                   Findings<V, K>& findings) const {
@@ -127,7 +128,7 @@ struct RowLeaf {
     for (int column = 0; column < K; ++column) {
       const ConditionTest<V> test(whole, column, problem.whole_rows);
       if (problem.checks_condition && any_of(test.suspects(unknowns.x[column]))) [[unlikely]] {
-        const MaskOf<V> failed = shows_singular(test, problem, spots.of[column], range);
+        const MaskOf<V> failed = shows_singular(test, problem, positions.of[column], range);
         if (is_checked()) {
           RealOf<V>& mark = findings.residual.singular[column];
           mark = select(failed, RealOf<V>(1), mark);
@@ -139,11 +140,11 @@ struct RowLeaf {
   }
 };
 
-inline constexpr int pair_words = sizeof(Pair<double>) / sizeof(double);
-inline constexpr int ends_words = sizeof(Ends<double>) / sizeof(double);
+inline constexpr int interface_words = sizeof(InterfaceRows<double>) / sizeof(double);
+inline constexpr int value_words = sizeof(InterfaceValues<double>) / sizeof(double);
 
-/// Pairs or ends in global memory. Between levels each word has a row of its own, so that
-/// neighbouring threads read neighbouring words.
+/// Interface rows or values in global memory. Between levels each word has a row of its own, so
+/// that neighbouring threads read neighbouring words.
 template <class T>
 struct Table {
   T* data = nullptr;
@@ -159,26 +160,27 @@ struct Table {
 /// the way down.
 template <class T>
 struct Link {
-  Table<T> pairs{};
-  Table<T> ends{};
+  Table<T> interfaces{};
+  Table<T> values{};
   Profile<RealOf<T>>* profiles = nullptr;
 };
 
-/// Calls `body(word, entry)` for one right-hand side's pair, in the order of a `Pair<T>`.
-template <class PairType, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void each_word(PairType& pair, int column, const Body& body) {
+/// Calls `body(word, entry)` for one right-hand side's interface, in the order of
+/// `InterfaceRows<T>`.
+template <class Interface, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void each_word(Interface& interface, int column, const Body& body) {
   SPIKELET_UNROLL
   for (int i = 0; i < 2; ++i) {
-    const int start = i * pair_words / 2;
+    const int start = i * interface_words / 2;
     SPIKELET_UNROLL
-    for (int end = 0; end < 4; ++end) body(start + end, pair.rows[i].a[end]);
-    body(start + 4, pair.rows[i].rhs[column]);
+    for (int end = 0; end < 4; ++end) body(start + end, interface.rows[i].a[end]);
+    body(start + 4, interface.rows[i].rhs[column]);
   }
 }
 
-/// A cell is the pair of a segment of the level below. Places run over (system, segment).
+/// A cell is the interface of a segment of the level below. Places run over (system, segment).
 template <class T>
-struct PairLeaf {
+struct InterfaceLeaf {
   using Value = T;
   using Input = Reduced<T>;
   struct Memory {};
@@ -192,34 +194,37 @@ struct PairLeaf {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return segments; }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_checked() { return false; }
 
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<1>& spots, std::int64_t cell,
+  KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<1>& positions, std::int64_t cell,
                                         Input& run) const {
-    const std::int64_t place = (spots.of[0].inner * segments) + cell;
-    each_word(run.pair, 0, [&](int word, T& entry) { entry = below.pairs(place, word); });
+    const std::int64_t place = (positions.of[0].inner * segments) + cell;
+    each_word(run.interface, 0, [&](int word, T& entry) { entry = below.interfaces(place, word); });
     run.profile = below.profiles[place];
   }
 
   template <class Vote>
   KOKKOS_FORCEINLINE_FUNCTION static Reduced<T> reduce(const Input& run, std::int64_t /*cell*/,
-                                                       Memory& /*memory*/, Trouble<T>& /*trouble*/,
+                                                       Memory& /*memory*/, PivotFlags<T>& /*flags*/,
                                                        Vote /*vote*/) {
     return run;
   }
 
   template <class Watch>
-  KOKKOS_FORCEINLINE_FUNCTION static Pair<T> reduce_quickly(const Input& run, std::int64_t /*cell*/,
-                                                            Memory& /*memory*/, Watch& watch) {
+  KOKKOS_FORCEINLINE_FUNCTION static InterfaceRows<T> reduce_quickly(const Input& run,
+                                                                     std::int64_t /*cell*/,
+                                                                     Memory& /*memory*/,
+                                                                     Watch& watch) {
     watch.see(run.profile);
-    return run.pair;
+    return run.interface;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<1>& spots, std::int64_t cell,
-                                          const Memory& /*memory*/, const Ends<T>& ends,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const PackPositions<1>& positions, std::int64_t cell,
+                                          const Memory& /*memory*/,
+                                          const InterfaceValues<T>& values,
                                           const Profile<RealOf<T>>& whole,
                                           Findings<T, 1>& /*findings*/) const {
-    const std::int64_t place = (spots.of[0].inner * segments) + cell;
+    const std::int64_t place = (positions.of[0].inner * segments) + cell;
     SPIKELET_UNROLL
-    for (int end = 0; end < ends_words; ++end) below.ends(place, end) = ends.x[0][end];
+    for (int end = 0; end < value_words; ++end) below.values(place, end) = values.x[0][end];
     below.profiles[place] = whole;
   }
 };
@@ -238,7 +243,7 @@ struct Doubled {
   struct Memory {
     typename Half::Memory left;
     typename Half::Memory right;
-    Joint<Value, columns> joint;
+    MergeFactors<Value, columns> factors;
   };
 
   Half half;
@@ -247,45 +252,47 @@ struct Doubled {
   KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return half.is_checked(); }
 
   // Both halves' loads are in flight before either is used. A missing half repeats the other.
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Spots<columns>& spots, std::int64_t cell,
+  KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<columns>& positions, std::int64_t cell,
                                         Input& input) const {
-    half.read(spots, 2 * cell, input.left);
-    half.read(spots, (2 * cell) + ((2 * cell) + 1 < half.cells() ? 1 : 0), input.right);
+    half.read(positions, 2 * cell, input.left);
+    half.read(positions, (2 * cell) + ((2 * cell) + 1 < half.cells() ? 1 : 0), input.right);
   }
 
   template <class Vote>
   KOKKOS_FORCEINLINE_FUNCTION Reduced<Value, columns> reduce(Input& input, std::int64_t cell,
                                                              Memory& memory,
-                                                             Trouble<Value>& trouble,
+                                                             PivotFlags<Value>& flags,
                                                              Vote vote) const {
-    const auto left = half.reduce(input.left, 2 * cell, memory.left, trouble, vote);
+    const auto left = half.reduce(input.left, 2 * cell, memory.left, flags, vote);
     if ((2 * cell) + 1 == half.cells()) return left;
-    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, trouble, vote);
-    return merge(left, right, memory.joint, trouble, vote);
+    const auto right = half.reduce(input.right, (2 * cell) + 1, memory.right, flags, vote);
+    return merge(left, right, memory.factors, flags, vote);
   }
 
   template <class Watch>
-  KOKKOS_FORCEINLINE_FUNCTION Pair<Value, columns> reduce_quickly(Input& input, std::int64_t cell,
-                                                                  Memory& memory,
-                                                                  Watch& watch) const {
+  KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<Value, columns> reduce_quickly(Input& input,
+                                                                           std::int64_t cell,
+                                                                           Memory& memory,
+                                                                           Watch& watch) const {
     const auto left = half.reduce_quickly(input.left, 2 * cell, memory.left, watch);
     if ((2 * cell) + 1 == half.cells()) return left;
     const auto right = half.reduce_quickly(input.right, (2 * cell) + 1, memory.right, watch);
-    return merge_pairs(left, right, ByMagnitude{}, memory.joint, watch.pivots);
+    return merge_interfaces(left, right, ByMagnitude{}, memory.factors, watch.pivots);
   }
 
   template <class Whole>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Spots<columns>& spots, std::int64_t cell,
-                                          const Memory& memory, const Ends<Value, columns>& ends,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const PackPositions<columns>& positions,
+                                          std::int64_t cell, const Memory& memory,
+                                          const InterfaceValues<Value, columns>& values,
                                           const Whole& whole,
                                           Findings<Value, columns>& findings) const {
-    Ends<Value, columns> left = ends;
+    InterfaceValues<Value, columns> left = values;
     if ((2 * cell) + 1 < half.cells()) {
-      Ends<Value, columns> right;
-      split(memory.joint, ends, left, right);
-      half.finish(spots, (2 * cell) + 1, memory.right, right, whole, findings);
+      InterfaceValues<Value, columns> right;
+      split(memory.factors, values, left, right);
+      half.finish(positions, (2 * cell) + 1, memory.right, right, whole, findings);
     }
-    half.finish(spots, 2 * cell, memory.left, left, whole, findings);
+    half.finish(positions, 2 * cell, memory.left, left, whole, findings);
   }
 };
 
@@ -303,13 +310,13 @@ KOKKOS_FORCEINLINE_FUNCTION const auto& problem_of_leaf(const Leaf& leaf) {
   }
 }
 
-/// A leaf from the members of its innermost half.
-template <class Leaf, class... Members>
-Leaf make_leaf(const Members&... members) {
+/// A leaf from the fields of its innermost half.
+template <class Leaf, class... Fields>
+Leaf make_leaf(const Fields&... fields) {
   if constexpr (is_doubled<Leaf>) {
-    return {make_leaf<decltype(Leaf::half)>(members...)};
+    return {make_leaf<decltype(Leaf::half)>(fields...)};
   } else {
-    return {members...};
+    return {fields...};
   }
 }
 

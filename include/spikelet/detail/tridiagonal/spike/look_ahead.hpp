@@ -56,10 +56,10 @@ class LookAhead {
 
     // Interleaved lines that have a cache line in common share out its rows.
     const int sharers = grid.lines < lines_in_cache_line<V> ? 1 : lines_in_cache_line<V>;
-    const Spots<Leaf::columns> spots = tile.spots(seat.line);
+    const PackPositions<Leaf::columns> positions = tile.positions(seat.line);
     for (int column = 0; column < Leaf::columns; ++column) {
       body(column, [&]<class Item>(const Strided<Item, 3>& array) {
-        const Run<V, Item> run(array, spots.of[column], row);
+        const Run<V, Item> run(array, positions.of[column], row);
         if (grid.interleaved) {
           run.prefetch_rows(seat.line & (sharers - 1), sharers);
         } else {
@@ -74,7 +74,7 @@ class LookAhead {
   Tile<Leaf> next_;
 };
 
-/// For a device, and for levels of pairs.
+/// For a device, and for levels of interfaces.
 template <class Leaf>
 struct NoLookAhead {
   KOKKOS_FORCEINLINE_FUNCTION NoLookAhead(const Leaf& /*leaf*/, const Tile<Leaf>& /*tile*/,

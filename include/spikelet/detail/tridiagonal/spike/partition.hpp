@@ -1,7 +1,7 @@
-// The three ways to reduce a partition to its pair, and the way back to its interior.
+// The three ways to reduce a partition to its interface, and the way back to its interior.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/pivot_rules.hpp>
+#include <spikelet/detail/tridiagonal/elimination/pivot_rules.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -42,7 +42,7 @@ struct Unknowns {
   V x[K][partition_rows];
 };
 
-/// A row of the pair so far, in the unknowns of the row that enters next.
+/// A row of the interface so far, in the unknowns of the row that enters next.
 template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION Equation<V, 5, K> carried(const Equation<V, 4, K>& row) {
   return equation(row.rhs, row.a[before], row.a[first], row.a[after], V(0), row.a[last]);
@@ -50,10 +50,8 @@ KOKKOS_FORCEINLINE_FUNCTION Equation<V, 5, K> carried(const Equation<V, 4, K>& r
 
 /// Eliminates the interior columns, choosing among the two carried rows and the next.
 template <class V, int K, class Rule, class Pivots>
-KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_with_exchanges(const Rows<V, K>& rows, int count,
-                                                                const Rule& rule,
-                                                                Interior<V, K>& interior,
-                                                                Pivots& pivots) {
+KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_with_exchanges(
+    const Rows<V, K>& rows, int count, const Rule& rule, Interior<V, K>& interior, Pivots& pivots) {
   auto top = rows.as_equation(0, rows.lower[0], rows.diag[0], rows.upper[0], V(0));
   auto bottom = rows.as_equation(1, V(0), rows.lower[1], rows.diag[1], rows.upper[1]);
   SPIKELET_UNROLL
@@ -76,11 +74,11 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_with_exchanges(const Rows<V, K>
 template <class V, int K>
 SPIKELET_RARE_FUNCTION Eliminated<V, K, Interior<V, K>> eliminate_graded(Rows<V, K> rows, int count,
                                                                          MaskOf<V> graded,
-                                                                         Trouble<V> trouble) {
+                                                                         PivotFlags<V> flags) {
   Interior<V, K> interior{};
-  const Pair<V, K> pair =
-      eliminate_with_exchanges(rows, count, ByVote<V>{graded}, interior, trouble);
-  return {pair, interior, trouble};
+  const InterfaceRows<V, K> interface =
+      eliminate_with_exchanges(rows, count, ByVote<V>{graded}, interior, flags);
+  return {interface, interior, flags};
 }
 
 /// Bunch's test: whether rows k - 1 and k make a 2x2 pivot, given what is left of row k - 1.
@@ -99,12 +97,12 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_block(const Rows<V, K>& rows, int k,
 
 /// Factors the partition's square block with 1x1 pivots, and 2x2 ones if `with_blocks`. A 2x2
 /// pivot is solved from its second row, which Bunch's test has shown to start with the larger
-/// entry. The pair is the top and bottom row of the spikes.
+/// entry. The interface is the top and bottom row of the spikes.
 template <class V, int K>
-KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_on_diagonal(const Rows<V, K>& rows, int count,
-                                                             bool with_blocks,
-                                                             Interior<V, K>& interior,
-                                                             Trouble<V>& trouble) {
+KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_on_diagonal(const Rows<V, K>& rows,
+                                                                      int count, bool with_blocks,
+                                                                      Interior<V, K>& interior,
+                                                                      PivotFlags<V>& flags) {
   auto bottom = rows.as_equation(0, rows.lower[0], V(0), rows.diag[0], rows.upper[0]);
   Equation<V, 4, K> top{};
   MaskOf<V> in_block = false;
@@ -117,7 +115,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_on_diagonal(const Rows<V, K>& r
       in_block = !in_block && needs_block(rows, k, bottom);
       swap_if(in_block, pivot, newer);
     }
-    const auto formula = isolate(pivot, trouble);
+    const auto formula = isolate(pivot, flags);
     bottom = substitute(formula, newer);
     if (k == 1) {
       top = formula;
@@ -127,18 +125,19 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V, K> eliminate_on_diagonal(const Rows<V, K>& r
       top = substitute(formula, carried(top));
     }
   }
-  const auto tip = isolate(carried(bottom), trouble);
+  const auto tip = isolate(carried(bottom), flags);
   return {{top, equation(tip.rhs, tip.a[before], V(0), V(1), tip.a[last])}};
 }
 
 /// Each unknown enters the next formula, so x[1] is finite only if all after it are.
 template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION Unknowns<V, K> substitute_back(const Interior<V, K>& interior,
-                                                           int count, const Ends<V, K>& ends) {
+                                                           int count,
+                                                           const InterfaceValues<V, K>& values) {
   Unknowns<V, K> unknowns;
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {
-    const V* known = ends.x[column];
+    const V* known = values.x[column];
     V* x = unknowns.x[column];
     V here = known[last];
     V next = known[after];

@@ -3,8 +3,8 @@
 // before anything is written. So the common case has none of that weight.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/spike/kernel.hpp>
 #include <spikelet/detail/tridiagonal/spike/quick_tree.hpp>
+#include <spikelet/detail/tridiagonal/spike/tile_kernel.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -17,21 +17,18 @@ SPIKELET_RARE_FUNCTION void solve_with_care(const Kernel* kernel, TeamType team,
   (*kernel)(team, LikelyVote{may_vote});
 }
 
-template <class Careful>
+template <class Step, class Careful>
 struct QuickKernel {
   using Leaf = typename Careful::Leaf;
   using T = typename Leaf::Value;
   using Memory = typename Leaf::Memory;
   static constexpr int columns = Leaf::columns;
-  static constexpr bool takes_rows = Leaf::cell_rows > 0;
-  /// In double a small pivot is rare enough to leave the test of the condition to a second try.
-  static constexpr bool tests_condition = !takes_rows || sizeof(T) < sizeof(double);
+  static constexpr bool tests_condition = Step::tests_condition_quickly;
   static constexpr bool sums_loads = tests_condition || !Careful::can_finish;
   using CellWatch = Watch<T, columns, sums_loads>;
   using Summary = typename CellWatch::Summary;
   using NodeType = Node<T, columns>;
-  /// This cell just overfills its registers, and scratch gives a formula back sooner than a spill.
-  static constexpr bool parks = Careful::can_finish && std::is_same_v<Leaf, RowLeaf<double, 1>>;
+  static constexpr bool parks = Careful::can_finish && Step::parks_formula;
   using Parked = Equation<T, 4, columns>;
 
   Careful careful;
@@ -62,23 +59,23 @@ struct QuickKernel {
   KOKKOS_FORCEINLINE_FUNCTION bool try_tile(const TeamType& team, Doubts& doubts) const {
     const Tile<Leaf> tile(careful.grid, team.index());
     Scratch scratch = team.scratch();
-    const TileCrew<TeamType, T, columns> crew{
-        team, careful.grid, scratch.take<BankedNode<T, columns>>(padded_node(TeamType::threads)),
-        tile.lines, tile.cells};
-    const SummaryCrew<TeamType, Summary> summaries{
-        team, careful.grid, scratch.take<Summary>(TeamType::threads), tile.lines, tile.cells};
+    const TileNodes<TeamType, T, columns> nodes{
+        tile, team, careful.grid,
+        scratch.take<BankedNode<T, columns>>(padded_node(TeamType::threads))};
+    const SummaryNodes<TeamType, Summary> summaries{tile, team, careful.grid,
+                                                    scratch.take<Summary>(TeamType::threads)};
     [[maybe_unused]] const auto parked = [&, all = scratch.take<Parked>(0)](int line,
                                                                             int cell) -> Parked& {
       return all[careful.grid.thread_of({line, cell})];
     };
-    const bool finishing = Careful::can_finish && !careful.above.takes_pairs();
+    const bool finishing = Careful::can_finish && !careful.above.takes_interfaces();
 
     PerGroup<TeamType, PerLane<typename TeamType::Group, Memory>> states;
-    crew.each_cell(states, [&](Memory& memory, int line, int cell) {
+    nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
       typename Leaf::Input input;
-      careful.leaf.read(tile.spots(line), tile.first_cell() + cell, input);
-      CellWatch watch(!careful.above.gives_ends());
-      crew.node(line, cell).run.pair =
+      careful.leaf.read(tile.positions(line), tile.first_cell() + cell, input);
+      CellWatch watch(!careful.above.gives_values());
+      nodes.node(line, cell).run.interface =
           careful.leaf.reduce_quickly(input, tile.first_cell() + cell, memory, watch);
       if constexpr (parks) parked(line, cell) = memory.formulas[0];
       summaries.node(line, cell) = watch.summary();
@@ -87,40 +84,40 @@ struct QuickKernel {
     });
     if (team.barrier_any(doubts.graded)) return false;
 
-    const int height = merge_up_quickly<T, columns>(crew, summaries, doubts);
+    const int height = merge_up_quickly<T, columns>(nodes, summaries, doubts);
 
     if (!finishing) {
       if constexpr (sums_loads) {
         if (team.barrier_any(doubts.any())) return false;
-        crew.each_without_barrier(1, [&](int line, int) {
-          careful.hand_up(tile, line, {crew.node(line, 0).run.pair, summaries.node(line, 0)});
+        nodes.for_each(1, [&](int line, int) {
+          careful.hand_up(tile, line, {nodes.node(line, 0).run.interface, summaries.node(line, 0)});
         });
       }
       return sums_loads;
     }
     if constexpr (Careful::can_finish) {
-      crew.each_without_barrier(1, [&](int line, int) {
-        NodeType& root = crew.node(line, 0);
-        if (careful.above.gives_ends()) {
-          careful.take_ends(tile, line, root);
-          if constexpr (!tests_condition) doubts.other |= has_large_ends(root.down);
+      nodes.for_each(1, [&](int line, int) {
+        NodeType& root = nodes.node(line, 0);
+        if (careful.above.gives_values()) {
+          careful.take_values(tile, line, root);
+          if constexpr (!tests_condition) doubts.other |= has_large_values(root.down);
           return;
         }
-        const Pair<T, columns> pair = root.run.pair;
+        const InterfaceRows<T, columns> interface = root.run.interface;
         SmallestPivot<T> pivots;
-        root.down.ends = close_pair(pair, ByMagnitude{}, pivots);
+        root.down.values = close_interface(interface, ByMagnitude{}, pivots);
         if constexpr (tests_condition) root.down.whole = summaries.node(line, 0);
         doubts.other |= pivots.has_lost_digits(Log<T>::load(summaries.node(line, 0).largest_row));
       });
       if (team.barrier_any(doubts.any())) return false;
-      split_down<T, columns>(crew, height);
-      crew.each_cell(states, [&](Memory& memory, int line, int cell) {
+      split_down<T, columns>(nodes, height);
+      nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
         if constexpr (parks) memory.formulas[0] = parked(line, cell);
         if constexpr (!tests_condition) {
-          careful.finish_cell(tile, line, cell, memory, crew.node(line, cell), Untested{});
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), Untested{});
         } else {
-          const auto whole = crew.node(line, 0).down.whole;
-          careful.finish_cell(tile, line, cell, memory, crew.node(line, cell), whole);
+          const auto whole = nodes.node(line, 0).down.whole;
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), whole);
         }
       });
     }
@@ -128,19 +125,19 @@ struct QuickKernel {
   }
 
   /// A small pivot on a level above shows here.
-  KOKKOS_FORCEINLINE_FUNCTION bool has_large_ends(const Finishing<T, columns>& root) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool has_large_values(const Finishing<T, columns>& root) const {
     const auto& problem = problem_of_leaf(careful.leaf);
     bool large = false;
     SPIKELET_UNROLL
     for (int column = 0; column < columns; ++column) {
       large |=
-          ConditionTest<T>(root.whole, column, problem.whole_rows).suspects(root.ends.x[column]);
+          ConditionTest<T>(root.whole, column, problem.whole_rows).suspects(root.values.x[column]);
     }
     return large && problem.checks_condition;
   }
 };
 
 template <class Step, class Kernel>
-using KernelFor = std::conditional_t<Step::tries_quickly, QuickKernel<Kernel>, Kernel>;
+using KernelFor = std::conditional_t<Step::tries_quickly, QuickKernel<Step, Kernel>, Kernel>;
 
 }  // namespace spikelet::detail::tridiagonal

@@ -1,7 +1,7 @@
 // What a first try notes of real rows and their pivots, to tell whether it was good enough.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/profile.hpp>
+#include <spikelet/detail/tridiagonal/elimination/profile.hpp>
 
 #include <type_traits>
 

@@ -3,7 +3,7 @@
 // is at most 2 at any length.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/profile.hpp>
+#include <spikelet/detail/tridiagonal/elimination/profile.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -15,7 +15,7 @@ struct SweepLine {
 
   /// What is left of the last row to enter. It starts by setting x[-1] to zero.
   Formula carried{{V(0), V(1)}, {V(0)}};
-  Trouble<V> trouble;
+  PivotFlags<V> flags;
   V here = V(0);  ///< on the way back, the unknown that `leave` will return
   V next = V(0);
   typename L::Value largest_row = L::constant(0);
@@ -31,15 +31,15 @@ struct SweepLine {
     largest_row = L::max(largest_row, size);
     load.include(size, magnitude(b));
     swap_if(has_smaller_pivot(pivot, newer) && !can_stay(lower, diag), pivot, newer);
-    const Formula formula = isolate(pivot, trouble);
+    const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
     return formula;
   }
 
   /// Follows the last row, which every NaN or Inf of the input has reached.
   KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
-    here = isolate(carried, trouble).rhs[0];
-    trouble.overflow = trouble.overflow || !is_finite(here) || L::is_not_finite(largest_row);
+    here = isolate(carried, flags).rhs[0];
+    flags.overflow = flags.overflow || !is_finite(here) || L::is_not_finite(largest_row);
   }
 
   /// Takes what `enter` gave for row k, and returns x[k].
@@ -54,7 +54,7 @@ struct SweepLine {
   /// Each unknown enters the next formula, so x[-1] is finite only if all are. After a zero pivot
   /// they may overflow, and the pivot is the cause to report.
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
-    const Status found = trouble.status(slot);
+    const Status found = flags.status(slot);
     return found != Status::ok || element(is_finite(here), slot) ? found : Status::not_finite;
   }
 

@@ -1,4 +1,4 @@
-// A CPU's way with a batch: its systems alone fill the SIMD lanes and the threads, so each is swept
+// A CPU's way with a batch: its systems alone fill the SIMD slots and the threads, so each is swept
 // whole. The two kernels differ in the order in which they walk through memory.
 #pragma once
 
@@ -6,9 +6,7 @@
 #include <spikelet/detail/tridiagonal/spike/look_ahead.hpp>
 #include <spikelet/detail/tridiagonal/sweep/line.hpp>
 
-#include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -21,18 +19,18 @@ struct SweepTask {
   Status* statuses;
 
   void report(const Tile<Leaf>& tile, int line, const SweepLine<V>& state) const {
-    const Spots<1> spots = tile.spots(line);
+    const PackPositions<1> positions = tile.positions(line);
     const MaskOf<V> singular =
-        leaf.problem.checks_condition ? test_condition(spots, state) : MaskOf<V>(false);
+        leaf.problem.checks_condition ? test_condition(positions, state) : MaskOf<V>(false);
     for (int slot = 0; slot < pack_size<V>; ++slot) {
-      statuses[tile.system(spots.of[0], slot)] =
+      statuses[tile.system(positions.of[0], slot)] =
           worse(state.status(slot), element(singular, slot) ? Status::singular : Status::ok);
     }
   }
 
  private:
   /// Reads the matrix and x again only where x is large.
-  MaskOf<V> test_condition(const Spots<1>& spots, const SweepLine<V>& state) const {
+  MaskOf<V> test_condition(const PackPositions<1>& positions, const SweepLine<V>& state) const {
     const auto& problem = leaf.problem;
     Profile<RealOf<V>> whole{};
     whole.largest_row = SweepLine<V>::L::store(state.largest_row);
@@ -44,13 +42,13 @@ struct SweepTask {
       if (cell == leaf.cells() || !any_of(!whole.anchored)) break;
       const RowRange range = rows_of_partition<true>(problem.rows(), cell);
       Rows<V, 1> rows;
-      read_rows(problem, spots, range, rows);
+      read_rows(problem, positions, range, rows);
       clear_corners(problem, range, rows);
       whole.anchored = whole.anchored || is_anchored(rows, range.count);
     }
     MaskOf<V> failed = false;
     for (std::int64_t cell = 0; cell < leaf.cells(); ++cell) {
-      failed = failed || shows_singular(test(), problem, spots.of[0],
+      failed = failed || shows_singular(test(), problem, positions.of[0],
                                         rows_of_partition<true>(problem.rows(), cell));
     }
     return failed;
@@ -71,12 +69,12 @@ struct SweepAlong {
     const LookAhead<Leaf> ahead(task.leaf, tile, team);
     typename SweepLine<V>::Formula formulas[Step::capacity / partition_rows][partition_rows];
     for (int line = 0; line < tile.lines; ++line) {
-      const Spots<1> spots = tile.spots(line);
+      const PackPositions<1> positions = tile.positions(line);
       SweepLine<V> state;
       for (int cell = 0; cell < tile.cells; ++cell) {
         const RowRange range = rows_of_partition<true>(problem.rows(), cell);
         Rows<V, 1> rows;
-        read_rows(problem, spots, range, rows);
+        read_rows(problem, positions, range, rows);
         ahead.for_reducing({line, cell});
         clear_corners(problem, range, rows);
         SPIKELET_UNROLL_ALWAYS
@@ -91,7 +89,7 @@ struct SweepAlong {
         SPIKELET_UNROLL_ALWAYS
         for (int k = partition_rows - 1; k >= 0; --k)
           unknowns.x[0][k] = state.leave(formulas[cell][k]);
-        write_unknowns(problem, spots, rows_of_partition<true>(problem.rows(), cell), unknowns);
+        write_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell), unknowns);
       }
       task.report(tile, line, state);
     }
@@ -113,10 +111,10 @@ struct SweepAcross {
     const int shift = problem.transposed ? 1 : 0;
     Line lines[Step::most_lines];
     for (int i = 0; i < tile.lines; ++i) {
-      const Spot spot = tile.spots(i).of[0];
-      lines[i] = {{problem.lower, spot, -shift}, {problem.diag, spot, 0},
-                  {problem.upper, spot, shift},  {problem.b, spot, 0},
-                  {problem.x, spot, 0},          SweepLine<V>()};
+      const PackPosition position = tile.positions(i).of[0];
+      lines[i] = {{problem.lower, position, -shift}, {problem.diag, position, 0},
+                  {problem.upper, position, shift},  {problem.b, position, 0},
+                  {problem.x, position, 0},          SweepLine<V>()};
     }
 
     Formula formulas[Step::capacity];
@@ -166,32 +164,12 @@ struct SweepAcross {
   }
 };
 
-/// Returns false, and does nothing, for a problem that does not suit, or where `Step` is void. The
-/// choice does not depend on the number of threads, so neither do the bits.
 template <class Step, class Exec, class T>
-bool sweep([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Problem<T>& problem,
-           [[maybe_unused]] Status* statuses) {
-  if constexpr (std::is_void_v<Step>) {
-    return false;
-  } else {
-    using V = typename Step::Value;
-    const std::int64_t rows = problem.rows();
-    if (problem.checked || problem.has_lower_corner || problem.has_upper_corner || rows == 0 ||
-        rows > Step::capacity || problem.batch.systems() < Step::fewest_systems) {
-      return false;
-    }
-    const int cells = static_cast<int>(count_partitions(rows));
-    const int lines = std::min(Step::capacity / static_cast<int>(rows), +Step::most_lines);
-    const bool across = problem.is_interleaved();
-    const SweepTask<V> task{{problem},
-                            make_grid<RowLeaf<V, 1>>(cells, {cells}, problem.batch, across,
-                                                     {lines, exec.concurrency()}),
-                            statuses};
-    const char* label = "spikelet::tridiagonal::sweep";
-    across ? launch_range(label, exec, task.grid.teams, SweepAcross<Step>{task})
-           : launch_range(label, exec, task.grid.teams, SweepAlong<Step>{task});
-    return true;
-  }
+void launch_sweep(const Exec& exec, const Problem<T>& problem, const Grid& grid, Status* statuses) {
+  const SweepTask<typename Step::Value> task{{problem}, grid, statuses};
+  const char* label = "spikelet::tridiagonal::sweep";
+  grid.interleaved ? launch_range(label, exec, grid.teams, SweepAcross<Step>{task})
+                   : launch_range(label, exec, grid.teams, SweepAlong<Step>{task});
 }
 
 }  // namespace spikelet::detail::tridiagonal

@@ -1,7 +1,7 @@
 // The measurement of the backward error, for eliminations that can lose digits unnoticed.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/profile.hpp>
+#include <spikelet/detail/tridiagonal/elimination/profile.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -35,7 +35,7 @@ struct Residual {
 /// A partition's own norms are at most the system's, so passing here is passing the bound.
 template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION Residual<RealOf<V>, K> measure(const Rows<V, K>& rows, int count,
-                                                           const Ends<V, K>& ends,
+                                                           const InterfaceValues<V, K>& values,
                                                            const Unknowns<V, K>& unknowns) {
   using Real = RealOf<V>;
   using T = ElementOf<V>;
@@ -47,15 +47,15 @@ KOKKOS_FORCEINLINE_FUNCTION Residual<RealOf<V>, K> measure(const Rows<V, K>& row
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) {
     const V* x = unknowns.x[column];
-    V previous = ends.x[column][before];
+    V previous = values.x[column][before];
     Real size(0);
     Real matrix_norm(0);
     Real b_norm(0);
-    Real x_norm = larger(magnitude(previous), magnitude(ends.x[column][after]));
+    Real x_norm = larger(magnitude(previous), magnitude(values.x[column][after]));
     SPIKELET_UNROLL
     for (int k = 0; k < partition_rows; ++k) {
       if (k >= count) break;
-      const V next = select(k + 1 < count, x[(k + 1) % partition_rows], ends.x[column][after]);
+      const V next = select(k + 1 < count, x[(k + 1) % partition_rows], values.x[column][after]);
       const V b = rows.rhs[column][k];
       const V error =
           b - (rows.lower[k] * previous) - (rows.diag[k] * x[k]) - (rows.upper[k] * next);

@@ -4,17 +4,25 @@
 namespace spikelet::test::tridiagonal {
 namespace {
 
-using OneLaunch = steps::OneLaunch<Exec, double, GpuShapes::Few>;
+using SingleLaunch = GpuShapes::SingleLaunch;
+using Solver = steps::SingleLaunchSolver<double, Exec>;
+
+Solver solver_for(TridiagonalShape shape) {
+  const steps::Choice choice = steps::choose_algorithm<GpuShapes>(shape.rows, {shape.systems}, {},
+                                                                  {Exec().concurrency(), on_gpu});
+  REQUIRE(choice.algorithm == steps::Algorithm::single_launch);
+  return {Exec(), shape.systems, choice.workspace.segments};
+}
 
 // In place, so that a team that took over a finished segment would read its solution.
-Solved<double> solve_in_place(const OneLaunch& solver, const Systems<double>& systems,
+Solved<double> solve_in_place(const Solver& solver, int patience, const Systems<double>& systems,
                               const How& how = {}) {
   const DeviceSystems<double> device(systems, how.interleaved);
   const auto statuses = to_device(std::vector<Status>(systems.count, Status::not_converged));
-  const auto problem =
-      steps::make_problem("test", device.lower.view, device.diag.view, device.upper.view,
-                          device.b.view, device.b.view, how.options, how.op);
-  REQUIRE(solver.solve(Exec(), problem, statuses.data()));
+  const auto arguments = steps::arguments_of(device.lower.view, device.diag.view, device.upper.view,
+                                             device.b.view, device.b.view, how.op);
+  solver.solve<SingleLaunch>(Exec(), steps::make_problem("test", arguments, how.options),
+                             statuses.data(), patience);
   return {device.b.download(), to_host(statuses)};
 }
 
@@ -47,31 +55,31 @@ TEST_CASE("tridiagonal: the last team to arrive takes over from those that left"
 
 TEST_CASE("tridiagonal: patience changes no bit", "[tridiagonal][sanitize]") {
   for (const auto [rows, count] : {TridiagonalShape{1025, 1}, {2048, 3}, {5000, 2}, {16392, 1}}) {
-    const OneLaunch patient(Exec(), {rows, count});
+    const Solver patient = solver_for({rows, count});
     for (const int patience : {0, 2}) {
-      const OneLaunch hasty(Exec(), {rows, count}, patience);
+      const Solver hasty = solver_for({rows, count});
       for (int round = 0; round < 4; ++round) {
         const auto systems = random_systems<double>(rows, count, round < 2 ? count : 1, round);
         const How how{
             {.periodic = rows % 8 == 0}, round == 3 ? Op::transposed : Op::plain, round == 1};
-        const Solved<double> solved = solve_in_place(hasty, systems, how);
+        const Solved<double> solved = solve_in_place(hasty, patience, systems, how);
         check_solved(systems, solved, how);
-        CHECK(solved.x == solve_in_place(patient, systems, how).x);
+        CHECK(solved.x == solve_in_place(patient, SingleLaunch::patience, systems, how).x);
       }
     }
   }
 }
 
-TEST_CASE("tridiagonal: trouble in any segment of one launch is flagged", "[tridiagonal]") {
+TEST_CASE("tridiagonal: a failure in any segment of a single launch is flagged", "[tridiagonal]") {
   constexpr std::int64_t rows = 3100;
   const std::vector<Status> expected{Status::singular, Status::ok, Status::not_finite};
-  for (const int patience : {0, +GpuShapes::Few::patience}) {
-    const OneLaunch solver(Exec(), {rows, 3}, patience);
+  for (const int patience : {0, +SingleLaunch::patience}) {
+    const Solver solver = solver_for({rows, 3});
     for (const std::int64_t row : {0, 7, 500, 1023, 1024, 2500, 3099}) {
       auto systems = dominant_systems<double>(rows, 3, 3);
       systems.lower[row] = systems.diag[row] = systems.upper[row] = 0;
       systems.b[(2 * rows) + row] = detail::not_a_number<double>;
-      const Solved<double> solved = solve_in_place(solver, systems);
+      const Solved<double> solved = solve_in_place(solver, patience, systems);
       CAPTURE(patience, row);
       CHECK(solved.statuses == expected);
       CHECK(backward_error(systems, solved.x, 1) <= bound<double>);

@@ -46,8 +46,7 @@ struct Log {
     if constexpr (pack_size<Real> > 1) {
       return opaque_bits(__builtin_bit_cast(Value, x.items)) & unsigned_part;
     } else {
-      const auto bits = opaque_bits(Kokkos::bit_cast<BitsOf<Real>>(x));
-      return static_cast<Value>(bits >> unread_bits) & unsigned_part;
+      return static_cast<Value>(leading_bits(x));
     }
   }
 

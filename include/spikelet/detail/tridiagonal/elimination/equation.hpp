@@ -21,21 +21,21 @@ struct Equation {
 /// their outer neighbours.
 enum End : std::uint8_t { before, first, last, after };
 
-/// What is left of a run of rows once its interior is eliminated.
+/// What is left of a run of rows once its interior is eliminated: its interface.
 template <class V, int K = 1>
-struct Pair {
+struct InterfaceRows {
   Equation<V, 4, K> rows[2];
 };
 
 /// The values of a run's four unknowns.
 template <class V, int K = 1>
-struct Ends {
+struct InterfaceValues {
   V x[K][4];
 };
 
 /// What went wrong with the pivots so far.
 template <class V>
-struct Trouble {
+struct PivotFlags {
   MaskOf<V> singular = false;
   MaskOf<V> overflow = false;
 
@@ -53,14 +53,14 @@ KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
 
 /// A zero pivot gives 0, so that a NaN in the answer always means bad input or an overflow.
 template <class V>
-KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, Trouble<V>& trouble) {
+KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, PivotFlags<V>& flags) {
   using Real = RealOf<V>;
   constexpr auto least = smallest_normal<ElementOf<V>>;
   constexpr auto most = 1 / least;
   const Real size = magnitude(pivot);
   const MaskOf<V> vanishes = size < Real(least);
-  trouble.singular = trouble.singular || vanishes;
-  trouble.overflow = trouble.overflow || size >= Real(most);
+  flags.singular = flags.singular || vanishes;
+  flags.overflow = flags.overflow || size >= Real(most);
   if constexpr (is_complex<V>) {
     return select(vanishes, V(0), reciprocal(pivot));
   } else {
@@ -95,7 +95,7 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_if(const MaskOf<V>& condition, Equation<V,
   }
 }
 
-/// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2]. `pivots` is a `Trouble`, or
+/// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2]. `pivots` is a `PivotFlags`, or
 /// another record of them with an `invert` of its own.
 template <class V, int N, int K, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION Equation<V, N - 1, K> isolate(const Equation<V, N, K>& pivot,

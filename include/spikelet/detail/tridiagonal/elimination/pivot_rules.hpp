@@ -3,17 +3,17 @@
 // The loser is meant to go on to determine the unknowns From .. To. The last match says so.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/equation.hpp>
-#include <spikelet/detail/tridiagonal/logarithm.hpp>
+#include <spikelet/detail/tridiagonal/elimination/equation.hpp>
+#include <spikelet/detail/tridiagonal/elimination/logarithm.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
-/// What an elimination leaves, the formulas that it keeps, and its trouble.
+/// What an elimination leaves, the formulas that it keeps, and its flags.
 template <class V, int K, class Kept>
 struct Eliminated {
-  Pair<V, K> pair;
+  InterfaceRows<V, K> interface;
   Kept kept;
-  Trouble<V> trouble;
+  PivotFlags<V> flags;
 };
 
 template <class V, int N, int K>

@@ -1,8 +1,8 @@
-// The sizes of a run's rows and right-hand sides. They go up the tree beside its pair, where they
-// choose the pivot rule, and the whole system's come back for the test of its condition.
+// The sizes of a run's rows and right-hand sides. They go up the tree beside its interface, where
+// they choose the pivot rule, and the whole system's come back for the test of its condition.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/logarithm.hpp>
+#include <spikelet/detail/tridiagonal/elimination/logarithm.hpp>
 #include <spikelet/detail/tridiagonal/spike/partition.hpp>
 
 #include <cstdint>
@@ -153,7 +153,7 @@ struct alignas(pack_size<Real> > 1 || K == 1 ? sizeof(Real) : 4) Profile {
 /// A run of rows on the way up.
 template <class V, int K = 1>
 struct Reduced {
-  Pair<V, K> pair;
+  InterfaceRows<V, K> interface;
   Profile<RealOf<V>, K> profile;
 };
 

@@ -4,7 +4,7 @@
 // limit in both, so that neither scaling alone is taken for singularity.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/profile.hpp>
+#include <spikelet/detail/tridiagonal/elimination/profile.hpp>
 #include <spikelet/detail/tridiagonal/spike/access.hpp>
 
 namespace spikelet::detail::tridiagonal {
@@ -46,12 +46,12 @@ class ConditionTest {
 
   /// For a partition whose unknowns have been written. Its neighbours' terms are left out.
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> fails(const Problem<ElementOf<V>>& problem,
-                                              const Spot& spot, RowRange range) const {
+                                              const PackPosition& position, RowRange range) const {
     Rows<V, 1> rows;
-    read_rows(problem, Spots<1>{{spot}}, range, rows);
+    read_rows(problem, PackPositions<1>{{position}}, range, rows);
     clear_corners(problem, range, rows);
     V x[partition_rows];
-    Run<V, ElementOf<V>>(problem.x, spot, range.begin).read(x, 0, range.count);
+    Run<V, ElementOf<V>>(problem.x, position, range.begin).read(x, 0, range.count);
     const auto term = [&](const V& entry, const V& unknown) {
       return magnitude(entry * (unknown * weight_));
     };
@@ -83,9 +83,9 @@ class ConditionTest {
 
 template <class V>
 SPIKELET_RARE_FUNCTION MaskOf<V> shows_singular(ConditionTest<V> test,
-                                                Problem<ElementOf<V>> problem, Spot spot,
-                                                RowRange range) {
-  return test.fails(problem, spot, range);
+                                                Problem<ElementOf<V>> problem,
+                                                PackPosition position, RowRange range) {
+  return test.fails(problem, position, range);
 }
 
 }  // namespace spikelet::detail::tridiagonal

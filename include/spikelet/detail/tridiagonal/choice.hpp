@@ -1,0 +1,168 @@
+// The one decision about a solve: which algorithm runs, how its work is cut into teams, and what
+// workspace it uses. Both the allocation and the launches follow it.
+#pragma once
+
+#include <spikelet/detail/tridiagonal/spike/grid.hpp>
+#include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+#include <spikelet/detail/tridiagonal/tuning.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+namespace spikelet::detail::tridiagonal {
+
+/// What the choice depends on, beside the shape. Set-up knows all but the last two.
+struct Traits {
+  bool general = false;
+  bool periodic = false;
+  bool slab = false;
+  bool shared_matrix = false;
+  bool interleaved = false;
+};
+
+enum class Algorithm : std::uint8_t { none, sweep, single_launch, single_row, levels };
+
+/// The step of the tuning table that takes the caller's rows in a solve by levels.
+enum class RowStep : std::uint8_t { by_default, wide_team, shared_matrix, general };
+
+struct Level {
+  Grid grid;
+  std::int64_t first_place = 0;
+
+  /// A place holds one segment's interface, values and profile. The top level needs none.
+  std::int64_t places() const {
+    return grid.segments > 1 ? grid.segments * grid.batch.systems() : 0;
+  }
+};
+
+struct WorkspaceSize {
+  std::int64_t places = 0;  ///< of all levels
+  int segments = 0;         ///< of each system in a single launch
+};
+
+struct Choice {
+  /// Enough for 2^48 rows, as each level has under a thirtieth of the cells of the one below.
+  static constexpr int most_levels = 10;
+
+  Algorithm algorithm = Algorithm::none;
+  WorkspaceSize workspace;
+  RowStep row_step = RowStep::by_default;
+  int depth = 0;
+  std::array<Level, most_levels> levels;  ///< from the caller's rows to the top; a sweep has one
+
+  void add_level(const Grid& grid) {
+    levels.at(depth) = {grid, workspace.places};
+    workspace.places += levels[depth++].places();
+  }
+};
+
+/// Calls `body` with the step that takes the caller's rows.
+template <class Tuning, class Body>
+void with_step(RowStep step, const Body& body) {
+  switch (step) {
+    case RowStep::by_default: return body(typename Tuning::Default{});
+    case RowStep::wide_team: return body(typename Tuning::WideTeam{});
+    case RowStep::shared_matrix: return body(typename Tuning::SharedMatrix{});
+    case RowStep::general: return body(typename Tuning::General{});
+  }
+}
+
+template <class Step>
+std::int64_t count_cells(std::int64_t rows) {
+  return divide_up(rows, Step::Leaf::cell_rows);
+}
+
+template <class Tuning>
+RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) {
+  using SharedLeaf = typename Tuning::SharedMatrix::Leaf;
+  const auto fits = [&]<class Step>(Step) {
+    return fits_one_team<Step>(count_cells<Step>(rows), systems, traits.interleaved);
+  };
+  if (traits.general) return RowStep::general;
+  if (traits.shared_matrix &&
+      2 * systems > SharedLeaf::columns * pack_size<typename SharedLeaf::Value>) {
+    return RowStep::shared_matrix;
+  }
+  const bool fills_pack = 2 * systems > pack_size<typename Tuning::Default::Leaf::Value>;
+  return fills_pack && !fits(typename Tuning::Default{}) && fits(typename Tuning::WideTeam{})
+             ? RowStep::wide_team
+             : RowStep::by_default;
+}
+
+template <class Tuning>
+void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, bool interleaved,
+                int concurrency) {
+  using Upper = typename Tuning::Upper;
+  with_step<Tuning>(choice.row_step, [&]<class Step>(Step) {
+    choice.add_level(make_grid<Step>(count_cells<Step>(rows), batch, interleaved, concurrency));
+  });
+  while (choice.levels[choice.depth - 1].grid.segments > 1) {
+    const auto leaf = make_leaf<typename Upper::Leaf>(
+        Link<typename Upper::Leaf::Value>{}, choice.levels[choice.depth - 1].grid.segments);
+    choice.add_level(make_grid<Upper>(leaf.cells(), Batch{batch.systems()}, false, concurrency));
+  }
+}
+
+/// On a CPU only the tiles' widths depend on the number of threads, so the bits do not.
+template <class Tuning>
+Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Processor processor) {
+  using Sweep = typename Tuning::Sweep;
+  using SingleLaunch = typename Tuning::SingleLaunch;
+  Choice choice;
+  const std::int64_t systems = batch.systems();
+  if (rows == 0 || systems == 0) return choice;
+
+  if constexpr (!std::is_void_v<Sweep>) {
+    if (!traits.general && !traits.slab && !traits.periodic && rows <= Sweep::capacity &&
+        systems >= Sweep::fewest_systems) {
+      const int cells = static_cast<int>(count_partitions(rows));
+      const int lines = std::min(Sweep::capacity / static_cast<int>(rows), +Sweep::most_lines);
+      choice.algorithm = Algorithm::sweep;
+      choice.add_level(make_grid<RowLeaf<typename Sweep::Value, 1>>(
+          cells, {cells}, batch, traits.interleaved, {lines, processor.concurrency}));
+      return choice;
+    }
+  }
+  if constexpr (!std::is_void_v<SingleLaunch>) {
+    const std::int64_t segments = divide_up(count_partitions(rows), SingleLaunch::threads);
+    if (!traits.general && !traits.slab && segments >= 2 &&
+        segments <= SingleLaunch::most_segments &&
+        systems <= SingleLaunch::most_teams(processor) / segments) {
+      choice.algorithm = Algorithm::single_launch;
+      choice.workspace.segments = static_cast<int>(segments);
+      return choice;
+    }
+  }
+  if (rows == 1) {
+    choice.algorithm = Algorithm::single_row;
+    return choice;
+  }
+  choice.algorithm = Algorithm::levels;
+  choice.row_step = choose_row_step<Tuning>(rows, systems, traits);
+  add_levels<Tuning>(choice, rows, batch, traits.interleaved, processor.concurrency);
+  return choice;
+}
+
+/// The workspace that serves every layout, given the traits that set-up knows.
+template <class Tuning>
+WorkspaceSize size_workspace(TridiagonalShape shape, Traits known, Processor processor) {
+  WorkspaceSize most;
+  const auto include = [&](bool general, bool shared_matrix) {
+    for (const bool interleaved : {false, true}) {
+      const Traits traits{general, known.periodic, known.slab, shared_matrix, interleaved};
+      const WorkspaceSize size =
+          choose_algorithm<Tuning>(shape.rows, Batch{shape.systems}, traits, processor).workspace;
+      most =
+          WorkspaceSize{std::max(most.places, size.places), std::max(most.segments, size.segments)};
+    }
+  };
+  include(known.general, false);
+  include(known.general, true);
+  // A slab that precedes another has a corner, whatever the options.
+  if (known.slab) include(true, false);
+  return most;
+}
+
+}  // namespace spikelet::detail::tridiagonal

@@ -1,0 +1,33 @@
+#include <spikelet/tridiagonal.hpp>
+
+void wrong_calls(const Kokkos::TeamPolicy<>::member_type& team) {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Kokkos::View<double*> a;
+  const Kokkos::View<const double*> constant;
+  const Kokkos::View<float*> single;
+  const Kokkos::View<double**> sheet;
+  const Kokkos::View<double***> cube;
+  spikelet::TridiagonalSolver solver(exec, a);
+  // error: WrongValueType<diag, Holds<float>, NeedsType<double>>
+  spikelet::solve_tridiagonal(exec, a, single, a, a, a);
+  // error: IsConstButWritten<x>
+  spikelet::solve_tridiagonal(exec, a, a, a, a, constant, {.periodic = true});
+  // error: NotAnExecutionSpace<exec>
+  spikelet::solve_tridiagonal(0, a, a, a, a, a);
+  // error: WrongRank<upper, Has<2>, Needs<3>>
+  solver.solve(exec, a, a, sheet, cube, cube);
+  // error: WrongRank<b, Has<1>, Needs<2>>
+  solver.solve(exec, a, a, a, a, sheet);
+  // error: WrongRank<x, Has<4>, Needs<1, 3>>
+  spikelet::TridiagonalSolver(exec, Kokkos::View<double****>());
+  // error: WrongValueType<x, Holds<float>, NeedsType<double>>
+  spikelet::TridiagonalSolver<double>(exec, single);
+  // error: WrongValueType<work, Holds<float>, NeedsType<double>>
+  spikelet::dense::solve_tridiagonal(a, a, a, a, a, single);
+  // error: WrongRank<lower, Has<2>, Needs<1>>
+  spikelet::dense::solve_tridiagonal(team, sheet, a, a, a, a, a);
+  // error: WrongRank<x, Has<2>, Needs<1>>
+  spikelet::solve_tridiagonal_in_thread(a, a, a, a, sheet, a);
+  // error: NotATeamHandle<team>
+  spikelet::solve_tridiagonal_in_team(exec, a, a, a, a, a, a);
+}

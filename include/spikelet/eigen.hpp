@@ -1,156 +1,267 @@
 // Eigenvalues and eigenvectors of a batch of real symmetric or complex Hermitian matrices.
 //
 // Views have any layout. Matrices are (batch, row, column) and eigenvalues (batch, k), ascending;
-// column k of a matrix of eigenvectors belongs to eigenvalue k. An output may be the same view as
-// the input of its shape. A matrix whose status is not ok gets NaN, and spoils no other.
-// For one matrix inside a kernel, see dense/symmetric_eigen.hpp.
+// column k of a matrix of eigenvectors belongs to eigenvalue k. A matrix whose status is not ok
+// gets NaN, and spoils no other. For one matrix inside a kernel, see dense/symmetric_eigen.hpp.
 #pragma once
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
 #include <spikelet/dense/symmetric_eigen.hpp>
 #include <spikelet/detail/eigen/driver.hpp>
+#include <spikelet/detail/eigen/wrong_types.hpp>
+#include <spikelet/eigen/options.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace spikelet {
 
-struct EigenOptions {
-  /// The half of each matrix that is read. The other half, and the imaginary parts of the diagonal,
-  /// may hold anything.
-  Triangle triangle = Triangle::lower;
-};
-
 /// A rank-3 view of `float`, `double` or a `Kokkos::complex` of either.
 template <class View, class Exec>
 concept MatrixBatchIn = ViewIn<View, Exec, 3> && ScalarType<ValueOf<View>>;
 
-/// Holds the workspace for batches of one shape, so that its calls only queue work. Calls on one
-/// solver, or on its copies, must not overlap in time.
+/// Holds the workspace for batches of one shape, so that its calls only queue work. Wrong extents
+/// and overlaps throw `std::invalid_argument` before anything is written. Calls on one solver, or
+/// on its copies, must not overlap in time.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 class SymmetricEigenSolver {
   using Real = RealOf<T>;
+  using Driver = detail::eigen::Driver<T, Exec>;
 
  public:
-  /// For `batch` matrices of n x n.
+  /// Where the calls run.
+  using execution_space = Exec;
+  /// The type of the matrices' entries.
+  using value_type = T;
+
+  /// For `batch` matrices of n x n. Allocates. Throws unless `batch` >= 0 and n is in 0 to 2^24.
   SymmetricEigenSolver(const Exec& exec, std::int64_t batch, std::int64_t n,
                        EigenOptions options = {})
-      : engine_(name, exec, batch, n), upper_(options.triangle == Triangle::upper) {}
+      : driver_(set_up(exec, batch, n, options)) {}
 
   /// For views of n x n in which matrix b is the leading `sizes(b)` rows and columns. Nothing
-  /// outside them is read or written. Copies `sizes`, and fences.
+  /// outside them is read or written. Copies `sizes`, fences, and throws if one is not in 0 to n.
   template <ViewIn<Exec, 1> Sizes>
     requires IndexType<ValueOf<Sizes>>
   SymmetricEigenSolver(const Exec& exec, const Sizes& sizes, std::int64_t n,
                        EigenOptions options = {})
-      : engine_(name, exec, detail::eigen::download_sizes(exec, detail::as_input<1>(sizes)), n),
-        upper_(options.triangle == Triangle::upper) {}
+      : driver_(set_up(exec, detail::as_input<1>(sizes), n, options)) {}
 
+  /// Queues the search for `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be
+  /// `matrices`. `status` has an entry for each matrix.
   template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V,
             OutputView<Status, Exec, 1> S>
   void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const V& eigenvectors,
              const S& status) const {
+    const detail::Region region("spikelet::SymmetricEigenSolver::solve");
     const auto vectors = detail::as_output<3>(eigenvectors);
-    engine_.solve(exec, detail::as_input<3>(matrices), upper_, detail::as_output<2>(eigenvalues),
-                  &vectors, detail::as_output<1>(status));
+    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors,
+                  detail::as_output<1>(status));
   }
 
-  /// Eigenvalues only.
+  /// Queues the search for `eigenvalues` (batch, n) alone. `status` has an entry for each matrix.
   template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<Status, Exec, 1> S>
   void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const S& status) const {
-    engine_.solve(exec, detail::as_input<3>(matrices), upper_, detail::as_output<2>(eigenvalues),
-                  nullptr, detail::as_output<1>(status));
+    const detail::Region region("spikelet::SymmetricEigenSolver::solve");
+    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr,
+                  detail::as_output<1>(status));
   }
 
-  /// Q^H A Q = the real tridiagonal matrix with `diagonal` (batch, n) and `off_diagonal`
+  /// Queues the search for `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be
+  /// `matrices`. Reports through `status()`.
+  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V>
+  void solve(const Exec& exec, const A& matrices, const W& eigenvalues,
+             const V& eigenvectors) const {
+    solve(exec, matrices, eigenvalues, eigenvectors, driver_.statuses());
+  }
+
+  /// Queues the search for `eigenvalues` (batch, n) alone. Reports through `status()`.
+  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W>
+  void solve(const Exec& exec, const A& matrices, const W& eigenvalues) const {
+    solve(exec, matrices, eigenvalues, driver_.statuses());
+  }
+
+  /// Queues Q^H A Q = the real tridiagonal matrix with `diagonal` (batch, n) and `off_diagonal`
   /// (batch, n - 1). Q = H(n-1) ... H(1) with H(i) = I - tau v v^H; column i of `reflectors` holds
-  /// v above the diagonal, tau on it, and zeros below.
+  /// v above the diagonal, tau on it, and zeros below. `reflectors` may be `matrices`.
   template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> D, OutputView<Real, Exec, 2> E,
             OutputView<T, Exec, 3> H, OutputView<Status, Exec, 1> S>
   void tred1(const Exec& exec, const A& matrices, const D& diagonal, const E& off_diagonal,
              const H& reflectors, const S& status) const {
-    engine_.tred1(exec, detail::as_input<3>(matrices), upper_, detail::as_output<2>(diagonal),
+    const detail::Region region("spikelet::SymmetricEigenSolver::tred1");
+    driver_.tred1(exec, detail::as_input<3>(matrices), detail::as_output<2>(diagonal),
                   detail::as_output<2>(off_diagonal), detail::as_output<3>(reflectors),
                   detail::as_output<1>(status));
   }
 
-  /// The eigenpairs of real tridiagonal matrices. The vectors are real, but have type `T`, ready
-  /// for `back_transform`.
+  /// Queues the same reduction to tridiagonal form, and reports through `status()`.
+  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> D, OutputView<Real, Exec, 2> E,
+            OutputView<T, Exec, 3> H>
+  void tred1(const Exec& exec, const A& matrices, const D& diagonal, const E& off_diagonal,
+             const H& reflectors) const {
+    tred1(exec, matrices, diagonal, off_diagonal, reflectors, driver_.statuses());
+  }
+
+  /// Queues the search for the eigenpairs of real tridiagonal matrices, shaped as `tred1` gives
+  /// them. `eigenvalues` may be `diagonal`. The vectors are real, but have type `T`, ready for
+  /// `back_transform`.
   template <InputView<Real, Exec, 2> D, InputView<Real, Exec, 2> E, OutputView<Real, Exec, 2> W,
             OutputView<T, Exec, 3> V, OutputView<Status, Exec, 1> S>
   void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
                       const W& eigenvalues, const V& eigenvectors, const S& status) const {
+    const detail::Region region("spikelet::SymmetricEigenSolver::tridiagonal_ql");
     const auto vectors = detail::as_output<3>(eigenvectors);
-    engine_.tridiagonal_ql(exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
+    driver_.tridiagonal_ql(exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
                            detail::as_output<2>(eigenvalues), &vectors,
                            detail::as_output<1>(status));
   }
 
-  /// Eigenvalues only.
+  /// Queues the search for tridiagonal matrices' `eigenvalues` alone, which may be `diagonal`.
   template <InputView<Real, Exec, 2> D, InputView<Real, Exec, 2> E, OutputView<Real, Exec, 2> W,
             OutputView<Status, Exec, 1> S>
   void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
                       const W& eigenvalues, const S& status) const {
-    engine_.tridiagonal_ql(exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
+    const detail::Region region("spikelet::SymmetricEigenSolver::tridiagonal_ql");
+    driver_.tridiagonal_ql(exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
                            detail::as_output<2>(eigenvalues), nullptr,
                            detail::as_output<1>(status));
   }
 
-  /// Multiplies `vectors`, (batch, n, any number of columns), by tred1's Q.
-  template <InputView<T, Exec, 3> H, OutputView<T, Exec, 3> V>
-  void back_transform(const Exec& exec, const H& reflectors, const V& vectors) const {
-    engine_.back_transform(exec, detail::as_input<3>(reflectors), detail::as_output<3>(vectors));
+  /// Queues the search for tridiagonal matrices' eigenpairs, and reports through `status()`.
+  template <InputView<Real, Exec, 2> D, InputView<Real, Exec, 2> E, OutputView<Real, Exec, 2> W,
+            OutputView<T, Exec, 3> V>
+  void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
+                      const W& eigenvalues, const V& eigenvectors) const {
+    tridiagonal_ql(exec, diagonal, off_diagonal, eigenvalues, eigenvectors, driver_.statuses());
   }
 
-  /// Zero where no matrix is larger than 32.
-  std::size_t workspace_bytes() const { return engine_.workspace_bytes(); }
+  /// Queues the search for tridiagonal matrices' eigenvalues, and reports through `status()`.
+  template <InputView<Real, Exec, 2> D, InputView<Real, Exec, 2> E, OutputView<Real, Exec, 2> W>
+  void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
+                      const W& eigenvalues) const {
+    tridiagonal_ql(exec, diagonal, off_diagonal, eigenvalues, driver_.statuses());
+  }
+
+  /// Queues `vectors` = Q `vectors`, with `tred1`'s Q. `vectors` is (batch, n, any number of
+  /// columns), and must not overlap `reflectors`.
+  template <InputView<T, Exec, 3> H, OutputView<T, Exec, 3> V>
+  void back_transform(const Exec& exec, const H& reflectors, const V& vectors) const {
+    const detail::Region region("spikelet::SymmetricEigenSolver::back_transform");
+    driver_.back_transform(exec, detail::as_input<3>(reflectors), detail::as_output<3>(vectors));
+  }
+
+  /// Each matrix's status from the last call that had no `status` argument; ok before the first.
+  /// Does not fence.
+  Kokkos::View<const Status*, typename Exec::memory_space> status() const {
+    return driver_.statuses();
+  }
+
+  /// Fences, and throws a `NumericalError` unless all of `status()` is ok.
+  void throw_on_failure(const Exec& exec) const {
+    const detail::Region region("spikelet::SymmetricEigenSolver::throw_on_failure");
+    driver_.throw_on_failure(exec);
+  }
+
+  /// All the memory that it holds: the workspace, the statuses, and the sizes if it was given any.
+  std::size_t bytes() const { return driver_.bytes(); }
+
+  /// The workspace alone. Zero where no matrix is larger than 32.
+  std::size_t workspace_bytes() const { return driver_.workspace_bytes(); }
+
+  // These name a wrong type: see detail/common/wrong_type.hpp.
+  template <class E, class Sizes, class Cause = detail::eigen::WrongSetUp<Exec, E, Sizes>>
+  SymmetricEigenSolver(const E&, const Sizes&, std::int64_t, EigenOptions = {}) = delete;
+  template <class E, class A, class W, class... Rest,
+            class Cause = detail::eigen::WrongSolve<T, Exec, E, A, W, Rest...>>
+  void solve(const E&, const A&, const W&, const Rest&...) const = delete;
+  template <class E, class A, class D, class Off, class H, class... S,
+            class Cause = detail::eigen::WrongTred1<T, Exec, E, A, D, Off, H, S...>>
+  void tred1(const E&, const A&, const D&, const Off&, const H&, const S&...) const = delete;
+  template <class E, class D, class Off, class W, class... Rest,
+            class Cause = detail::eigen::WrongQl<T, Exec, E, D, Off, W, Rest...>>
+  void tridiagonal_ql(const E&, const D&, const Off&, const W&, const Rest&...) const = delete;
+  template <class E, class H, class V,
+            class Cause = detail::eigen::WrongBackTransform<T, Exec, E, H, V>>
+  void back_transform(const E&, const H&, const V&) const = delete;
 
  private:
-  static constexpr const char* name = "SymmetricEigenSolver";
+  template <class CountOrSizes>
+  static Driver set_up(const Exec& exec, CountOrSizes sizes, std::int64_t n, EigenOptions options) {
+    const detail::Region region("spikelet::SymmetricEigenSolver::SymmetricEigenSolver");
+    Driver driver("SymmetricEigenSolver", exec, sizes, n, options);
+    driver.hold_statuses(exec);
+    return driver;
+  }
 
-  detail::eigen::Engine<T, Exec> engine_;
-  bool upper_;
+  Driver driver_;
 };
 
-/// In one call. Up to n = 32 it only queues work; past that it allocates a workspace, and waits.
+/// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices`, with a
+/// `status` for each matrix. Up to n = 32 it only queues work; past that it may allocate a
+/// workspace and fence. Wrong extents and overlaps throw `std::invalid_argument`.
 template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W,
           OutputView<ValueOf<A>, Exec, 3> V, OutputView<Status, Exec, 1> S>
 void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
                      const V& eigenvectors, const S& status, EigenOptions options = {}) {
+  const detail::Region region("spikelet::symmetric_eigen");
   const auto vectors = detail::as_output<3>(eigenvectors);
-  detail::eigen::solve_once("symmetric_eigen", exec, detail::as_input<3>(matrices),
-                            options.triangle == Triangle::upper, detail::as_output<2>(eigenvalues),
-                            &vectors, detail::as_output<1>(status));
+  const auto statuses = detail::as_output<1>(status);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "symmetric_eigen", exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues),
+      &vectors, &statuses, options);
 }
 
-/// The same, for eigenvalues only.
+/// Finds `eigenvalues` (batch, n) alone, with a `status` for each matrix. Allocates, fences and
+/// throws as `symmetric_eigen` does.
 template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W,
           OutputView<Status, Exec, 1> S>
 void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenvalues,
                            const S& status, EigenOptions options = {}) {
-  detail::eigen::solve_once<ValueOf<A>>(
+  const detail::Region region("spikelet::symmetric_eigenvalues");
+  const auto statuses = detail::as_output<1>(status);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
       "symmetric_eigenvalues", exec, detail::as_input<3>(matrices),
-      options.triangle == Triangle::upper, detail::as_output<2>(eigenvalues), nullptr,
-      detail::as_output<1>(status));
+      detail::as_output<2>(eigenvalues), nullptr, &statuses, options);
 }
 
-/// Without `status`, it waits, and throws `NumericalError` if a matrix has failed.
+/// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices`.
+/// Allocates, fences, and throws a `NumericalError` if a matrix has failed.
 template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W,
           OutputView<ValueOf<A>, Exec, 3> V>
 void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
                      const V& eigenvectors, EigenOptions options = {}) {
-  const auto status = detail::allocate<Status>(exec, "spikelet::eigen::status", matrices.extent(0));
-  symmetric_eigen(exec, matrices, eigenvalues, eigenvectors, status, options);
-  throw_on_failure(exec, status, "symmetric_eigen", "matrix");
+  const detail::Region region("spikelet::symmetric_eigen");
+  const auto vectors = detail::as_output<3>(eigenvectors);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "symmetric_eigen", exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues),
+      &vectors, nullptr, options);
 }
 
+/// Finds `eigenvalues` (batch, n) alone. Allocates, fences, and throws a `NumericalError` if a
+/// matrix has failed.
 template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W>
 void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenvalues,
                            EigenOptions options = {}) {
-  const auto status = detail::allocate<Status>(exec, "spikelet::eigen::status", matrices.extent(0));
-  symmetric_eigenvalues(exec, matrices, eigenvalues, status, options);
-  throw_on_failure(exec, status, "symmetric_eigenvalues", "matrix");
+  const detail::Region region("spikelet::symmetric_eigenvalues");
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "symmetric_eigenvalues", exec, detail::as_input<3>(matrices),
+      detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
 }
+
+// These name a wrong type: see detail/common/wrong_type.hpp.
+template <detail::eigen::NotInKernel Exec, class A, class W, class V, detail::eigen::NotOptions S,
+          class Cause = detail::eigen::WrongEigen<Exec, A, W, V, S>>
+void symmetric_eigen(const Exec&, const A&, const W&, const V&, const S&,
+                     EigenOptions = {}) = delete;
+template <detail::eigen::NotInKernel Exec, class A, class W, class V,
+          class Cause = detail::eigen::WrongEigen<Exec, A, W, V>>
+void symmetric_eigen(const Exec&, const A&, const W&, const V&, EigenOptions = {}) = delete;
+template <detail::eigen::NotInKernel Exec, class A, class W, detail::eigen::NotOptions S,
+          class Cause = detail::eigen::WrongEigenvalues<Exec, A, W, S>>
+void symmetric_eigenvalues(const Exec&, const A&, const W&, const S&, EigenOptions = {}) = delete;
+template <detail::eigen::NotInKernel Exec, class A, class W,
+          class Cause = detail::eigen::WrongEigenvalues<Exec, A, W>>
+void symmetric_eigenvalues(const Exec&, const A&, const W&, EigenOptions = {}) = delete;
 
 }  // namespace spikelet

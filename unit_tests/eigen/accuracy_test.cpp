@@ -53,14 +53,13 @@ TEST_CASE("eigen: the error measure sees a wrong value and a wrong vector", "[ei
 
 // A device build runs these shapes in every other test.
 TEST_CASE("eigen: the device's size classes give right answers on the host", "[eigen]") {
-  using Classes = detail::eigen::DeviceTuning<Exec, double>;
   const auto check = [](const HostBatch<double>& batch) {
-    const detail::eigen::Engine<double, Exec, Classes> engine(
-        "test", Exec(), {batch.sizes.begin(), batch.sizes.end()}, batch.n);
+    const std::vector<std::int64_t> sizes(batch.sizes.begin(), batch.sizes.end());
+    const DeviceClassesDriver driver("test", Exec(), sizes, batch.n, {});
     const DeviceBatch<double> device(batch);
     const auto vectors = detail::as_output<3>(device.v);
-    engine.solve(Exec(), detail::as_input<3>(device.a), false, detail::as_output<2>(device.w),
-                 &vectors, detail::as_output<1>(device.status));
+    driver.solve(Exec(), detail::as_input<3>(device.a), detail::as_output<2>(device.w), &vectors,
+                 detail::as_output<1>(device.status));
     check_pairs(batch, device.pairs());
   };
   for (const int n : {3, 8, 13, 32, 40, 70}) {

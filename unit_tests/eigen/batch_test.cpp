@@ -90,22 +90,16 @@ TEMPLATE_TEST_CASE("eigen: NaN, Inf and overflow are flagged, and spoil no neigh
 }
 
 TEST_CASE("eigen: a matrix that runs out of sweeps is not converged", "[eigen]") {
-  using Classes = detail::eigen::Tuning<Exec, double>;
   for (const int n : {12, 68}) {
     HostBatch<double> batch = random_batch<double>(2, n);
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < i; ++j) batch.set(1, i, j, 0);
     }
     const DeviceBatch<double> device(batch);
-    const detail::eigen::Sizes sizes{.count = 2, .extent = n, .largest = n};
-    const auto plan = Classes::plan<double>(sizes, Exec().concurrency());
-    const DeviceVector<double> workspace("workspace", plan.workspace_size());
-    const detail::eigen::Batch<double> hurried{.sizes = sizes,
-                                               .sweep_limit = 3,
-                                               .matrices = detail::as_input<3>(device.a),
-                                               .values_out = detail::as_output<2>(device.w),
-                                               .status = detail::as_output<1>(device.status)};
-    Classes::launch("test", Exec(), plan, hurried, workspace.data());
+    detail::eigen::Driver<double, Exec> driver("test", Exec(), 2, n, {});
+    driver.set_sweep_limit(3);
+    driver.solve(Exec(), detail::as_input<3>(device.a), detail::as_output<2>(device.w), nullptr,
+                 detail::as_output<1>(device.status));
     const auto pairs = device.pairs();
     CHECK(pairs.status == std::vector{Status::not_converged, Status::ok});
     CHECK(all_nan(pairs.values, 0, n));

@@ -10,11 +10,17 @@
 #include <cmath>
 #include <complex>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 namespace spikelet::test::eigen {
 
 using namespace spikelet::perf::eigen;
+
+/// Runs a device's size classes on any back end: in one scalar, since each takes long to compile.
+using DeviceClassesDriver = detail::eigen::Driver<
+    double, Exec,
+    std::conditional_t<on_gpu, detail::DefaultTuning, detail::eigen::DeviceTuning<Exec, double>>>;
 
 /// Its statuses start as one that the eigensolver never gives.
 template <class T>

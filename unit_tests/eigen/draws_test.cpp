@@ -104,7 +104,7 @@ void check_drawn_pairs(const DrawnBatch<T>& drawn, const Eigenpairs<T>& pairs) {
   }
 }
 
-template <class T, class Classes>
+template <class T, class Driver>
 void check_draw(Random& random) {
   using Real = RealOf<T>;
   using detail::as_input;
@@ -119,11 +119,11 @@ void check_draw(Random& random) {
   CAPTURE(sizeof(T), detail::is_complex<T>, count, n, originals.sizes, in_steps, upper, in_place);
 
   const Exec exec;
-  using Engine = detail::eigen::Engine<T, Exec, Classes>;
   std::vector<std::int64_t> sizes(count);
   for (std::int64_t b = 0; b < count; ++b) sizes[b] = originals.sizes[drawn.original_of[b]];
-  const Engine engine =
-      originals.is_uniform() ? Engine("test", exec, count, n) : Engine("test", exec, sizes, n);
+  const EigenOptions options{.triangle = upper ? Triangle::upper : Triangle::lower};
+  const Driver driver = originals.is_uniform() ? Driver("test", exec, count, n, options)
+                                               : Driver("test", exec, sizes, n, options);
 
   Guarded<T, 3> a(random, {count, n, n});
   const Guarded<T, 3> v = in_place && !in_steps ? a : Guarded<T, 3>(random, {count, n, n});
@@ -138,18 +138,18 @@ void check_draw(Random& random) {
   const auto statuses = as_output<1>(status.view);
   if (in_steps) {
     const Guarded<T, 3> h = in_place ? a : Guarded<T, 3>(random, {count, n, n});
-    engine.tred1(exec, as_input<3>(a.view), upper, as_output<2>(w.view), as_output<2>(e.view),
+    driver.tred1(exec, as_input<3>(a.view), as_output<2>(w.view), as_output<2>(e.view),
                  as_output<3>(h.view), statuses);
-    engine.tridiagonal_ql(exec, as_input<2>(w.view), as_input<2>(e.view),
+    driver.tridiagonal_ql(exec, as_input<2>(w.view), as_input<2>(e.view),
                           as_output<2>(w_alone.view), nullptr, statuses);
-    engine.tridiagonal_ql(exec, as_input<2>(w.view), as_input<2>(e.view), as_output<2>(w.view),
+    driver.tridiagonal_ql(exec, as_input<2>(w.view), as_input<2>(e.view), as_output<2>(w.view),
                           &vectors, statuses);
-    engine.back_transform(exec, as_input<3>(h.view), vectors);
+    driver.back_transform(exec, as_input<3>(h.view), vectors);
     h.download();
     e.download();
   } else {
-    engine.solve(exec, as_input<3>(a.view), upper, as_output<2>(w_alone.view), nullptr, statuses);
-    engine.solve(exec, as_input<3>(a.view), upper, as_output<2>(w.view), &vectors, statuses);
+    driver.solve(exec, as_input<3>(a.view), as_output<2>(w_alone.view), nullptr, statuses);
+    driver.solve(exec, as_input<3>(a.view), as_output<2>(w.view), &vectors, statuses);
   }
 
   const std::vector<Real> values = w.download();
@@ -165,12 +165,9 @@ void check_draw(Random& random) {
 
 TEST_CASE("eigen: drawn problems", "[eigen][draws]") {
   for_each_draw(300, [](Random& random) {
-    // The host runs the device's size classes in one scalar, since each takes long to compile.
-    if (!on_gpu && random.below(3) == 0) {
-      return check_draw<double, detail::eigen::DeviceTuning<Exec, double>>(random);
-    }
+    if (!on_gpu && random.below(3) == 0) return check_draw<double, DeviceClassesDriver>(random);
     with_drawn_scalar(random,
-                      [&]<class T>(T) { check_draw<T, detail::eigen::Tuning<Exec, T>>(random); });
+                      [&]<class T>(T) { check_draw<T, detail::eigen::Driver<T, Exec>>(random); });
   });
 }
 

@@ -19,9 +19,12 @@ struct OnArrays {
   }
 };
 
+/// With a View for `work`. Those forms call the ones that take a pointer.
 template <class T>
 struct OnViews {
-  using Member = Kokkos::TeamPolicy<Exec>::member_type;
+  using TeamHandle = Kokkos::TeamPolicy<Exec>::member_type;
+  using ScratchWork =
+      Kokkos::View<T*, Exec::scratch_memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
   DeviceBatch<T> x;
   DeviceVector<T> work;
@@ -29,18 +32,19 @@ struct OnViews {
   bool vectors;
 
   KOKKOS_FUNCTION void operator()(std::int64_t b) const {
-    x.status(b) = call(b, &work(b * work_size));
+    x.status(b) =
+        call(b, Kokkos::subview(work, Kokkos::make_pair(b * work_size, (b + 1) * work_size)));
   }
 
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
-    void* scratch = team.team_scratch(0).get_shmem_aligned(work_size * sizeof(T), alignof(T));
-    const Status status = call(team.league_rank(), static_cast<T*>(scratch), team);
+  KOKKOS_FUNCTION void operator()(const TeamHandle& team) const {
+    const ScratchWork scratch(team.team_scratch(0), work_size);
+    const Status status = call(team.league_rank(), scratch, team);
     if (team.team_rank() != team.team_size() - 1) return;
     Kokkos::single(Kokkos::PerThread(team), [&] { x.status(team.league_rank()) = status; });
   }
 
-  template <class... Team>
-  KOKKOS_FUNCTION Status call(std::int64_t b, T* memory, const Team&... team) const {
+  template <class Work, class... Team>
+  KOKKOS_FUNCTION Status call(std::int64_t b, const Work& memory, const Team&... team) const {
     const auto a = Kokkos::subview(x.a, b, Kokkos::ALL, Kokkos::ALL);
     const auto v = Kokkos::subview(x.v, b, Kokkos::ALL, Kokkos::ALL);
     const auto w = Kokkos::subview(x.w, b, Kokkos::ALL);
@@ -103,7 +107,7 @@ TEMPLATE_TEST_CASE("eigen: one thread or a team solves a matrix in Views", "[eig
       const int threads = on_gpu ? 12 : n > 6 ? 1 : std::min(2, Exec().concurrency());
       check_form<T>(n, vectors, [&](const DeviceBatch<T>& x) {
         Kokkos::TeamPolicy<Exec> policy(x.status.extent_int(0), threads, on_gpu ? 4 : 1);
-        policy.set_scratch_size(0, Kokkos::PerTeam((work_size + 1) * sizeof(T)));
+        policy.set_scratch_size(0, Kokkos::PerTeam(OnViews<T>::ScratchWork::shmem_size(work_size)));
         Kokkos::parallel_for("test", policy, OnViews<T>{x, {}, work_size, vectors});
       });
     }

@@ -2,6 +2,7 @@
 #include <eigen/check.hpp>
 
 #include <array>
+#include <concepts>
 #include <utility>
 
 namespace spikelet::test::eigen {
@@ -52,6 +53,41 @@ static_assert(Solvable<MatricesView<ComplexFloat>, ValuesView<float>>);
 static_assert(!Solvable<MatricesView<double>, ValuesView<float>>);
 static_assert(!Solvable<MatricesView<int>, ValuesView<int>>);
 static_assert(!Solvable<MatricesView<const double>, ValuesView<double>>);
+
+static_assert(std::same_as<SymmetricEigenSolver<ComplexFloat>::value_type, ComplexFloat>);
+static_assert(std::same_as<SymmetricEigenSolver<float>::execution_space, Exec>);
+
+namespace both_in_scope {
+using dense::symmetric_eigen;
+using dense::symmetric_eigenvalues;
+using spikelet::symmetric_eigen;
+using spikelet::symmetric_eigenvalues;
+
+/// No deleted twin takes a valid call, of its own kind or of the other.
+template <class A, class W, class... Team>
+concept InKernel = requires(A a, W w, double* pointer, double (&array)[50], Team... team) {
+  symmetric_eigen(team..., a, w, a, w);
+  symmetric_eigen(team..., a, w, a, w, Triangle::upper);
+  symmetric_eigen(team..., a, w, a, pointer);
+  symmetric_eigen(team..., a, w, a, array, Triangle::upper);
+  symmetric_eigenvalues(team..., a, w, w);
+  symmetric_eigenvalues(team..., a, w, w, Triangle::upper);
+  symmetric_eigenvalues(team..., a, w, array);
+};
+template <class A, class W>
+concept Batched = requires(A a, W w, DeviceVector<Status> status, EigenOptions options) {
+  symmetric_eigen(Exec(), a, w, a, options);
+  symmetric_eigen(Exec(), a, w, a, status);
+  symmetric_eigenvalues(Exec(), a, w, options);
+  symmetric_eigenvalues(Exec(), a, w, status);
+};
+
+static_assert(InKernel<ValuesView<double>, DeviceVector<double>>);
+static_assert(
+    InKernel<ValuesView<double>, DeviceVector<double>, Kokkos::TeamPolicy<Exec>::member_type>);
+static_assert(!InKernel<ValuesView<double>, DeviceVector<float>>);
+static_assert(Batched<MatricesView<double>, ValuesView<double>>);
+}  // namespace both_in_scope
 
 }  // namespace
 
@@ -106,7 +142,7 @@ TEST_CASE("eigen: wrong extents are refused, naming the argument and both sizes"
   CHECK_THROWS_WITH(symmetric_eigen(exec, x.a, wider.w, x.v, x.status),
                     ContainsSubstring("eigenvalues has 5 entries for each matrix, but needs 3"));
   CHECK_THROWS_WITH(symmetric_eigen(exec, x.a, x.w, fewer.v, x.status),
-                    ContainsSubstring("eigenvectors has 2 batch members, but needs 4"));
+                    ContainsSubstring("eigenvectors has 2 items in its batch, but needs 4"));
   CHECK_THROWS_WITH(symmetric_eigen(exec, x.a, x.w, x.v, fewer.status),
                     ContainsSubstring("status has 2 entries, but needs 4"));
 
@@ -136,7 +172,11 @@ TEST_CASE("eigen: a solver's calls only queue work", "[eigen]") {
       solver.tred1(exec, x.a, x.w, e, x.a, x.status);
       solver.tridiagonal_ql(exec, x.w, e, x.w, x.v, x.status);
       solver.back_transform(exec, x.a, x.v);
-      if (n <= 32) symmetric_eigen(exec, x.a, x.w, x.v, x.status);
+      solver.solve(exec, x.a, x.w, x.v);
+      CHECK(solver.status().extent(0) == 6);
+      if (n > 32) return;
+      symmetric_eigen(exec, x.a, x.w, x.v, x.status);
+      symmetric_eigenvalues(exec, x.a, x.w, x.status);
     });
   }
 }
@@ -152,6 +192,90 @@ TEST_CASE("eigen: the workspace is nothing up to 32, and then no more than the i
     CHECK(bytes(1024, n) <= 1024 * n * n * sizeof(double));
   }
   CHECK(bytes(1'000'000, 64) == bytes(100'000, 64));
+}
+
+TEST_CASE("eigen: bytes() is all that a solver allocates and keeps", "[eigen]") {
+  for (const int n : {5, 70}) {
+    const SymmetricEigenSolver<double> uniform(Exec(), 6, n);
+    CHECK(uniform.bytes() == uniform.workspace_bytes() + (6 * sizeof(Status)));
+    const SymmetricEigenSolver<double> mixed(Exec(), to_device(std::vector(6, n)), n);
+    CHECK(mixed.bytes() == uniform.bytes() + (6 * sizeof(int)));
+  }
+}
+
+TEST_CASE("eigen: a solver's calls with no status report through its own", "[eigen]") {
+  const Exec exec;
+  const auto good = random_batch<double>(3, 4);
+  auto bad = good;
+  bad(1, 2, 0) = detail::infinity<double>;
+  const SymmetricEigenSolver<double> solver(exec, 3, 4);
+  const auto statuses = [&] { return detail::download(exec, solver.status().data(), 3); };
+  const std::vector all_ok(3, Status::ok);
+  CHECK(statuses() == all_ok);
+
+  const ValuesView<double> e("e", 3, 3);
+  for (int form = 0; form < 4; ++form) {
+    CAPTURE(form);
+    const auto run = [&](const HostBatch<double>& batch) {
+      const DeviceBatch<double> x(batch);
+      if (form == 0) solver.solve(exec, x.a, x.w, x.v);
+      if (form == 1) solver.solve(exec, x.a, x.w);
+      if (form == 2) {
+        solver.tred1(exec, x.a, x.w, e, x.a);
+        CHECK((statuses() == all_ok) == (&batch == &good));
+        solver.tridiagonal_ql(exec, x.w, e, x.w, x.v);
+        solver.back_transform(exec, x.a, x.v);
+      }
+      if (form == 3) {
+        solver.tred1(exec, x.a, x.w, e, x.a, x.status);
+        solver.tridiagonal_ql(exec, x.w, e, x.w);
+      }
+      const auto pairs = x.pairs();
+      CHECK(distance_of_values(pairs.values.data(), lapack_values(good, 0)) < error_bound);
+      if (form % 2 == 0) CHECK(eigen_error(good, pairs, 0) < error_bound);
+    };
+    run(bad);
+    CHECK(statuses() == std::vector{Status::ok, Status::not_finite, Status::ok});
+    const DeviceBatch<double> other(good);
+    solver.solve(exec, other.a, other.w, other.status);
+    CHECK_THROWS_WITH(solver.throw_on_failure(exec),
+                      "spikelet::SymmetricEigenSolver: matrix 1 is not finite (1 of 3 failed)");
+    run(good);
+    CHECK_NOTHROW(solver.throw_on_failure(exec));
+  }
+}
+
+TEST_CASE("eigen: each call and each of its phases opens a region", "[eigen]") {
+  const Exec exec;
+  const DeviceBatch<double> x(random_batch<double>(2, 3));
+  const ValuesView<double> e("e", 2, 2);
+  const auto sizes = to_device(std::vector{3, 2});
+  const Activity activity = watch([&] {
+    const SymmetricEigenSolver<double> solver(exec, sizes, 3);
+    solver.solve(exec, x.a, x.w, x.v);
+    solver.tred1(exec, x.a, x.w, e, x.v);
+    solver.tridiagonal_ql(exec, x.w, e, x.w);
+    solver.back_transform(exec, x.v, x.a);
+    solver.throw_on_failure(exec);
+    symmetric_eigen(exec, x.a, x.w, x.v, x.status);
+    symmetric_eigenvalues(exec, x.a, x.w);
+  });
+  std::vector<std::string> expected;
+  const auto expect = [&](const std::string& call, std::initializer_list<std::string> phases) {
+    const std::string outer = "spikelet::" + call;
+    expected.push_back(outer);
+    for (const std::string& phase : phases) {
+      expected.push_back(std::string(outer).append(" > spikelet::").append(phase));
+    }
+  };
+  expect("SymmetricEigenSolver::SymmetricEigenSolver", {"eigen::copy_sizes", "eigen::plan"});
+  for (const std::string call : {"solve", "tred1", "tridiagonal_ql", "back_transform"}) {
+    expect("SymmetricEigenSolver::" + call, {"eigen::" + call});
+  }
+  expect("SymmetricEigenSolver::throw_on_failure", {"find_failures"});
+  expect("symmetric_eigen", {"eigen::plan", "eigen::solve"});
+  expect("symmetric_eigenvalues", {"eigen::plan", "eigen::solve", "find_failures"});
+  CHECK(activity.regions == expected);
 }
 
 TEST_CASE("eigen: two solvers run on two instances", "[eigen]") {

@@ -8,7 +8,7 @@ namespace spikelet::test::eigen {
 namespace {
 
 using detail::Scratch;
-using detail::eigen::LaunchPlan;
+using detail::eigen::Plan;
 using detail::eigen::Sizes;
 using detail::eigen::Span;
 
@@ -27,7 +27,7 @@ std::size_t used_bytes(int n) {
 }
 
 template <class T, class V, class Shape, class Blocks>
-bool suffices(const LaunchPlan& plan, const Sizes& sizes,
+bool suffices(const Plan& plan, const Sizes& sizes,
               const detail::eigen::ScratchKernel<T, V, Shape, Blocks>* /*kernel*/) {
   using Kernel = detail::eigen::ScratchKernel<T, V, Shape, Blocks>;
   const int n = sizes.largest;
@@ -44,7 +44,7 @@ bool suffices(const LaunchPlan& plan, const Sizes& sizes,
 }
 
 template <class T, class Row, class Shape, class Blocks, bool MaySpill>
-bool suffices(const LaunchPlan& plan, const Sizes& sizes,
+bool suffices(const Plan& plan, const Sizes& sizes,
               const detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks, MaySpill>* /*kernel*/) {
   using Work = typename detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks, MaySpill>::WorkType;
   const int n = sizes.largest;
@@ -69,7 +69,7 @@ void check_plans(std::size_t scratch_limit, std::int64_t most_teams,
     const Sizes sizes{
         .count = random.log_uniform(1, most_matrices + 1) - 1, .extent = n, .largest = n};
     for (const int concurrency : concurrencies) {
-      const LaunchPlan plan = Classes::template plan<T>(sizes, concurrency);
+      const Plan plan = Classes::template plan<T>(sizes, concurrency);
       bool right = false;
       Classes::choose(n, [&]<class Class>(Class) {
         right = suffices(plan, sizes, static_cast<typename Class::template Kernel<T>*>(nullptr));

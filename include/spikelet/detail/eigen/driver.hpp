@@ -1,10 +1,15 @@
-// Checks a call's extents, owns the workspace, and launches the kernel of the batch's size class.
+// Checks a call's arguments, owns the workspace, and launches the kernel of the batch's size class,
+// which `SizeClasses::choose` picks.
 #pragma once
 
 #include <spikelet/detail/common/allocate.hpp>
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/compiled.hpp>
+#include <spikelet/detail/common/region.hpp>
+#include <spikelet/detail/common/tally.hpp>
+#include <spikelet/detail/eigen/argument_check.hpp>
 #include <spikelet/detail/eigen/back_transform.hpp>
 #include <spikelet/detail/eigen/tuning.hpp>
+#include <spikelet/eigen/options.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -14,7 +19,74 @@
 #include <utility>
 #include <vector>
 
-namespace spikelet::detail::eigen {
+namespace spikelet::detail {
+namespace eigen {
+
+/// Where `vectors` is a pointer, null asks for eigenvalues only.
+template <class T, class Exec, class Tuning = DefaultTuning>
+class Driver {
+ public:
+  using Real = RealOf<T>;
+
+  /// Allocates nothing but the workspace, which small matrices do without.
+  Driver(const char* call, const Exec& exec, std::int64_t count, std::int64_t n,
+         EigenOptions options);
+  /// Fences.
+  Driver(const char* call, const Exec& exec, const std::vector<std::int64_t>& sizes, std::int64_t n,
+         EigenOptions options);
+  /// `sizes` are in `Exec`'s memory. Fences.
+  template <class Integer>
+  Driver(const char* call, const Exec& exec, Strided<const Integer, 1> sizes, std::int64_t n,
+         EigenOptions options);
+
+  /// Set-up and `solve`. With a null `status` it fences, and throws if a matrix has failed.
+  static void solve_once(const char* call, const Exec& exec, Strided<const T, 3> matrices,
+                         Strided<Real, 2> values, const Strided<T, 3>* vectors,
+                         const Strided<Status, 1>* status, EigenOptions options);
+
+  void solve(const Exec& exec, Strided<const T, 3> matrices, Strided<Real, 2> values,
+             const Strided<T, 3>* vectors, Strided<Status, 1> status) const;
+  void tred1(const Exec& exec, Strided<const T, 3> matrices, Strided<Real, 2> diagonal,
+             Strided<Real, 2> off_diagonal, Strided<T, 3> reflectors,
+             Strided<Status, 1> status) const;
+  void tridiagonal_ql(const Exec& exec, Strided<const Real, 2> diagonal,
+                      Strided<const Real, 2> off_diagonal, Strided<Real, 2> values,
+                      const Strided<T, 3>* vectors, Strided<Status, 1> status) const;
+  void back_transform(const Exec& exec, Strided<const T, 3> reflectors,
+                      Strided<T, 3> vectors) const;
+
+  /// Allocates `statuses()`, all ok, for a caller that has none of its own to pass.
+  void hold_statuses(const Exec& exec);
+  const Buffer<Status, Exec>& statuses() const { return statuses_; }
+  /// Fences.
+  void throw_on_failure(const Exec& exec) const;
+
+  /// No known input reaches the usual limit, so a test of `not_converged` lowers it.
+  void set_sweep_limit(int sweeps) { sweep_limit_ = sweeps; }
+
+  std::size_t workspace_bytes() const { return workspace_.size() * sizeof(T); }
+  std::size_t bytes() const {
+    return workspace_bytes() + (each_size_.size() * sizeof(int)) +
+           (statuses_.size() * sizeof(Status));
+  }
+
+ private:
+  void set_extents(std::int64_t count, std::int64_t n);
+  void make_plan(const Exec& exec);
+  Batch<T> from_matrices(Task task, Strided<const T, 3> matrices) const;
+  static void add_spectrum(Batch<T>& batch, Strided<Real, 2> values, const Strided<T, 3>* vectors);
+  void launch(const char* label, const Exec& exec, Batch<T>& batch,
+              Strided<Status, 1> status) const;
+
+  const char* call_;
+  EigenOptions options_;
+  Sizes sizes_;
+  Plan plan_;
+  int sweep_limit_ = 0;
+  Buffer<int, Exec> each_size_;
+  Buffer<T, Exec> workspace_;
+  Buffer<Status, Exec> statuses_;
+};
 
 template <class Integer>
 struct WidenSizes {
@@ -29,138 +101,185 @@ struct WidenSizes {
 /// Fences.
 template <class Exec, class Integer>
 std::vector<std::int64_t> download_sizes(const Exec& exec, Strided<const Integer, 1> sizes) {
+  constexpr const char* label = "spikelet::eigen::copy_sizes";
+  const Region region(label);
   const auto wide = allocate<std::int64_t>(exec, "spikelet::eigen::given_sizes", sizes.extent[0]);
-  launch_range("spikelet::eigen::copy_sizes", exec, sizes.extent[0],
-               WidenSizes<Integer>{sizes, wide.data()});
+  launch_range(label, exec, sizes.extent[0], WidenSizes<Integer>{sizes, wide.data()});
   return download(exec, wide.data(), sizes.extent[0]);
 }
 
-template <class T, class Exec, class Classes = Tuning<Exec, T>>
-class Engine {
-  using Real = RealOf<T>;
-
- public:
-  Engine(const char* call, const Exec& exec, std::int64_t count, std::int64_t n) : call_(call) {
-    set_extents(count, n);
-    sizes_.largest = sizes_.extent;
-    reserve(exec);
-  }
-
-  Engine(const char* call, const Exec& exec, const std::vector<std::int64_t>& sizes, std::int64_t n)
-      : call_(call) {
-    set_extents(static_cast<std::int64_t>(sizes.size()), n);
-    for (std::size_t i = 0; i < sizes.size(); ++i) {
-      if (sizes[i] < 0 || sizes[i] > n) {
-        require_range(call, "sizes[" + std::to_string(i) + "]", sizes[i], 0, n);
-      }
-      sizes_.largest = std::max(sizes_.largest, static_cast<int>(sizes[i]));
-    }
-    each_size_ =
-        upload(exec, "spikelet::eigen::sizes", std::vector<int>(sizes.begin(), sizes.end()));
-    sizes_.each = each_size_.data();
-    reserve(exec);
-  }
-
-  std::size_t workspace_bytes() const { return workspace_.size() * sizeof(T); }
-
-  /// `vectors` may be null.
-  void solve(const Exec& exec, Strided<const T, 3> matrices, bool upper, Strided<Real, 2> values,
-             const Strided<T, 3>* vectors, Strided<Status, 1> status) const {
-    Batch<T> batch = from_matrices(Task::solve, matrices, upper);
-    add_spectrum(batch, values, vectors);
-    launch("spikelet::eigen::solve", exec, batch, status);
-  }
-
-  void tred1(const Exec& exec, Strided<const T, 3> matrices, bool upper, Strided<Real, 2> diagonal,
-             Strided<Real, 2> off_diagonal, Strided<T, 3> reflectors,
-             Strided<Status, 1> status) const {
-    Batch<T> batch = from_matrices(Task::tred1, matrices, upper);
-    batch.values_out = checked("diagonal", diagonal, sizes_.extent);
-    batch.off_diagonal_out = checked("off_diagonal", off_diagonal, std::max(sizes_.extent - 1, 0));
-    batch.matrices_out = checked("reflectors", reflectors, sizes_.extent);
-    launch("spikelet::eigen::tred1", exec, batch, status);
-  }
-
-  void tridiagonal_ql(const Exec& exec, Strided<const Real, 2> diagonal,
-                      Strided<const Real, 2> off_diagonal, Strided<Real, 2> values,
-                      const Strided<T, 3>* vectors, Strided<Status, 1> status) const {
-    Batch<T> batch{.task = Task::tridiagonal_ql};
-    batch.diagonal = checked("diagonal", diagonal, sizes_.extent);
-    batch.off_diagonal = checked("off_diagonal", off_diagonal, std::max(sizes_.extent - 1, 0));
-    add_spectrum(batch, values, vectors);
-    launch("spikelet::eigen::tridiagonal_ql", exec, batch, status);
-  }
-
-  void back_transform(const Exec& exec, Strided<const T, 3> reflectors,
-                      Strided<T, 3> vectors) const {
-    launch_range("spikelet::eigen::back_transform", exec, sizes_.count * vectors.extent[2],
-                 BackTransform<T>{sizes_, checked("reflectors", reflectors, sizes_.extent),
-                                  checked("vectors", vectors, vectors.extent[2])});
-  }
-
- private:
-  void set_extents(std::int64_t count, std::int64_t n) {
-    require_range(call_, "the batch count", count, 0, std::numeric_limits<std::int64_t>::max());
-    require_range(call_, "the matrix size", n, 0, max_size);
-    sizes_.count = count;
-    sizes_.extent = static_cast<int>(n);
-  }
-
-  void reserve(const Exec& exec) {
-    plan_ = Classes::template plan<T>(sizes_, exec.concurrency());
-    const std::int64_t size = plan_.workspace_size();
-    if (size > 0) workspace_ = allocate<T>(exec, "spikelet::eigen::workspace", size);
-  }
-
-  template <class Item, int Rank>
-  Strided<Item, Rank> checked(const char* argument, Strided<Item, Rank> view,
-                              std::int64_t last_extent) const {
-    require_extent(call_, argument, "batch members", view.extent[0], sizes_.count);
-    if constexpr (Rank == 3) require_extent(call_, argument, "rows", view.extent[1], sizes_.extent);
-    require_extent(call_, argument, Rank == 3 ? "columns" : "entries for each matrix",
-                   view.extent[Rank - 1], last_extent);
-    return view;
-  }
-
-  /// Loads run down the columns, so a row-major matrix is read as its transpose.
-  Batch<T> from_matrices(Task task, Strided<const T, 3> matrices, bool upper) const {
-    Batch<T> batch{.task = task};
-    batch.matrices = checked("matrices", matrices, sizes_.extent);
-    batch.conjugated = matrices.stride[2] < matrices.stride[1];
-    if (batch.conjugated) std::swap(batch.matrices.stride[1], batch.matrices.stride[2]);
-    batch.upper = upper != batch.conjugated;
-    return batch;
-  }
-
-  void add_spectrum(Batch<T>& batch, Strided<Real, 2> values, const Strided<T, 3>* vectors) const {
-    batch.values_out = checked("eigenvalues", values, sizes_.extent);
-    batch.vectors = vectors != nullptr;
-    if (batch.vectors) batch.matrices_out = checked("eigenvectors", *vectors, sizes_.extent);
-  }
-
-  void launch(const char* label, const Exec& exec, Batch<T>& batch,
-              Strided<Status, 1> status) const {
-    require_extent(call_, "status", "entries", status.extent[0], sizes_.count);
-    batch.sizes = sizes_;
-    batch.status = status;
-    batch.sweep_limit = sweeps_per_eigenvalue * sizes_.largest;
-    Classes::launch(label, exec, plan_, batch, workspace_.data());
-  }
-
-  const char* call_;
-  Sizes sizes_;
-  LaunchPlan plan_;
-  Buffer<int, Exec> each_size_;
-  Buffer<T, Exec> workspace_;
-};
-
-template <class T, class Exec>
-void solve_once(const char* call, const Exec& exec, Strided<const T, 3> matrices, bool upper,
-                Strided<RealOf<T>, 2> values, const Strided<T, 3>* vectors,
-                Strided<Status, 1> status) {
-  const Engine<T, Exec> engine(call, exec, matrices.extent[0], matrices.extent[1]);
-  engine.solve(exec, matrices, upper, values, vectors, status);
-  if (engine.workspace_bytes() > 0) exec.fence("spikelet::eigen::free_workspace");
+template <class T, class Exec, class Tuning>
+Driver<T, Exec, Tuning>::Driver(const char* call, const Exec& exec, std::int64_t count,
+                                std::int64_t n, EigenOptions options)
+    : call_(call), options_(options) {
+  set_extents(count, n);
+  sizes_.largest = sizes_.extent;
+  make_plan(exec);
 }
 
-}  // namespace spikelet::detail::eigen
+template <class T, class Exec, class Tuning>
+Driver<T, Exec, Tuning>::Driver(const char* call, const Exec& exec,
+                                const std::vector<std::int64_t>& sizes, std::int64_t n,
+                                EigenOptions options)
+    : call_(call), options_(options) {
+  set_extents(static_cast<std::int64_t>(sizes.size()), n);
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (sizes[i] < 0 || sizes[i] > n) {
+      require_range(call, "sizes[" + std::to_string(i) + "]", sizes[i], 0, n);
+    }
+    sizes_.largest = std::max(sizes_.largest, static_cast<int>(sizes[i]));
+  }
+  each_size_ = upload(exec, "spikelet::eigen::sizes", std::vector<int>(sizes.begin(), sizes.end()));
+  sizes_.each = each_size_.data();
+  make_plan(exec);
+}
+
+template <class T, class Exec, class Tuning>
+template <class Integer>
+Driver<T, Exec, Tuning>::Driver(const char* call, const Exec& exec, Strided<const Integer, 1> sizes,
+                                std::int64_t n, EigenOptions options)
+    : Driver(call, exec, download_sizes(exec, sizes), n, options) {}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::solve_once(const char* call, const Exec& exec,
+                                         Strided<const T, 3> matrices, Strided<Real, 2> values,
+                                         const Strided<T, 3>* vectors,
+                                         const Strided<Status, 1>* status, EigenOptions options) {
+  Driver driver(call, exec, matrices.extent[0], matrices.extent[1], options);
+  if (status == nullptr) {
+    driver.hold_statuses(exec);
+    driver.solve(exec, matrices, values, vectors, as_output<1>(driver.statuses_));
+    driver.throw_on_failure(exec);
+  } else {
+    driver.solve(exec, matrices, values, vectors, *status);
+    if (driver.workspace_bytes() > 0) exec.fence("spikelet::eigen::free_workspace");
+  }
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::solve(const Exec& exec, Strided<const T, 3> matrices,
+                                    Strided<Real, 2> values, const Strided<T, 3>* vectors,
+                                    Strided<Status, 1> status) const {
+  const ArgumentCheck check(call_, sizes_);
+  const Footprint input = check.matrices("matrices", matrices);
+  check.overlaps({input}, {check.values("eigenvalues", values), check.eigenvectors(vectors),
+                           check.statuses(status)});
+  Batch<T> batch = from_matrices(Task::solve, matrices);
+  add_spectrum(batch, values, vectors);
+  launch("spikelet::eigen::solve", exec, batch, status);
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::tred1(const Exec& exec, Strided<const T, 3> matrices,
+                                    Strided<Real, 2> diagonal, Strided<Real, 2> off_diagonal,
+                                    Strided<T, 3> reflectors, Strided<Status, 1> status) const {
+  const ArgumentCheck check(call_, sizes_);
+  const Footprint input = check.matrices("matrices", matrices);
+  check.overlaps({input},
+                 {check.values("diagonal", diagonal), check.values("off_diagonal", off_diagonal, 1),
+                  check.matrices("reflectors", reflectors), check.statuses(status)});
+  Batch<T> batch = from_matrices(Task::tred1, matrices);
+  batch.values_out = diagonal;
+  batch.off_diagonal_out = off_diagonal;
+  batch.matrices_out = reflectors;
+  launch("spikelet::eigen::tred1", exec, batch, status);
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::tridiagonal_ql(const Exec& exec, Strided<const Real, 2> diagonal,
+                                             Strided<const Real, 2> off_diagonal,
+                                             Strided<Real, 2> values, const Strided<T, 3>* vectors,
+                                             Strided<Status, 1> status) const {
+  const ArgumentCheck check(call_, sizes_);
+  const Footprint d = check.values("diagonal", diagonal);
+  const Footprint e = check.values("off_diagonal", off_diagonal, 1);
+  check.overlaps({d, e}, {check.values("eigenvalues", values), check.eigenvectors(vectors),
+                          check.statuses(status)});
+  Batch<T> batch{.task = Task::tridiagonal_ql};
+  batch.diagonal = diagonal;
+  batch.off_diagonal = off_diagonal;
+  add_spectrum(batch, values, vectors);
+  launch("spikelet::eigen::tridiagonal_ql", exec, batch, status);
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::back_transform(const Exec& exec, Strided<const T, 3> reflectors,
+                                             Strided<T, 3> vectors) const {
+  const ArgumentCheck check(call_, sizes_);
+  const Footprint input = check.reflectors(reflectors);
+  require_apart(call_, check.vectors("vectors", vectors), input);
+  constexpr const char* label = "spikelet::eigen::back_transform";
+  const Region region(label);
+  launch_range(label, exec, sizes_.count * vectors.extent[2],
+               BackTransform<T>{sizes_, reflectors, vectors});
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::hold_statuses(const Exec& exec) {
+  static_assert(Status{} == Status::ok);
+  statuses_ = Buffer<Status, Exec>(Kokkos::view_alloc(exec, std::string("spikelet::eigen::status")),
+                                   static_cast<std::size_t>(sizes_.count));
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::throw_on_failure(const Exec& exec) const {
+  throw_unless_ok(exec, as_input<1>(statuses_), call_, "matrix");
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::set_extents(std::int64_t count, std::int64_t n) {
+  require_range(call_, "the batch count", count, 0, std::numeric_limits<std::int64_t>::max());
+  require_range(call_, "the matrix size", n, 0, max_size);
+  sizes_.count = count;
+  sizes_.extent = static_cast<int>(n);
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::make_plan(const Exec& exec) {
+  using Classes = TableOf<Tuning, NativeTuning<Exec, T>>;
+  const Region region("spikelet::eigen::plan");
+  plan_ = Classes::template plan<T>(sizes_, exec.concurrency());
+  sweep_limit_ = sweeps_per_eigenvalue * sizes_.largest;
+  const std::int64_t size = plan_.workspace_size();
+  if (size > 0) workspace_ = allocate<T>(exec, "spikelet::eigen::workspace", size);
+}
+
+/// Loads run down the columns, so a row-major matrix is read as its transpose.
+template <class T, class Exec, class Tuning>
+Batch<T> Driver<T, Exec, Tuning>::from_matrices(Task task, Strided<const T, 3> matrices) const {
+  Batch<T> batch{.task = task};
+  batch.matrices = matrices;
+  batch.conjugated = matrices.stride[2] < matrices.stride[1];
+  if (batch.conjugated) std::swap(batch.matrices.stride[1], batch.matrices.stride[2]);
+  batch.upper = (options_.triangle == Triangle::upper) != batch.conjugated;
+  return batch;
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::add_spectrum(Batch<T>& batch, Strided<Real, 2> values,
+                                           const Strided<T, 3>* vectors) {
+  batch.values_out = values;
+  batch.vectors = vectors != nullptr;
+  if (batch.vectors) batch.matrices_out = *vectors;
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::launch(const char* label, const Exec& exec, Batch<T>& batch,
+                                     Strided<Status, 1> status) const {
+  using Classes = TableOf<Tuning, NativeTuning<Exec, T>>;
+  const Region region(label);
+  batch.sizes = sizes_;
+  batch.status = status;
+  batch.sweep_limit = sweep_limit_;
+  Classes::launch(label, exec, plan_, batch, workspace_.data());
+}
+
+}  // namespace eigen
+
+#define SPIKELET_EIGEN_INSTANCES(prefix, T, Exec)                                                 \
+  prefix template class eigen::Driver<T, Exec>;                                                   \
+  prefix template eigen::Driver<T, Exec>::Driver(const char*, const Exec&, Strided<const int, 1>, \
+                                                 std::int64_t, EigenOptions);
+SPIKELET_EACH_SCALAR_AND_SPACE(EIGEN)
+
+}  // namespace spikelet::detail

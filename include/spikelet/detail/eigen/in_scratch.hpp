@@ -116,13 +116,13 @@ struct InScratch {
   using Kernel = ScratchKernel<T, V, Shape, Blocks>;
 
   template <class T>
-  static LaunchPlan plan(const Sizes& sizes, int /*concurrency*/) {
+  static Plan plan(const Sizes& sizes, int /*concurrency*/) {
     return {.teams = divide_up(sizes.count, Kernel<T>::team_matrices),
             .scratch_bytes = typename Kernel<T>::Layout(sizes.largest).team_bytes()};
   }
 
   template <class T, class Exec>
-  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
+  static void launch(const char* label, const Exec& exec, const Plan& decided,
                      const Batch<T>& batch, T* /*workspace*/) {
     using Layout = typename Kernel<T>::Layout;
     static_assert(Layout(Largest).team_bytes() <= max_scratch_bytes<Exec>);

@@ -16,28 +16,27 @@ template <class T, class Row, class Shape, class Blocks, bool MaySpill>
 struct WorkspaceKernel {
   // A lone thread streams through its rows; many threads want each column contiguous.
   static constexpr bool in_panels = Shape::threads == 1;
-  using Matrix =
-      std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>,
-                         StridedMatrix<T, std::conditional_t<MaySpill, std::int64_t, int>>>;
+  using Matrix = std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>,
+                                    MatrixRef<T, std::conditional_t<MaySpill, std::int64_t, int>>>;
   using WorkType = Work<Matrix, Blocks>;
 
   Batch<T> batch;
   T* workspace;
-  LaunchPlan plan;
+  Plan plan;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     Scratch scratch = team.scratch();
-    const TeamWorkers<TeamType> crew{team, scratch.take<Span>()};
+    const TeamWorkers<TeamType> workers{team, scratch.take<Span>()};
     T* const own = workspace + (team.index() * plan.team_size());
     T* const vectors = MaySpill && plan.vector_size > 0 ? own : scratch.take<T>(0);
     for (std::int64_t index = team.index(); index < batch.sizes.count; index += plan.teams) {
       const int n = batch.sizes[index];
       const WorkType work(matrix_at(own + plan.vector_size, n), n, vectors);
-      const auto scaling = reduce_input(crew, work, batch, index);
-      if (batch.task != Task::tred1) ql(crew, work, batch.vectors, batch.sweep_limit);
-      write_output(crew, work, scaling, batch, index);
-      crew.barrier();
+      const auto scaling = reduce_input(workers, work, batch, index);
+      if (batch.task != Task::tred1) ql(workers, work, batch.vectors, batch.sweep_limit);
+      write_output(workers, work, scaling, batch, index);
+      workers.barrier();
     }
   }
 
@@ -67,11 +66,11 @@ struct InWorkspace {
   using Kernel = WorkspaceKernel<T, Row, Shape, Blocks, may_spill>;
 
   template <class T>
-  static LaunchPlan plan(const Sizes& sizes, int concurrency) {
+  static Plan plan(const Sizes& sizes, int concurrency) {
     using WorkType = typename Kernel<T>::WorkType;
     static_assert(may_spill || Kernel<T>::scratch_bytes(Largest) <= ScratchBytes);
     const int n = sizes.largest;
-    LaunchPlan decided{
+    Plan decided{
         .teams = std::min<std::int64_t>(sizes.count, divide_up(concurrency, ThreadsPerTeam)),
         .scratch_bytes = Kernel<T>::scratch_bytes(n),
         .matrix_size = std::int64_t{WorkType::padded(n)} * n};
@@ -84,7 +83,7 @@ struct InWorkspace {
   }
 
   template <class T, class Exec>
-  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
+  static void launch(const char* label, const Exec& exec, const Plan& decided,
                      const Batch<T>& batch, T* workspace) {
     launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
                         Kernel<T>{batch, workspace, decided});

@@ -1,10 +1,10 @@
-// What a crew does with one matrix of a batch, or with a pack of them, before and after QL.
+// What the workers do with one matrix of a batch, or with a pack of them, before and after QL.
 #pragma once
 
-#include <spikelet/detail/dense/symmetric_eigen/form_q.hpp>
-#include <spikelet/detail/dense/symmetric_eigen/load.hpp>
-#include <spikelet/detail/dense/symmetric_eigen/ql.hpp>
-#include <spikelet/detail/dense/symmetric_eigen/tred1.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/form_q.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/load.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/ql.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/tred1.hpp>
 #include <spikelet/detail/eigen/store.hpp>
 
 #include <cstdint>
@@ -13,8 +13,8 @@ namespace spikelet::detail::eigen {
 
 /// Brings the matrices from `first` on, one in each slot, to tridiagonal form. One that is smaller
 /// than `work.n` is padded with zeros, on which every step is exactly the identity.
-template <class Crew, class Work, class T>
-KOKKOS_FORCEINLINE_FUNCTION auto reduce_input(const Crew& crew, const Work& work,
+template <Workers W, class Work, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto reduce_input(const W& workers, const Work& work,
                                               const Batch<T>& batch, std::int64_t first) {
   using V = typename Work::V;
   using R = typename Work::R;
@@ -39,32 +39,32 @@ KOKKOS_FORCEINLINE_FUNCTION auto reduce_input(const Crew& crew, const Work& work
   const RowOrder row_order = batch.task == Task::tred1 ? RowOrder::kept : RowOrder::free;
   const Scaling<R> scaling =
       tridiagonal ? load_tridiagonal(
-                        crew, work, each_size, [&](int i) { return band(batch.diagonal, i, 0); },
+                        workers, work, each_size, [&](int i) { return band(batch.diagonal, i, 0); },
                         [&](int i) { return band(batch.off_diagonal, i, 1); })
-                  : load_matrix(crew, work, each_size, batch.upper, row_order, entry);
+                  : load_matrix(workers, work, each_size, batch.upper, row_order, entry);
 
   if (!tridiagonal) {
-    tred1(crew, work);
+    tred1(workers, work);
     if (batch.vectors) {
-      form_q(crew, work);
-      restore_row_order(crew, work, scaling);
+      form_q(workers, work);
+      restore_row_order(workers, work, scaling);
     }
   } else if (batch.vectors) {
-    load_identity(crew, work);
+    load_identity(workers, work);
   }
   return scaling;
 }
 
-template <class Crew, class Work, class R, class T>
-KOKKOS_FORCEINLINE_FUNCTION void write_output(const Crew& crew, const Work& work,
+template <Workers W, class Work, class R, class T>
+KOKKOS_FORCEINLINE_FUNCTION void write_output(const W& workers, const Work& work,
                                               const Scaling<R>& scaling, const Batch<T>& batch,
                                               std::int64_t first) {
-  const Outcome<R> outcome = scaling.undo(crew, work);
+  const Outcome<R> outcome = scaling.undo(workers, work);
   if (batch.task != Task::tred1) {
-    find_order(crew, work, make_pack<R>([&](int slot) { return batch.sizes[first + slot]; }));
+    find_order(workers, work, make_pack<R>([&](int slot) { return batch.sizes[first + slot]; }));
   }
   for (int slot = 0; slot < pack_size<R> && first + slot < batch.sizes.count; ++slot) {
-    store_results(crew, work, outcome.status(slot), batch, first + slot, slot);
+    store_results(workers, work, outcome.status(slot), batch, first + slot, slot);
   }
 }
 

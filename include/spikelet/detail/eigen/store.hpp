@@ -1,15 +1,15 @@
 // Writes one matrix's results out: NaN where it has failed, and nothing outside its own size.
 #pragma once
 
-#include <spikelet/detail/dense/symmetric_eigen/sort.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/sort.hpp>
 #include <spikelet/detail/eigen/batch.hpp>
 
 #include <cstdint>
 
 namespace spikelet::detail::eigen {
 
-template <class Crew, class Work, class T>
-KOKKOS_FORCEINLINE_FUNCTION void store_results(const Crew& crew, const Work& work, Status status,
+template <Workers W, class Work, class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_results(const W& workers, const Work& work, Status status,
                                                const Batch<T>& batch, std::int64_t index,
                                                int slot) {
   using Real = RealOf<T>;
@@ -22,8 +22,8 @@ KOKKOS_FORCEINLINE_FUNCTION void store_results(const Crew& crew, const Work& wor
     return ok ? element(x, slot) + Real(0) : failed_value<Real>();
   };
 
-  crew.single([&] { batch.status(index) = status; });
-  crew.for_each(n, [&](int k) {
+  workers.single([&] { batch.status(index) = status; });
+  workers.for_each(n, [&](int k) {
     batch.values_out(index, k) = result(work.d[source(k)]);
     if (reduced && k < n - 1) batch.off_diagonal_out(index, k) = result(work.e[k]);
   });
@@ -33,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_results(const Crew& crew, const Work& wor
   const auto& out = batch.matrices_out;
   const bool by_rows = out.stride[1] <= out.stride[2];
   const std::int64_t step = by_rows ? out.stride[2] : out.stride[1];
-  crew.for_each(n, [&](int own) {
+  workers.for_each(n, [&](int own) {
     T* const line = by_rows ? &out(index, own, 0) : &out(index, 0, own);
     const auto entry = [&](int other) {
       const int row = by_rows ? own : other;

@@ -4,35 +4,12 @@
 #include <spikelet/detail/eigen/complex_pack.hpp>
 #include <spikelet/detail/eigen/in_scratch.hpp>
 #include <spikelet/detail/eigen/in_workspace.hpp>
+#include <spikelet/detail/eigen/size_classes.hpp>
 
 #include <algorithm>
 #include <type_traits>
 
 namespace spikelet::detail::eigen {
-
-template <class... Classes>
-struct SizeClasses {
-  /// Calls `body` with the first class that takes size `n`.
-  template <class Body>
-  static void choose(int n, const Body& body) {
-    static_cast<void>(((n <= Classes::largest && (body(Classes{}), true)) || ...));
-  }
-
-  template <class T>
-  static LaunchPlan plan(const Sizes& sizes, int concurrency) {
-    LaunchPlan decided;
-    choose(sizes.largest,
-           [&]<class Class>(Class) { decided = Class::template plan<T>(sizes, concurrency); });
-    return decided;
-  }
-
-  template <class T, class Exec>
-  static void launch(const char* label, const Exec& exec, const LaunchPlan& decided,
-                     const Batch<T>& batch, T* workspace) {
-    choose(batch.sizes.largest,
-           [&]<class Class>(Class) { Class::launch(label, exec, decided, batch, workspace); });
-  }
-};
 
 /// Complex double takes twice the memory and registers, so half as many threads share them.
 template <class T>
@@ -72,6 +49,7 @@ using HostTuning = SizeClasses<
     InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
 
 template <class Exec, class T>
-using Tuning = std::conditional_t<is_device<Exec>, DeviceTuning<Exec, T>, HostTuning<Exec, T>>;
+using NativeTuning =
+    std::conditional_t<is_device<Exec>, DeviceTuning<Exec, T>, HostTuning<Exec, T>>;
 
 }  // namespace spikelet::detail::eigen

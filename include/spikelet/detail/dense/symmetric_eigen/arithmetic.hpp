@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/common/special_values.hpp>
 #include <spikelet/detail/lanes/arch/fused.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
@@ -33,15 +34,13 @@ KOKKOS_FORCEINLINE_FUNCTION int index_at(const R* indices, int i, int slot) {
   return static_cast<int>(element(indices[i], slot));
 }
 
-/// NaN, hidden from a compiler that may assume that there is none.
+/// NaN in every part and slot.
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V failed_value() {
   if constexpr (is_complex<V>) {
     return V(failed_value<RealOf<V>>(), failed_value<RealOf<V>>());
   } else {
-    using Float = FloatOf<V>;
-    constexpr auto quiet_nan = exponent_field<Float> | (exponent_field<Float> >> 1U);
-    return constant<V>(Kokkos::bit_cast<Float>(opaque_bits(quiet_nan)));
+    return constant<V>(make_nan<FloatOf<V>>());
   }
 }
 

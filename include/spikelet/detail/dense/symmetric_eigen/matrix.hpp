@@ -1,7 +1,8 @@
-// The matrix that the steps work in. A thread walks along a `Row`, which is one row, or as many
-// neighbouring rows as fill a pack.
+// The matrix that the steps work in: a `PanelMatrix` or a `MatrixRef`. A thread moves along a
+// `Row`, which is one row, or as many neighbouring rows as fill a pack.
 #pragma once
 
+#include <spikelet/detail/common/matrix_ref.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/arithmetic.hpp>
 
 #include <cstddef>
@@ -10,12 +11,10 @@
 
 namespace spikelet::detail::eigen {
 
-/// Column-major panels of `Height` rows, one after another: a walk along a row has a constant step.
+/// Column-major panels of `Height` rows, one after another: a row has a constant stride.
 template <class V, int Height, class RowType = V>
 struct PanelMatrix {
-  using Value = V;
-  using Row = RowType;
-  static constexpr int step = Height;
+  static constexpr int column_stride = Height;
 
   V* data;
   int columns;
@@ -29,23 +28,26 @@ struct PanelMatrix {
   }
 };
 
-template <class V, class Offset = std::int64_t>
-struct StridedMatrix {
-  using Value = V;
+template <class Matrix>
+struct MatrixTraits;
+template <class V, int Height, class RowType>
+struct MatrixTraits<PanelMatrix<V, Height, RowType>> {
+  using Entry = V;
+  using Row = RowType;
+};
+template <class V, class Stride>
+struct MatrixTraits<MatrixRef<V, Stride>> {
+  using Entry = V;
   using Row = V;
-
-  V* data;
-  Offset row_step;
-  Offset step;
-
-  KOKKOS_FORCEINLINE_FUNCTION V& operator()(int row, int column) const {
-    return data[(row * row_step) + (column * step)];
-  }
 };
 
 template <class Matrix>
-inline constexpr int rows_at_once =
-    pack_size<typename Matrix::Row> / pack_size<typename Matrix::Value>;
+using EntryOf = typename MatrixTraits<Matrix>::Entry;
+template <class Matrix>
+using RowOf = typename MatrixTraits<Matrix>::Row;
+
+template <class Matrix>
+inline constexpr int rows_at_once = pack_size<RowOf<Matrix>> / pack_size<EntryOf<Matrix>>;
 
 template <class Row, class V>
 KOKKOS_FORCEINLINE_FUNCTION Row load_rows(const V* address) {
@@ -70,27 +72,27 @@ KOKKOS_FORCEINLINE_FUNCTION void store_rows(V* address, const Row& value) {
 }
 
 template <class Matrix>
-struct RowWalk {
-  using Row = typename Matrix::Row;
+struct RowCursor {
+  using Row = RowOf<Matrix>;
 
   Matrix matrix;
-  typename Matrix::Value* start;
+  EntryOf<Matrix>* start;
 
   KOKKOS_FORCEINLINE_FUNCTION Row load(int column) const {
-    return load_rows<Row>(start + (column * matrix.step));
+    return load_rows<Row>(start + (column * matrix.column_stride));
   }
   KOKKOS_FORCEINLINE_FUNCTION void store(int column, const Row& value) const {
-    store_rows(start + (column * matrix.step), value);
+    store_rows(start + (column * matrix.column_stride), value);
   }
 };
 
-/// Runs `body(row, walk)` over the first `count` rows; the last `Row` may reach past them.
-template <class Crew, class Matrix, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void spread_rows(const Crew& crew, const Matrix& a, int count,
-                                             const Body& body) {
-  crew.for_each(divide_up(count, rows_at_once<Matrix>), [&](int index) {
+/// Runs `body(row, cursor)` over the first `count` rows; the last `Row` may reach past them.
+template <Workers W, class Matrix, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const W& workers, const Matrix& a, int count,
+                                              const Body& body) {
+  workers.for_each(divide_up(count, rows_at_once<Matrix>), [&](int index) {
     const int row = index * rows_at_once<Matrix>;
-    body(row, RowWalk<Matrix>{a, &a(row, 0)});
+    body(row, RowCursor<Matrix>{a, &a(row, 0)});
   });
 }
 

@@ -1,4 +1,4 @@
-// The vectors that a crew keeps beside its matrix.
+// The vectors that the workers keep beside their matrix.
 #pragma once
 
 #include <spikelet/detail/dense/symmetric_eigen/matrix.hpp>
@@ -26,7 +26,7 @@ template <class MatrixType, class BlockingType>
 struct Work {
   using Matrix = MatrixType;
   using Blocks = BlockingType;
-  using V = typename Matrix::Value;
+  using V = EntryOf<Matrix>;
   using R = RealOf<V>;
 
   Matrix a;

@@ -36,13 +36,13 @@ class Rotations {
 
   /// All sweeps in one pass along a row. Each follows one column behind the sweep before it, and
   /// takes its input from that sweep's register.
-  template <int Ahead, class Walk>
-  KOKKOS_FORCEINLINE_FUNCTION void apply(const Walk& walk, Span span) const {
-    using Row = typename Walk::Row;
+  template <int Ahead, class Cursor>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Cursor& cursor, Span span) const {
+    using Row = typename Cursor::Row;
     Row held[Sweeps];
     SPIKELET_UNROLL
     for (Row& value : held) value = constant<Row>(0);
-    held[0] = walk.load(span.last);
+    held[0] = cursor.load(span.last);
 
     const auto pass_on = [&](int column, int first_sweep, Row x) {
       SPIKELET_UNROLL
@@ -54,10 +54,10 @@ class Rotations {
         held[sweep] = add_product(Row(x * cosine), RealOf<Row>(-sine), held[sweep]);
         x = finished;
       }
-      if (Sweeps == 1 || column + Sweeps <= span.last) walk.store(column + Sweeps, x);
+      if (Sweeps == 1 || column + Sweeps <= span.last) cursor.store(column + Sweeps, x);
     };
     stream<Ahead>(
-        span.last - span.first, [&](int i) { return walk.load(span.last - 1 - i); },
+        span.last - span.first, [&](int i) { return cursor.load(span.last - 1 - i); },
         [&](int i, const Row& x) { pass_on(span.last - 1 - i, 0, x); });
     SPIKELET_UNROLL
     for (int sweep = 0; sweep < Sweeps; ++sweep) {

@@ -42,8 +42,8 @@ class Scaling {
   Scaling() = default;
 
   /// From each row's largest `entry_size` and its `link_size`.
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION Scaling(const Crew& crew, const R* row_sizes, const R* links, int n) {
+  template <Workers W>
+  KOKKOS_FORCEINLINE_FUNCTION Scaling(const W& workers, const R* row_sizes, const R* links, int n) {
     R largest = constant<R>(0);
     R weakest = constant<R>(largest_finite<Float>);
     for (int i = 0; i < n; ++i) {
@@ -58,7 +58,7 @@ class Scaling {
     factor_ = power(-1);
     inverse_ = power(1);
     finite_ = constant<R>(0) <= weakest;
-    by_block_ = any_in_step(crew, any_of(finite_ && weakest <= largest * negligible_ratio<R>()));
+    by_block_ = any_in_step(workers, any_of(finite_ && weakest <= largest * negligible_ratio<R>()));
   }
 
   /// Whether a matrix may have several blocks. The work's `RowOrigin`s must then be filled in.
@@ -75,17 +75,17 @@ class Scaling {
   }
 
   /// Brings d and e back to the input's scale, at which they may overflow.
-  template <class Crew, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION Outcome<R> undo(const Crew& crew, const Work& work) const {
+  template <Workers W, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION Outcome<R> undo(const W& workers, const Work& work) const {
     Outcome<R> outcome{MaskOf<R>(true), finite_};
     if (work.n > 0) outcome.converged = is_finite(work.d[0]);
-    crew.barrier();
-    crew.for_each(work.n, [&](int row) {
+    workers.barrier();
+    workers.for_each(work.n, [&](int row) {
       const R inverse = by_block_ ? block_power(work, row, 1) : inverse_;
       work.d[row] *= inverse;
       work.e[row] *= inverse;
     });
-    crew.barrier();
+    workers.barrier();
     for (int row = 0; row < work.n; ++row) {
       outcome.finite = is_finite(work.d[row]) && is_finite(work.e[row]) && outcome.finite;
     }

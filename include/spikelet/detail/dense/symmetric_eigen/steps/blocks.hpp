@@ -1,10 +1,10 @@
 // Finds the blocks of a matrix: sets of rows that no entry joins to the others, or only entries
 // that are negligible beside a diagonal entry of their row or column. A block's label is its first
-// row. All slots of a pack, and all crews in lockstep, take these steps together.
+// row. All slots of a pack, and all groups in lockstep, take these steps together.
 #pragma once
 
-#include <spikelet/detail/dense/symmetric_eigen/scaling.hpp>
-#include <spikelet/detail/dense/symmetric_eigen/sort.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/scaling.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/sort.hpp>
 
 #include <cstdint>
 
@@ -15,19 +15,19 @@ namespace spikelet::detail::eigen {
 enum class RowOrder : std::uint8_t { free, kept };
 
 /// Each row takes the least label among its neighbours, until none changes. Overwrites d and e.
-template <class Crew, class Work, class R>
-KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const Crew& crew, const Work& work, const R& ratio,
+template <Workers W, class Work, class R>
+KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const W& workers, const Work& work, const R& ratio,
                                               R* labels) {
   const int n = work.n;
   R* const negligible = work.d;
   R* const least = work.e;
-  crew.for_each(n, [&](int row) {
+  workers.for_each(n, [&](int row) {
     labels[row] = index_value<R>(row);
     negligible[row] = entry_size(work.a(row, row)) * ratio;
   });
   while (true) {
-    crew.barrier();
-    crew.for_each(n, [&](int row) {
+    workers.barrier();
+    workers.for_each(n, [&](int row) {
       R label = labels[row];
       for (int j = 0; j < n; ++j) {
         const auto joined = entry_size(work.a(row, j)) > larger(negligible[row], negligible[j]);
@@ -35,13 +35,13 @@ KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const Crew& crew, const Work& work
       }
       least[row] = label;
     });
-    crew.barrier();
+    workers.barrier();
     MaskOf<R> changed(false);
     for (int row = 0; row < n; ++row) changed = changed || least[row] < labels[row];
-    crew.barrier();
-    if (!any_in_step(crew, any_of(changed))) return;
+    workers.barrier();
+    if (!any_in_step(workers, any_of(changed))) return;
     // Taking the label's own label crosses a whole chain of rows in one round.
-    crew.single([&] {
+    workers.single([&] {
       for (int row = 0; row < n; ++row) {
         labels[row] = least[row];
         labels[row] = make_pack<R>(
@@ -52,15 +52,15 @@ KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const Crew& crew, const Work& work
 }
 
 /// Gives blocks that interleave one label.
-template <class Crew, class R>
-KOKKOS_FORCEINLINE_FUNCTION void join_interleaved(const Crew& crew, R* labels, int n) {
-  crew.single([&] {
+template <Workers W, class R>
+KOKKOS_FORCEINLINE_FUNCTION void join_interleaved(const W& workers, R* labels, int n) {
+  workers.single([&] {
     for (int row = n - 2; row >= 0; --row) labels[row] = smaller(labels[row], labels[row + 1]);
     for (int row = 1; row < n; ++row) {
       labels[row] = select(labels[row] < index_value<R>(row), labels[row - 1], labels[row]);
     }
   });
-  crew.barrier();
+  workers.barrier();
 }
 
 template <class Float>
@@ -81,14 +81,14 @@ KOKKOS_FORCEINLINE_FUNCTION R block_size(const R* labels, const R* row_sizes, in
 enum class Swaps : std::uint8_t { columns, rows, rows_back };
 
 /// Makes the swaps that the `RowOrigin`s record.
-template <Swaps Which, class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void swap_partners(const Crew& crew, const Work& work) {
+template <Swaps Which, Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void swap_partners(const W& workers, const Work& work) {
   const int n = work.n;
   for (int slot = 0; slot < pack_size<typename Work::V>; ++slot) {
     const auto partner_of = [&](int k) { return static_cast<int>(work.origin(k, slot).partner); };
     bool moved = false;
     for (int k = 0; k < n; ++k) moved |= partner_of(k) != k;
-    crew.for_each(moved ? n : 0, [&](int line) {
+    workers.for_each(moved ? n : 0, [&](int line) {
       const auto entry = [&](int k) ->
           typename Work::V& { return Which == Swaps::columns ? work.a(line, k) : work.a(k, line); };
       for (int step = 0; step < n; ++step) {
@@ -99,26 +99,26 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_partners(const Crew& crew, const Work& wor
       }
     });
   }
-  crew.barrier();
+  workers.barrier();
 }
 
 /// Makes the working matrix block diagonal, and fills in its `RowOrigin`s. Overwrites d and e.
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void separate_blocks(const Crew& crew, const Work& work,
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void separate_blocks(const W& workers, const Work& work,
                                                  RowOrder row_order) {
   using V = typename Work::V;
   using R = typename Work::R;
   const int n = work.n;
   R* const labels = reinterpret_cast<R*>(work.spare);
   R* const order = labels + n;
-  crew.barrier();
-  label_blocks(crew, work, row_order == RowOrder::free ? negligible_ratio<R>() : constant<R>(0),
+  workers.barrier();
+  label_blocks(workers, work, row_order == RowOrder::free ? negligible_ratio<R>() : constant<R>(0),
                labels);
-  if (row_order == RowOrder::kept) join_interleaved(crew, labels, n);
+  if (row_order == RowOrder::kept) join_interleaved(workers, labels, n);
 
   R* const row_sizes = work.e;
   R* const block_sizes = work.d;
-  crew.for_each(n, [&](int row) {
+  workers.for_each(n, [&](int row) {
     R largest = constant<R>(0);
     for (int j = 0; j < n; ++j) {
       const V x = select(labels[j] == labels[row], work.a(row, j), constant<V>(0));
@@ -127,29 +127,29 @@ KOKKOS_FORCEINLINE_FUNCTION void separate_blocks(const Crew& crew, const Work& w
     }
     row_sizes[row] = largest;
   });
-  crew.barrier();
-  crew.for_each(n, [&](int row) { block_sizes[row] = block_size(labels, row_sizes, n, row); });
-  order_by(crew, labels, n, order);
-  crew.for_each(n, [&](int k) {
+  workers.barrier();
+  workers.for_each(n, [&](int row) { block_sizes[row] = block_size(labels, row_sizes, n, row); });
+  order_by(workers, labels, n, order);
+  workers.for_each(n, [&](int k) {
     for (int slot = 0; slot < pack_size<R>; ++slot) {
       work.origin(k, slot) = row_origin(swap_partner(order, k, slot),
                                         element(block_sizes[index_at(order, k, slot)], slot));
     }
   });
-  crew.barrier();
-  swap_partners<Swaps::columns>(crew, work);
-  swap_partners<Swaps::rows>(crew, work);
+  workers.barrier();
+  swap_partners<Swaps::columns>(workers, work);
+  swap_partners<Swaps::rows>(workers, work);
 }
 
 /// The same for (d, e), whose blocks are in order already.
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void separate_tridiagonal_blocks(const Crew& crew, const Work& work) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void separate_tridiagonal_blocks(const W& workers, const Work& work) {
   using R = typename Work::R;
   const int n = work.n;
   R* const labels = reinterpret_cast<R*>(work.spare);
   R* const row_sizes = labels + n;
-  crew.barrier();
-  crew.single([&] {
+  workers.barrier();
+  workers.single([&] {
     R label = constant<R>(0);
     for (int row = 0; row < n; ++row) {
       const R diagonal = entry_size(work.d[row]);
@@ -161,21 +161,21 @@ KOKKOS_FORCEINLINE_FUNCTION void separate_tridiagonal_blocks(const Crew& crew, c
       label = select(joined, label, index_value<R>(row + 1));
     }
   });
-  crew.barrier();
-  crew.for_each(n, [&](int row) {
+  workers.barrier();
+  workers.for_each(n, [&](int row) {
     const R size = block_size(labels, row_sizes, n, row);
     for (int slot = 0; slot < pack_size<R>; ++slot) {
       work.origin(row, slot) = row_origin(row, element(size, slot));
     }
   });
-  crew.barrier();
+  workers.barrier();
 }
 
 /// Puts the rows of Q back in the input's order.
-template <class Crew, class Work, class R>
-KOKKOS_FORCEINLINE_FUNCTION void restore_row_order(const Crew& crew, const Work& work,
+template <Workers W, class Work, class R>
+KOKKOS_FORCEINLINE_FUNCTION void restore_row_order(const W& workers, const Work& work,
                                                    const Scaling<R>& scaling) {
-  if (scaling.by_block()) swap_partners<Swaps::rows_back>(crew, work);
+  if (scaling.by_block()) swap_partners<Swaps::rows_back>(workers, work);
 }
 
 }  // namespace spikelet::detail::eigen

@@ -49,70 +49,70 @@ KOKKOS_FORCEINLINE_FUNCTION Row updated(const Row& entry, const Row& u_row, cons
 /// Leaves d and e, reflector i above the diagonal of column i, and its tau on the diagonal.
 /// Both triangles are kept, so that a thread needs no sum but its own row's. Each step's rank-2
 /// update waits for the next step's product, which makes one pass over the matrix a step.
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void tred1(const Crew& crew, const Work& work) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void tred1(const W& workers, const Work& work) {
   using V = typename Work::V;
   using R = typename Work::R;
-  using Row = typename Work::Matrix::Row;
+  using Row = RowOf<typename Work::Matrix>;
   const int length = Work::padded(work.n);
   V* u = work.spare;  // with p, the update that waits
   V* v = u + length;
   V* const p = v + length;
   V* const y = p + length;  // the column to reflect, and then A v
-  crew.for_each(4 * length, [&](int i) { work.spare[i] = constant<V>(0); });
-  crew.barrier();
+  workers.for_each(4 * length, [&](int i) { work.spare[i] = constant<V>(0); });
+  workers.barrier();
 
   for (int i = work.n - 1; i >= 0; --i) {
-    crew.for_each(i + 1,
-                  [&](int row) { y[row] = updated(work.a(row, i), u[row], p[row], u[i], p[i]); });
-    crew.barrier();
+    workers.for_each(
+        i + 1, [&](int row) { y[row] = updated(work.a(row, i), u[row], p[row], u[i], p[i]); });
+    workers.barrier();
     if (i == 0) break;
 
     const Reflector<V> reflector(y, i);
-    crew.for_each(i, [&](int row) {
+    workers.for_each(i, [&](int row) {
       v[row] = row == i - 1 ? constant<V>(1) : y[row] * reflector.scale;
       work.a(row, i) = v[row];
     });
-    crew.single([&] {
+    workers.single([&] {
       work.d[i] = real_part(y[i]);
       work.e[i - 1] = reflector.beta;
       work.a(i, i) = reflector.tau;
     });
-    crew.barrier();
+    workers.barrier();
 
-    spread_rows(crew, work.a, i, [&](int row, const auto& walk) {
+    for_each_row(workers, work.a, i, [&](int row, const auto& cursor) {
       const Row u_row = load_rows<Row>(u + row);
       const Row p_row = load_rows<Row>(p + row);
       Row sum = constant<Row>(0);
       stream<Work::Blocks::ahead>(
-          i, [&](int j) { return updated(walk.load(j), u_row, p_row, u[j], p[j]); },
+          i, [&](int j) { return updated(cursor.load(j), u_row, p_row, u[j], p[j]); },
           [&](int j, const Row& entry) {
             sum = add_product(sum, entry, Row(v[j]));
-            walk.store(j, entry);
+            cursor.store(j, entry);
           });
       store_rows(y + row, sum);
     });
-    crew.barrier();
+    workers.barrier();
 
     R curvature = constant<R>(0);
     for (int j = 0; j < i; ++j) curvature = add_real_dot(curvature, v[j], y[j]);
     const R correction =
         add_real_dot(constant<R>(0), reflector.tau, reflector.tau) * curvature * constant<R>(-0.5);
-    crew.for_each(
+    workers.for_each(
         i, [&](int row) { p[row] = add_product(V(reflector.tau * y[row]), correction, v[row]); });
-    crew.barrier();
+    workers.barrier();
     V* const unused = u;
     u = v;
     v = unused;
   }
 
-  crew.single([&] {
+  workers.single([&] {
     if (work.n == 0) return;
     work.d[0] = real_part(y[0]);
     work.e[work.n - 1] = constant<R>(0);
     work.a(0, 0) = constant<V>(0);
   });
-  crew.barrier();
+  workers.barrier();
 }
 
 }  // namespace spikelet::detail::eigen

@@ -1,8 +1,8 @@
 // Implicit QL with Wilkinson's shift.
 #pragma once
 
-#include <spikelet/detail/dense/symmetric_eigen/rotations.hpp>
-#include <spikelet/detail/dense/symmetric_eigen/scaling.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/rotations.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/scaling.hpp>
 
 namespace spikelet::detail::eigen {
 
@@ -172,24 +172,24 @@ KOKKOS_FORCEINLINE_FUNCTION auto rotations_of(const Work& work) {
   return Rotations<R, Work::Blocks::sweeps>(reinterpret_cast<R*>(work.spare));
 }
 
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void rotate_columns(const Crew& crew, const Work& work, Span span) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void rotate_columns(const W& workers, const Work& work, Span span) {
   if (span.first >= span.last) return;
-  spread_rows(crew, work.a, work.n, [&](int, const auto& walk) {
-    rotations_of(work).template apply<Work::Blocks::ahead>(walk, span);
+  for_each_row(workers, work.a, work.n, [&](int, const auto& cursor) {
+    rotations_of(work).template apply<Work::Blocks::ahead>(cursor, span);
   });
 }
 
 /// Leaves the eigenvalues in d, unsorted, and with `vectors` rotates the matrix's columns along.
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void ql(const Crew& crew, const Work& work, bool vectors,
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void ql(const W& workers, const Work& work, bool vectors,
                                     int sweep_limit) {
   QlChain<typename Work::R> chain(work.d, work.e, work.n, sweep_limit);
   Span span{};
   do {
-    crew.barrier();
-    span = crew.single_broadcast([&] { return chain.advance(rotations_of(work), vectors); });
-    rotate_columns(crew, work, span);
+    workers.barrier();
+    span = workers.single_broadcast([&] { return chain.advance(rotations_of(work), vectors); });
+    rotate_columns(workers, work, span);
   } while (span.first < span.last);
 }
 

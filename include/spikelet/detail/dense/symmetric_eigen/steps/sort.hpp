@@ -7,9 +7,9 @@ namespace spikelet::detail::eigen {
 
 /// Lists the keys' indices in ascending order, and equal keys as they stand. It counts, which has
 /// no serial part.
-template <class Crew, class R>
-KOKKOS_FORCEINLINE_FUNCTION void order_by(const Crew& crew, const R* keys, int n, R* order) {
-  crew.for_each(n, [&](int i) {
+template <Workers W, class R>
+KOKKOS_FORCEINLINE_FUNCTION void order_by(const W& workers, const R* keys, int n, R* order) {
+  workers.for_each(n, [&](int i) {
     const R key = keys[i];
     R rank = constant<R>(0);
     for (int j = 0; j < n; ++j) {
@@ -20,7 +20,7 @@ KOKKOS_FORCEINLINE_FUNCTION void order_by(const Crew& crew, const R* keys, int n
       set_element(order[static_cast<int>(element(rank, slot))], slot, static_cast<FloatOf<R>>(i));
     }
   });
-  crew.barrier();
+  workers.barrier();
 }
 
 /// Swapping k with this, for k = 0, 1, ..., gives the order. By the time of swap k, the swaps
@@ -34,16 +34,16 @@ KOKKOS_FORCEINLINE_FUNCTION int swap_partner(const R* order, int k, int slot) {
 
 /// Keeps the order of the eigenvalues in e. A slot's eigenvalues are the first `sizes[slot]`; its
 /// padding comes last, and so does what is not finite.
-template <class Crew, class Work, class R>
-KOKKOS_FORCEINLINE_FUNCTION void find_order(const Crew& crew, const Work& work, const R& sizes) {
+template <Workers W, class Work, class R>
+KOKKOS_FORCEINLINE_FUNCTION void find_order(const W& workers, const Work& work, const R& sizes) {
   R* const keys = reinterpret_cast<R*>(work.spare);
-  crew.for_each(work.n, [&](int i) {
+  workers.for_each(work.n, [&](int i) {
     const R value = work.d[i];
     keys[i] = select(index_value<R>(i) < sizes && is_finite(value), value,
                      constant<R>(largest_finite<FloatOf<R>>));
   });
-  crew.barrier();
-  order_by(crew, keys, work.n, work.e);
+  workers.barrier();
+  order_by(workers, keys, work.n, work.e);
 }
 
 /// Where the eigenvalue of this rank is, after `find_order`.
@@ -53,13 +53,14 @@ KOKKOS_FORCEINLINE_FUNCTION int ranked(const Work& work, int rank, int slot) {
 }
 
 /// Puts the matrix's columns in the order found, in their own place.
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void sort_columns(const Crew& crew, const Work& work) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void sort_columns(const W& workers, const Work& work) {
   using R = typename Work::R;
   R* const partners = reinterpret_cast<R*>(work.spare);
-  crew.for_each(work.n, [&](int k) { partners[k] = index_value<R>(swap_partner(work.e, k, 0)); });
-  crew.barrier();
-  crew.for_each(work.n, [&](int row) {
+  workers.for_each(work.n,
+                   [&](int k) { partners[k] = index_value<R>(swap_partner(work.e, k, 0)); });
+  workers.barrier();
+  workers.for_each(work.n, [&](int row) {
     for (int k = 0; k < work.n; ++k) {
       Kokkos::kokkos_swap(work.a(row, k), work.a(row, index_at(partners, k, 0)));
     }

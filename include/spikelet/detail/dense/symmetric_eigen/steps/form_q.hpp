@@ -17,10 +17,10 @@ struct ReflectorBlock {
 };
 
 /// Moves reflectors `first` to `last` into the block, and leaves columns of the identity.
-template <class Crew, class Work, class V, int Count>
-KOKKOS_FORCEINLINE_FUNCTION void take_reflectors(const Crew& crew, const Work& work, int first,
+template <Workers W, class Work, class V, int Count>
+KOKKOS_FORCEINLINE_FUNCTION void take_reflectors(const W& workers, const Work& work, int first,
                                                  int last, ReflectorBlock<V, Count> block) {
-  crew.for_each(last + 1, [&](int row) {
+  workers.for_each(last + 1, [&](int row) {
     V taken[Count];
     SPIKELET_UNROLL
     for (int k = 0; k < Count; ++k) {
@@ -34,9 +34,9 @@ KOKKOS_FORCEINLINE_FUNCTION void take_reflectors(const Crew& crew, const Work& w
       if (row <= column && column <= last) work.a(row, column) = constant<V>(row == column ? 1 : 0);
     }
   });
-  crew.barrier();
+  workers.barrier();
   if constexpr (Count > 1) {
-    crew.for_each(Count * Count, [&](int pair) {
+    workers.for_each(Count * Count, [&](int pair) {
       const int l = pair / Count;
       const int k = pair % Count;
       if (l >= k) return;
@@ -46,15 +46,15 @@ KOKKOS_FORCEINLINE_FUNCTION void take_reflectors(const Crew& crew, const Work& w
       }
       block.product(l, k) = sum;
     });
-    crew.barrier();
+    workers.barrier();
   }
 }
 
-template <int Ahead, class Walk, class V, int Count>
-KOKKOS_FORCEINLINE_FUNCTION void reflect_row(const Walk& walk, int length,
+template <int Ahead, class Cursor, class V, int Count>
+KOKKOS_FORCEINLINE_FUNCTION void reflect_row(const Cursor& cursor, int length,
                                              ReflectorBlock<V, Count> block) {
-  using Row = typename Walk::Row;
-  const auto load = [&](int j) { return walk.load(j); };
+  using Row = typename Cursor::Row;
+  const auto load = [&](int j) { return cursor.load(j); };
   Row weights[Count];
   SPIKELET_UNROLL
   for (Row& weight : weights) weight = constant<Row>(0);
@@ -71,55 +71,55 @@ KOKKOS_FORCEINLINE_FUNCTION void reflect_row(const Walk& walk, int length,
     weights[k] *= Row(-block.product(k, k));
   }
   const auto reflected = [&](int j) {
-    Row x = walk.load(j);
+    Row x = cursor.load(j);
     SPIKELET_UNROLL
     for (int k = 0; k < Count; ++k)
       x = add_product(x, weights[k], Row(conjugate(block.entry(j, k))));
     return x;
   };
-  stream<Ahead>(length, reflected, [&](int j, const Row& x) { walk.store(j, x); });
+  stream<Ahead>(length, reflected, [&](int j, const Row& x) { cursor.store(j, x); });
 }
 
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void conjugate_transpose(const Crew& crew, const Work& work) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void conjugate_transpose(const W& workers, const Work& work) {
   using V = typename Work::V;
-  struct Pair {
+  struct MirroredEntries {
     V below;
     V above;
   };
-  // Neighbouring threads walk one diagonal, which keeps both sides free of bank conflicts.
-  crew.for_each(work.n, [&](int row) {
+  // Neighbouring threads follow one diagonal, which keeps both sides free of bank conflicts.
+  workers.for_each(work.n, [&](int row) {
     stream<divide_up(Work::Blocks::ahead, 2)>(
-        row + 1, [&](int k) { return Pair{work.a(row, row - k), work.a(row - k, row)}; },
-        [&](int k, const Pair& pair) {
+        row + 1, [&](int k) { return MirroredEntries{work.a(row, row - k), work.a(row - k, row)}; },
+        [&](int k, const MirroredEntries& pair) {
           work.a(row, row - k) = conjugate(pair.above);
           work.a(row - k, row) = conjugate(pair.below);
         });
   });
-  crew.barrier();
+  workers.barrier();
 }
 
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void form_q(const Crew& crew, const Work& work) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void form_q(const W& workers, const Work& work) {
   using V = typename Work::V;
   constexpr int count = Work::Blocks::reflectors;
   const int n = work.n;
-  crew.for_each(Work::padded(n), [&](int row) {
+  workers.for_each(Work::padded(n), [&](int row) {
     for (int j = 0; j < row && j < n; ++j) work.a(row, j) = constant<V>(0);
     if (row == 0) work.a(0, 0) = constant<V>(1);
   });
-  crew.barrier();
+  workers.barrier();
 
   const ReflectorBlock<V, count> block{work.spare};
   for (int first = 1; first < n; first += count) {
     const int last = first + count < n ? first + count - 1 : n - 1;
-    take_reflectors(crew, work, first, last, block);
-    spread_rows(crew, work.a, last, [&](int, const auto& walk) {
-      reflect_row<Work::Blocks::ahead>(walk, last, block);
+    take_reflectors(workers, work, first, last, block);
+    for_each_row(workers, work.a, last, [&](int, const auto& cursor) {
+      reflect_row<Work::Blocks::ahead>(cursor, last, block);
     });
-    crew.barrier();
+    workers.barrier();
   }
-  conjugate_transpose(crew, work);
+  conjugate_transpose(workers, work);
 }
 
 }  // namespace spikelet::detail::eigen

@@ -1,20 +1,20 @@
 // Copies the input in, with each block at its own scale.
 #pragma once
 
-#include <spikelet/detail/dense/symmetric_eigen/blocks.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/blocks.hpp>
 
 namespace spikelet::detail::eigen {
 
 /// Fills both triangles from `entry(row, column)`, which is asked only for the chosen one and may
 /// read the working matrix itself. Past its `sizes`, a slot's entries are zero.
-template <class Crew, class Work, class R, class Entry>
-KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_matrix(const Crew& crew, const Work& work,
+template <Workers W, class Work, class R, class Entry>
+KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_matrix(const W& workers, const Work& work,
                                                    const R& sizes, bool upper, RowOrder row_order,
                                                    const Entry& entry) {
   using V = typename Work::V;
   constexpr int ahead = Work::Blocks::ahead;
   const int n = work.n;
-  crew.for_each(n, [&](int row) {
+  workers.for_each(n, [&](int row) {
     // Neighbouring threads stay in one column, whichever the triangle.
     const auto column = [&](int i) { return upper ? n - 1 - i : i; };
     R largest = constant<R>(0);
@@ -37,54 +37,54 @@ KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_matrix(const Crew& crew, const Work&
     work.e[row] = link_size(size_before,
                             MaskOf<R>(later_row > 0) && index_value<R>(later_row) < sizes, finite);
   });
-  crew.barrier();
-  const Scaling<R> scaling(crew, work.d, work.e, n);
-  if (scaling.by_block()) separate_blocks(crew, work, row_order);
-  crew.for_each(Work::padded(n), [&](int row) {
+  workers.barrier();
+  const Scaling<R> scaling(workers, work.d, work.e, n);
+  if (scaling.by_block()) separate_blocks(workers, work, row_order);
+  workers.for_each(Work::padded(n), [&](int row) {
     const bool real_row = rows_at_once<typename Work::Matrix> == 1 || row < n;
     const R factor = scaling.factor(work, real_row ? row : 0);
     stream<ahead>(
         n, [&](int column) { return real_row ? work.a(row, column) : constant<V>(0); },
         [&](int column, const V& x) { work.a(row, column) = scaling.apply(x, factor); });
   });
-  crew.barrier();
+  workers.barrier();
   return scaling;
 }
 
 /// Fills d and e from `diagonal(i)` and `off_diagonal(i)`.
-template <class Crew, class Work, class R, class Diagonal, class OffDiagonal>
-KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_tridiagonal(const Crew& crew, const Work& work,
+template <Workers W, class Work, class R, class Diagonal, class OffDiagonal>
+KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_tridiagonal(const W& workers, const Work& work,
                                                         const R& sizes, const Diagonal& diagonal,
                                                         const OffDiagonal& off_diagonal) {
   R* const row_sizes = reinterpret_cast<R*>(work.spare);
   R* const links = row_sizes + work.n;
-  crew.for_each(work.n, [&](int i) {
+  workers.for_each(work.n, [&](int i) {
     const R d = work.d[i] = diagonal(i);
     const R e = work.e[i] = off_diagonal(i);
     row_sizes[i] = larger(entry_size(d), entry_size(e));
     links[i] =
         link_size(entry_size(e), index_value<R>(i + 1) < sizes, is_finite(d) && is_finite(e));
   });
-  crew.barrier();
-  const Scaling<R> scaling(crew, row_sizes, links, work.n);
-  if (scaling.by_block()) separate_tridiagonal_blocks(crew, work);
-  crew.for_each(work.n, [&](int i) {
+  workers.barrier();
+  const Scaling<R> scaling(workers, row_sizes, links, work.n);
+  if (scaling.by_block()) separate_tridiagonal_blocks(workers, work);
+  workers.for_each(work.n, [&](int i) {
     const R factor = scaling.factor(work, i);
     work.d[i] = scaling.apply(work.d[i], factor);
     work.e[i] = scaling.apply(work.e[i], factor);
   });
-  crew.barrier();
+  workers.barrier();
   return scaling;
 }
 
-template <class Crew, class Work>
-KOKKOS_FORCEINLINE_FUNCTION void load_identity(const Crew& crew, const Work& work) {
-  crew.for_each(Work::padded(work.n), [&](int row) {
+template <Workers W, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void load_identity(const W& workers, const Work& work) {
+  workers.for_each(Work::padded(work.n), [&](int row) {
     for (int column = 0; column < work.n; ++column) {
       work.a(row, column) = constant<typename Work::V>(row == column ? 1 : 0);
     }
   });
-  crew.barrier();
+  workers.barrier();
 }
 
 }  // namespace spikelet::detail::eigen

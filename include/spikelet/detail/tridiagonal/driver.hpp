@@ -197,7 +197,12 @@ void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, A
   }
 }
 
-#define SPIKELET_TRIDIAGONAL_INSTANCES(prefix, T, Exec) prefix template class Driver<T, Exec>;
+}  // namespace spikelet::detail::tridiagonal
+
+namespace spikelet::detail {
+
+#define SPIKELET_TRIDIAGONAL_INSTANCES(prefix, T, Exec) \
+  prefix template class tridiagonal::Driver<T, Exec>;
 SPIKELET_EACH_SCALAR_AND_SPACE(TRIDIAGONAL)
 
-}  // namespace spikelet::detail::tridiagonal
+}  // namespace spikelet::detail

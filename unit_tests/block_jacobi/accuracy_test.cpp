@@ -2,7 +2,7 @@
 
 namespace spikelet::test::block_jacobi {
 
-template <class T, class Tuning = detail::jacobi::TuningFor<Exec>>
+template <class T, class Tuning = detail::DefaultTuning>
 void check_against_exact_inverses() {
   using Preconditioner = BlockJacobi<T, Exec, Tuning>;
   Random random(1);

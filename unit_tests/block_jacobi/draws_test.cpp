@@ -80,7 +80,7 @@ inline Offsets draw_offsets(Random& random) {
   return offsets_of(sizes);
 }
 
-template <class T, class Tuning = detail::jacobi::TuningFor<Exec>>
+template <class T, class Tuning = detail::DefaultTuning>
 void check_drawn_preconditioner(Random& random) {
   const Exec exec;
   const Offsets offsets = draw_offsets(random);

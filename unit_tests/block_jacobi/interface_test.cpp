@@ -40,6 +40,8 @@ TEST_CASE("found blocks are runs of rows with one pattern, joined while they fit
   const Kokkos::View<int*, Kokkos::LayoutStride, Kokkos::HostSpace> given(
       on_host, Kokkos::LayoutStride(3, 2));
   CHECK(read(BlockJacobi(Exec(), device.view, given).block_offsets()) == offsets_of({6, 20}));
+  const auto narrow = to_device(std::vector<unsigned>{0, 6, 26});
+  CHECK(read(BlockJacobi(Exec(), device.view, narrow).block_offsets()) == offsets_of({6, 20}));
 }
 
 TEST_CASE("each block takes the narrowest format that its condition number allows") {
@@ -183,6 +185,48 @@ TEST_CASE("apply takes any layout, and at alpha = 0 lets no NaN through") {
   m.apply(Exec(), Kokkos::subview(rows, Kokkos::ALL, 1),
           Kokkos::subview(columns, 1, std::pair(1, 3)));
   CHECK(to_host(x) == std::vector<double>{2, 4, 6, 4, 10, 2});
+}
+
+TEST_CASE("apply refuses an overlap before it writes, and takes what is safe") {
+  const BlockJacobi m(Exec(), DeviceCsr<double>(pairs_matrix({0, 2, 4, 0})).view);
+  const auto storage = to_device(std::vector<double>{2, 1, 4, 3});
+  const auto from = [&](int first) {
+    return Kokkos::subview(storage, std::pair(first, first + 2));
+  };
+  const Vectors<double, Kokkos::LayoutRight> rows(storage.data(), 2, 2);
+  CHECK_THROWS_WITH(m.apply(Exec(), from(0), from(1)),
+                    ContainsSubstring("x shares memory with b, but is not the same view"));
+  CHECK_THROWS_AS(m.apply(Exec(), rows, Vectors<double>(storage.data(), 2, 2)),
+                  std::invalid_argument);
+  CHECK(to_host(storage) == std::vector<double>{2, 1, 4, 3});
+
+  m.apply(Exec(), Kokkos::subview(rows, Kokkos::ALL, 0), Kokkos::subview(rows, Kokkos::ALL, 1));
+  CHECK(to_host(storage) == std::vector<double>{2, 1, 4, 1});
+  m.apply(Exec(), 0, from(0), 2, from(1));  // b plays no part
+  CHECK(to_host(storage) == std::vector<double>{2, 2, 8, 1});
+}
+
+TEST_CASE("each call and phase opens a region") {
+  const DeviceCsr<double> matrix(pairs_matrix({0, 2, 4, 0}));
+  const auto x = to_device(std::vector<double>{1, 1});
+  const auto opens = [](const std::string& call, const std::vector<std::string>& phases,
+                        const std::function<void()>& body) {
+    const std::string outer = "spikelet::BlockJacobi::" + call;
+    const std::string inner = outer + " > spikelet::block_jacobi::";
+    const auto regions = watch(body).regions;
+    CAPTURE(outer, regions);
+    CHECK(std::ranges::count(regions, outer) == 1);
+    for (const std::string& phase : phases) CHECK(std::ranges::count(regions, inner + phase) == 1);
+  };
+  const std::vector<std::string> set_up{"partition", "describe_blocks", "choose_formats",
+                                        "generate"};
+  BlockJacobi m(Exec(), matrix.view);
+  opens("BlockJacobi", set_up, [&] { m = BlockJacobi(Exec(), matrix.view); });
+  opens("rebuild", set_up, [&] { m.rebuild(Exec(), matrix.view); });
+  opens("update", {"generate"}, [&] { m.update(Exec(), matrix.view); });
+  opens("apply", {}, [&] { m.apply(Exec(), x, x); });
+  opens("throw_on_failure", {}, [&] { m.throw_on_failure(Exec()); });
+  opens("to_csr", {}, [&] { m.to_csr(Exec()); });
 }
 
 TEST_CASE("update and apply only queue work, and repeat to the bit on two instances at once") {

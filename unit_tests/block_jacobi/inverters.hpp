@@ -61,49 +61,77 @@ inline Inverted<double> by_batch_in_warps(Random& random, int size,
   return invert_guarded(random, size, matrices, random.coin(),
                         [&](const auto& from, const auto& to, const auto& status) {
                           using namespace detail;
-                          inverse::invert_batch<inverse::DeviceTuning<warp>>(
+                          inverse::Driver<double, Exec, inverse::DeviceTuning<warp>>::invert(
                               Exec(), as_input<3>(from), as_output<3>(to), as_output<1>(status),
-                              {.check_condition = check});
+                              check);
                         });
 }
 
-template <int MaxSize>
+/// Who inverts one matrix inside a kernel.
+enum class Caller : std::uint8_t { thread, thread_in_place, vector_lanes, team };
+
+template <int MaxSize, Caller caller>
 struct InKernel {
-  Guarded<double, 3>::View matrices;
+  using Batch = Guarded<double, 3>::View;
+  Batch matrices, inverses;
   Guarded<Status, 1>::View status;
   InverseOptions options;
 
-  KOKKOS_FUNCTION void operator()(int k) const {
-    status(k) =
-        invert_in_place<MaxSize>(Kokkos::subview(matrices, k, Kokkos::ALL, Kokkos::ALL), options);
+  KOKKOS_FUNCTION static auto at(const Batch& batch, int k) {
+    return Kokkos::subview(batch, k, Kokkos::ALL, Kokkos::ALL);
   }
 
-  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Exec>::member_type& team) const {
-    const int k = (team.league_rank() * team.team_size()) + team.team_rank();
-    if (k >= matrices.extent_int(0)) return;
-    const Status result = invert_in_place<MaxSize>(
-        team, Kokkos::subview(matrices, k, Kokkos::ALL, Kokkos::ALL), options);
-    Kokkos::single(Kokkos::PerThread(team), [&] { status(k) = result; });
+  KOKKOS_FUNCTION void operator()([[maybe_unused]] int k) const {
+    if constexpr (caller == Caller::thread) {
+      const Kokkos::View<const double**, Kokkos::LayoutStride, Memory> matrix = at(matrices, k);
+      status(k) = dense::inverse<MaxSize>(matrix, at(inverses, k), options);
+    } else if constexpr (caller == Caller::thread_in_place) {
+      status(k) = invert_in_place<MaxSize>(at(matrices, k), options);
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(
+      [[maybe_unused]] const Kokkos::TeamPolicy<Exec>::member_type& team) const {
+    if constexpr (caller == Caller::team) {
+      const int k = team.league_rank();
+      const Status result =
+          dense::inverse<MaxSize>(team, at(matrices, k), at(inverses, k), options);
+      // The last thread has had no part in the work.
+      if (team.team_rank() == team.team_size() - 1) {
+        Kokkos::single(Kokkos::PerThread(team), [&] { status(k) = result; });
+      }
+    } else if constexpr (caller == Caller::vector_lanes) {
+      const int k = (team.league_rank() * team.team_size()) + team.team_rank();
+      if (k >= matrices.extent_int(0)) return;
+      const Status result = invert_in_place<MaxSize>(team, at(matrices, k), options);
+      Kokkos::single(Kokkos::PerThread(team), [&] { status(k) = result; });
+    }
   }
 };
 
-template <int MaxSize, bool ByTeam>
+template <int MaxSize, Caller caller>
 Inverted<double> in_kernel(Random& random, int size, const Matrices<double>& matrices, bool check) {
+  using Teams = Kokkos::TeamPolicy<Exec>;
   const auto count = static_cast<int>(matrices.size());
-  const auto invert = [&](const auto& from, const auto&, const auto& status) {
-    const InKernel<MaxSize> kernel{from, status, InverseOptions{.check_condition = check}};
-    if constexpr (ByTeam) {
-      constexpr int lanes = inverse_vector_length<MaxSize>;
-      Kokkos::parallel_for(Kokkos::TeamPolicy<Exec>(count, on_gpu ? 4 : 1, lanes), kernel);
+  const auto invert = [&](const auto& from, const auto& to, const auto& status) {
+    const InKernel<MaxSize, caller> kernel{from, to, status,
+                                           InverseOptions{.check_condition = check}};
+    if constexpr (caller == Caller::team) {
+      const int most = Teams(count, 1, 2).team_size_max(kernel, Kokkos::ParallelForTag());
+      Kokkos::parallel_for(Teams(count, std::min(most, on_gpu ? 32 : 2), 2), kernel);
+    } else if constexpr (caller == Caller::vector_lanes) {
+      Kokkos::parallel_for(Teams(count, on_gpu ? 4 : 1, inverse_vector_length<MaxSize>), kernel);
     } else {
       Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, count), kernel);
     }
   };
-  return invert_guarded(random, size, matrices, true, invert);
+  const bool in_place =
+      caller == Caller::thread_in_place || caller == Caller::vector_lanes || random.coin();
+  return invert_guarded(random, size, matrices, in_place, invert);
 }
 
 /// By an update, which does not throw. The matrices have rows.
-template <class T, class Tuning = detail::jacobi::TuningFor<Exec>>
+template <class T, class Tuning = detail::DefaultTuning>
 Inverted<T> by_block_jacobi(Random& /*random*/, int size, const Matrices<T>& matrices, bool check) {
   HostCsr<T> host{.columns = std::ssize(matrices) * size};
   std::vector<T> identity;
@@ -142,10 +170,11 @@ std::vector<Inverter<T>> inverters(int size) {
     all.push_back({"batch in warps", by_batch_in_warps});
     if (size > 0) all.push_back({"in warps", by_block_jacobi<T, DeviceTuning<warp>>});
     if (size > 0) all.push_back({"in wavefronts", by_block_jacobi<T, DeviceTuning<wavefront>>});
-    if (size <= 3) all.push_back({"a thread of 3", in_kernel<3, false>});
-    if (size <= 9) all.push_back({"a thread of 9", in_kernel<9, false>});
-    if (size <= 6) all.push_back({"lanes of 6", in_kernel<6, true>});
-    if (size <= 35) all.push_back({"lanes of 35", in_kernel<35, true>});
+    if (size <= 3) all.push_back({"a thread of 3", in_kernel<3, Caller::thread_in_place>});
+    if (size <= 9) all.push_back({"a thread of 9", in_kernel<9, Caller::thread>});
+    if (size <= 6) all.push_back({"a team of 6", in_kernel<6, Caller::team>});
+    if (size <= 6) all.push_back({"lanes of 6", in_kernel<6, Caller::vector_lanes>});
+    if (size <= 35) all.push_back({"lanes of 35", in_kernel<35, Caller::vector_lanes>});
   }
   return all;
 }

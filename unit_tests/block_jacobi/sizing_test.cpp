@@ -19,8 +19,8 @@ bool device_batch_fits(std::int64_t count, int size) {
   bool fits = false;
   with_shape<T, DeviceTuning<Wave>>(size, [&]<class Chosen>(Chosen) {
     const BatchLaunch launch = size_tiles<T, Chosen>(count);
-    const std::size_t last_entry = ((Chosen::groups - 1) * Chosen::tile) +
-                                   ((Chosen::size - 1) * Chosen::tile_pitch) + Chosen::size;
+    const std::size_t last_entry = ((Chosen::groups - 1) * Chosen::matrix_pitch) +
+                                   ((Chosen::size - 1) * Chosen::row_pitch) + Chosen::size;
     fits = covers(launch, count) && size <= Chosen::size && Chosen::threads % Wave == 0 &&
            (!Chosen::staged || last_entry * sizeof(T) <= launch.scratch_bytes) &&
            launch.scratch_bytes <= detail::device_scratch_bytes;
@@ -31,11 +31,11 @@ bool device_batch_fits(std::int64_t count, int size) {
 template <class T>
 bool host_batch_fits(std::int64_t count, int size) {
   using Host = Kokkos::DefaultHostExecutionSpace;
-  using Kernel = detail::inverse::InvertPacks<T, Host>;
+  using Kernel = detail::inverse::InvertPacks<detail::PackOf<Host, T>, Host>;
   const auto launch = Kernel::size_launch(count, size, true);
-  const int packs = detail::divide_up(launch.matrices_per_team, Kernel::members);
+  const int packs = detail::divide_up(launch.matrices_per_team, Kernel::slots);
   const std::size_t last_entry =
-      ((packs - 1) * Kernel::pack_pitch(size)) + (size * size * Kernel::members);
+      ((packs - 1) * Kernel::pack_pitch(size)) + (size * size * Kernel::slots);
   return covers(launch, count) && last_entry * sizeof(T) <= launch.scratch_bytes &&
          launch.scratch_bytes <= detail::max_scratch_bytes<Host>;
 }
@@ -76,28 +76,28 @@ bool storage_fits(const Offsets& offsets, const std::vector<BlockFormat>& format
 
 /// Each block has threads for all its rows, in one group, whose scratch memory holds its inputs.
 template <class T, class Tuning>
-bool launches_fit(const steps::Schedule& schedule, std::int64_t vectors) {
+bool launches_fit(const steps::SizeClasses& classes, std::int64_t vectors) {
   constexpr int per_pass = steps::vectors_per_pass;
-  const auto apply = steps::size_apply<T, Tuning, per_pass>(schedule, vectors);
+  const auto apply = steps::size_apply<T, Tuning, per_pass>(classes, vectors);
   constexpr int groups = Tuning::apply_threads / Tuning::apply_width;
   bool fits = apply.passes * per_pass >= vectors && apply.groups / groups < most_teams &&
               apply.groups * Tuning::apply_width >= apply.map.threads * apply.passes &&
               apply.group_bytes * groups <= detail::device_scratch_bytes;
   std::int64_t thread = 0;
-  for (int c = 0; c < steps::Schedule::classes; ++c) {
-    const std::int64_t blocks = schedule.starts[c + 1] - schedule.starts[c];
+  for (int c = 0; c < steps::SizeClasses::count; ++c) {
+    const std::int64_t blocks = classes.starts[c + 1] - classes.starts[c];
     if (blocks == 0) continue;
-    const int size = 1 << steps::Schedule::log_width(c);
+    const int size = 1 << steps::SizeClasses::log_width(c);
     const auto run = apply.map.run_of(thread);
     const int threads = 1 << run.log_threads;
-    fits = fits && run.first_place == schedule.starts[c] && thread % threads == 0 &&
+    fits = fits && run.first_place == classes.starts[c] && thread % threads == 0 &&
            threads <= Tuning::apply_width && threads * Tuning::apply_rows >= size &&
            sizeof(T) * size * per_pass * (Tuning::apply_width / threads) <= apply.group_bytes;
     thread += blocks * threads;
     detail::inverse::with_shape<T, typename Tuning::Inverse>(size, [&]<class Chosen>(Chosen) {
       const auto generate = steps::size_generate<T, Chosen>(blocks);
       fits = fits && generate.groups >= blocks &&
-             (!Chosen::staged || sizeof(T) * size * Chosen::tile_pitch <= generate.group_bytes) &&
+             (!Chosen::staged || sizeof(T) * size * Chosen::row_pitch <= generate.group_bytes) &&
              detail::Scratch::bytes<char>(generate.group_bytes) * Chosen::groups <=
                  detail::device_scratch_bytes;
     });
@@ -111,10 +111,10 @@ TEMPLATE_TEST_CASE("every preconditioner fits its storage and its launches", "[s
   Random random(17);
   std::int64_t misfits = 0;
   for (int draw = 0; draw < 250000; ++draw) {
-    steps::Schedule schedule;
-    for (int c = 0; c < steps::Schedule::classes; ++c) {
+    steps::SizeClasses classes;
+    for (int c = 0; c < steps::SizeClasses::count; ++c) {
       const std::int64_t blocks = random.coin() ? 0 : 1 + (random.bits() >> random.between(38, 63));
-      schedule.starts[c + 1] = schedule.starts[c] + blocks;
+      classes.starts[c + 1] = classes.starts[c] + blocks;
     }
     const std::int64_t vectors = random.below(20);
 
@@ -128,8 +128,7 @@ TEMPLATE_TEST_CASE("every preconditioner fits its storage and its launches", "[s
       offsets.push_back(offsets.back() + block.between(1, 64));
     }
     const auto fits = [&]<class Tuning>(Tuning) {
-      return storage_fits<T, Tuning>(offsets, formats) &&
-             launches_fit<T, Tuning>(schedule, vectors);
+      return storage_fits<T, Tuning>(offsets, formats) && launches_fit<T, Tuning>(classes, vectors);
     };
     if (!fits(steps::DeviceTuning<32>{}) || !fits(steps::DeviceTuning<64>{}) ||
         !fits(steps::HostTuning{})) {

@@ -90,6 +90,24 @@ TEST_CASE("compute lets a failed block act as the identity, if asked") {
   CHECK(to_host(y) == start);
 }
 
+TEST_CASE("the preconditioner has the members of every solver, and opens regions") {
+  const auto A = to_crs<int>(chain(rows, -1, 5, 2));
+  BlockJacobiPreconditioner M(Exec(), A, {.block_size = rows / 2, .identity_on_failure = true});
+  STATIC_CHECK(std::is_same_v<decltype(M)::value_type, double>);
+  STATIC_CHECK(std::is_same_v<decltype(M)::execution_space, Exec>);
+  CHECK(M.bytes() >= sizeof(double) * rows * rows / 2);
+  CHECK_NOTHROW(M.throw_on_failure(Exec()));
+
+  Kokkos::deep_copy(A.values, 0);
+  const Vector y("y", rows);
+  const std::string name = "spikelet::BlockJacobiPreconditioner::";
+  CHECK(watch([&] { M.initialize(); }).regions.at(0) == name + "initialize");
+  CHECK(watch([&] { M.compute(); }).regions.at(0) == name + "compute");
+  CHECK(watch([&] { M.apply(y, y); }).regions.at(0) == name + "apply");
+  CHECK(to_host(M.status()) == std::vector(2, Status::singular));
+  CHECK_THROWS_WITH(M.throw_on_failure(Exec()), ContainsSubstring("block 0, rows 0 to 29"));
+}
+
 TEST_CASE("initialize takes in a changed graph, before its values are there") {
   // One entry in the first row and two in the next two, and then the other way about.
   const HostCsr<double> before{3, 3, {0, 1, 3, 5}, {0, 1, 2, 1, 2}, {1, 0, 1, 1, 0}};

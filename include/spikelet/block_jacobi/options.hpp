@@ -15,6 +15,7 @@ enum class BlockFormat : std::uint8_t {
   full,    ///< the working precision
 };
 
+/// How a `BlockJacobi` cuts the rows into blocks, stores their inverses and treats a failed one.
 struct BlockJacobiOptions {
   /// Blocks are found: runs of rows with one pattern, joined up to this size. From 1 to 64.
   int max_block_size = 32;
@@ -29,7 +30,7 @@ struct BlockJacobiOptions {
   /// Fixes the format of all blocks.
   std::optional<BlockFormat> format{};
 
-  /// Fixes the format of each block.
+  /// Fixes the format of each block. Not together with `format`.
   std::vector<BlockFormat> formats{};
 
   /// A singular or non-finite block acts as the identity, and set-up does not throw for it.

@@ -3,77 +3,47 @@
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
-#include <spikelet/detail/common/checks.hpp>
-#include <spikelet/detail/dense/inverse/packs.hpp>
-#include <spikelet/detail/dense/inverse/tiles.hpp>
+#include <spikelet/detail/common/region.hpp>
+#include <spikelet/detail/dense/inverse/driver.hpp>
+#include <spikelet/detail/dense/inverse/in_kernel.hpp>
+#include <spikelet/detail/dense/inverse/wrong_types.hpp>
 
-#include <algorithm>
-#include <bit>
+#include <concepts>
 
 namespace spikelet {
 
+/// The last argument of every inverse.
 struct InverseOptions {
   /// Call a matrix `singular` if its inverse shows it to be so to working precision, however its
   /// rows and columns are scaled. The inverse is written either way.
   bool check_condition = true;
 };
 
-namespace detail::inverse {
-
-template <class Tuning, class Exec, class T>
-void invert_batch(const Exec& exec, const Strided<const T, 3>& matrices,
-                  const Strided<T, 3>& inverses, const Strided<Status, 1>& status,
-                  InverseOptions options = {}) {
-  with_shape<T, Tuning>(static_cast<int>(matrices.extent[1]), [&](auto shape) {
-    invert_batch_as(shape, exec, matrices, inverses, status, options.check_condition);
-  });
-}
-
-template <int MaxSize, class Group, class Matrix>
-KOKKOS_FORCEINLINE_FUNCTION Status invert_view(const Group& lanes, const Matrix& matrix,
-                                               InverseOptions options) {
-  if (matrix.extent(0) != matrix.extent(1) || matrix.extent_int(0) > MaxSize) {
-    Kokkos::abort("spikelet::invert_in_place: the matrix must be square, of at most MaxSize rows");
-  }
-  const auto view = as_output<2>(matrix);
-  const MatrixRef<ValueOf<Matrix>> own{view.data, view.stride[0], view.stride[1]};
-  return invert_matrix<ValueOf<Matrix>, MaxSize>(lanes, matrix.extent_int(0), own, own,
-                                                 options.check_condition,
-                                                 [](Status status) { return status; });
-}
-
-}  // namespace detail::inverse
-
 /// Inverts `matrices(k, :, :)`, of up to 64 rows, into `inverses(k, :, :)`, which may be the same
-/// view. A matrix with a zero pivot, or that is not finite, gets NaN. Does not allocate or fence.
+/// view, and sets `status(k)`. A matrix with a zero pivot, or that is not finite, gets NaN. Does
+/// not allocate or fence. Throws `std::invalid_argument` for wrong extents or any other overlap.
 template <ExecutionSpace Exec, ViewIn<Exec, 3> Matrices,
           OutputView<ValueOf<Matrices>, Exec, 3> Inverses, OutputView<Status, Exec, 1> Statuses>
   requires ScalarType<ValueOf<Matrices>>
 void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses& inverses,
                      const Statuses& status, InverseOptions options = {}) {
-  using namespace detail;
-  constexpr const char* call = "batched_inverse";
-  const auto size = static_cast<std::int64_t>(matrices.extent(1));
-  require_range(call, "the row count of matrices", size, 0, inverse::max_size);
-  require_extent(call, "matrices", "columns", matrices.extent(2), size);
-  require_extent(call, "inverses", "matrices", inverses.extent(0), matrices.extent(0));
-  require_extent(call, "inverses", "rows", inverses.extent(1), size);
-  require_extent(call, "inverses", "columns", inverses.extent(2), size);
-  require_extent(call, "status", "entries", status.extent(0), matrices.extent(0));
-  inverse::invert_batch<inverse::TuningFor<Exec>>(
-      exec, as_input<3>(matrices), as_output<3>(inverses), as_output<1>(status), options);
+  const detail::Region region("spikelet::batched_inverse");
+  detail::inverse::Driver<ValueOf<Matrices>, Exec>::invert(
+      exec, detail::as_input<3>(matrices), detail::as_output<3>(inverses),
+      detail::as_output<1>(status), options.check_condition);
 }
 
-/// The same, but fences and throws a `NumericalError` if a matrix fails.
+/// Inverts `matrices(k, :, :)`, of up to 64 rows, into `inverses(k, :, :)`, which may be the same
+/// view. Allocates and fences. Throws `NumericalError` if a matrix fails, and
+/// `std::invalid_argument` for wrong extents or any other overlap.
 template <ExecutionSpace Exec, ViewIn<Exec, 3> Matrices,
           OutputView<ValueOf<Matrices>, Exec, 3> Inverses>
   requires ScalarType<ValueOf<Matrices>>
 void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses& inverses,
                      InverseOptions options = {}) {
-  const auto status = detail::allocate<Status>(exec, "spikelet::inverse::status",
-                                               static_cast<std::int64_t>(matrices.extent(0)));
-  batched_inverse(exec, matrices, inverses, status, options);
-  throw_on_failure(exec, status, "batched_inverse", "matrix");
+  const detail::Region region("spikelet::batched_inverse");
+  detail::inverse::Driver<ValueOf<Matrices>, Exec>::invert_or_throw(
+      exec, detail::as_input<3>(matrices), detail::as_output<3>(inverses), options.check_condition);
 }
 
 /// A rank-2 `Kokkos::View` of a scalar type, not const.
@@ -82,43 +52,74 @@ concept WritableMatrix =
     Kokkos::is_view_v<View> && (static_cast<int>(View::rank) == 2) && ScalarType<ValueOf<View>> &&
     std::same_as<typename View::value_type, ValueOf<View>>;
 
-/// Inside a kernel: the calling thread inverts a square matrix of at most `MaxSize` rows.
+/// The lanes that hold a matrix of `MaxSize` rows on a GPU. For `dense::inverse(team, ...)` a team
+/// needs at least so many in all; for `invert_in_place(team, ...)`, just this vector length.
+template <int MaxSize, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
+inline constexpr int inverse_vector_length = detail::inverse::width_for<MaxSize, Exec>;
+
+namespace dense {
+
+/// Inside a kernel: the calling thread inverts a square `matrix` of at most `MaxSize` rows into
+/// `inverse`, which may be the same view. It needs no work array. Wrong extents abort.
+template <int MaxSize, class Matrix, WritableMatrix Inverse>
+  requires(MaxSize >= 1 && MaxSize <= 16 && detail::inverse::MatrixOf<Matrix, ValueOf<Inverse>>)
+KOKKOS_INLINE_FUNCTION Status inverse(const Matrix& matrix, const Inverse& inverse,
+                                      InverseOptions options = {}) {
+  return detail::inverse::invert_by_thread<MaxSize>(matrix, inverse, options.check_condition);
+}
+
+/// Inside a `TeamPolicy` kernel: the whole team inverts a square `matrix` of at most `MaxSize` rows
+/// into `inverse`, which may be the same view. All threads call with the same arguments, and all
+/// get the status. It starts and ends with a barrier. Wrong extents abort, and so does a GPU team
+/// whose size times vector length is under `inverse_vector_length<MaxSize>`.
+template <int MaxSize, class TeamHandle, class Matrix, WritableMatrix Inverse>
+  requires(MaxSize >= 1 && MaxSize <= 64 && Kokkos::is_team_handle_v<TeamHandle> &&
+           detail::inverse::MatrixOf<Matrix, ValueOf<Inverse>>)
+KOKKOS_INLINE_FUNCTION Status inverse(const TeamHandle& team, const Matrix& matrix,
+                                      const Inverse& inverse, InverseOptions options = {}) {
+  return detail::inverse::invert_by_team<MaxSize>(team, matrix, inverse, options.check_condition);
+}
+
+// These name a wrong type: see detail/common/wrong_type.hpp.
+template <int MaxSize, class Matrix, class Inverse,
+          class Cause = detail::inverse::WrongInverse<MaxSize, 16, Matrix, Inverse>>
+Status inverse(const Matrix&, const Inverse&, InverseOptions = {}) = delete;
+template <int MaxSize, class TeamHandle, class Matrix, detail::OtherThan<InverseOptions> Inverse,
+          class Cause = detail::inverse::WrongInverse<MaxSize, 64, Matrix, Inverse, TeamHandle>>
+Status inverse(const TeamHandle&, const Matrix&, const Inverse&, InverseOptions = {}) = delete;
+
+}  // namespace dense
+
+/// Inside a kernel: `dense::inverse<MaxSize>(matrix, matrix, options)`.
 template <int MaxSize, WritableMatrix Matrix>
   requires(MaxSize >= 1 && MaxSize <= 16)
 KOKKOS_INLINE_FUNCTION Status invert_in_place(const Matrix& matrix, InverseOptions options = {}) {
-  using OneLane = detail::Lanes<Kokkos::DefaultHostExecutionSpace, 1, detail::Flow::independent>;
-  return detail::inverse::invert_view<MaxSize>(OneLane(), matrix, options);
+  return detail::inverse::invert_by_thread<MaxSize>(matrix, matrix, options.check_condition);
 }
-
-/// The vector length that a `TeamPolicy` needs for `invert_in_place<MaxSize>(member, matrix)`.
-template <int MaxSize, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
-inline constexpr int inverse_vector_length =
-    std::min(static_cast<int>(std::bit_ceil(unsigned{MaxSize})), int{detail::max_width<Exec>});
 
 /// Inside a `TeamPolicy` kernel: the vector lanes of the calling thread invert a square matrix of
-/// at most `MaxSize` rows. Each thread of the team may pass its own matrix, or make no call.
-template <int MaxSize, class Member, WritableMatrix Matrix>
-  requires(MaxSize >= 1 && MaxSize <= 64 && Kokkos::is_team_handle_v<Member>)
-KOKKOS_INLINE_FUNCTION Status invert_in_place(const Member& member, const Matrix& matrix,
+/// at most `MaxSize` rows. Each thread of the team may pass its own matrix, or make no call. Wrong
+/// extents abort, and on a GPU so does a vector length other than `inverse_vector_length<MaxSize>`.
+template <int MaxSize, class TeamHandle, WritableMatrix Matrix>
+  requires(MaxSize >= 1 && MaxSize <= 64 && Kokkos::is_team_handle_v<TeamHandle>)
+KOKKOS_INLINE_FUNCTION Status invert_in_place(const TeamHandle& team, const Matrix& matrix,
                                               InverseOptions options = {}) {
-  using Exec = typename Member::execution_space;
-  constexpr int width = inverse_vector_length<MaxSize, Exec>;
-  int lane = 0;
-  if constexpr (detail::is_device<Exec>) {
-    int visits = 0;
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, width), [&](int own) {
-      lane = own;
-      ++visits;
-    });
-    if (visits != 1) {
-      Kokkos::abort("spikelet::invert_in_place: the vector length must be inverse_vector_length");
-    }
-  }
-  const detail::Lanes<Exec, width, detail::Flow::independent> lanes(member.team_rank(), lane);
-  lanes.barrier();
-  const Status status = detail::inverse::invert_view<MaxSize>(lanes, matrix, options);
-  lanes.barrier();
-  return status;
+  return detail::inverse::invert_by_vector_lanes<MaxSize>(team, matrix, options.check_condition);
 }
+
+// These name a wrong type: see detail/common/wrong_type.hpp.
+template <class Exec, class Matrices, class Inverses, detail::OtherThan<InverseOptions> Statuses,
+          class Cause = detail::inverse::WrongBatch<Exec, Matrices, Inverses, Statuses>>
+void batched_inverse(const Exec&, const Matrices&, const Inverses&, const Statuses&,
+                     InverseOptions = {}) = delete;
+template <class Exec, class Matrices, class Inverses,
+          class Cause = detail::inverse::WrongBatch<Exec, Matrices, Inverses>>
+void batched_inverse(const Exec&, const Matrices&, const Inverses&, InverseOptions = {}) = delete;
+template <int MaxSize, class Matrix,
+          class Cause = detail::inverse::WrongInPlace<MaxSize, 16, Matrix>>
+Status invert_in_place(const Matrix&, InverseOptions = {}) = delete;
+template <int MaxSize, class TeamHandle, detail::OtherThan<InverseOptions> Matrix,
+          class Cause = detail::inverse::WrongInPlace<MaxSize, 64, Matrix, TeamHandle>>
+Status invert_in_place(const TeamHandle&, const Matrix&, InverseOptions = {}) = delete;
 
 }  // namespace spikelet

@@ -145,23 +145,13 @@ struct ApplyBlocks {
 };
 
 template <class Tuning, int Vectors, class Exec, class T>
-void apply_in_passes(const Exec& exec, const Inverses<T>& inverses, const Schedule& schedule,
+void apply_in_passes(const Exec& exec, const Inverses<T>& inverses, const SizeClasses& classes,
                      const Product<T>& product) {
   using Kernel = ApplyBlocks<T, Tuning, Vectors>;
-  const ApplyLaunch launch = size_apply<T, Tuning, Vectors>(schedule, product.x.extent[1]);
+  const ApplyLaunch launch = size_apply<T, Tuning, Vectors>(classes, product.x.extent[1]);
   launch_groups<typename Kernel::Shape>("spikelet::block_jacobi::apply", exec, launch.groups,
                                         launch.group_bytes,
                                         Kernel{inverses, launch.map, product, launch.passes});
-}
-
-template <class Tuning, class Exec, class T>
-void apply(const Exec& exec, const Inverses<T>& inverses, const Schedule& schedule,
-           const Product<T>& product) {
-  if (product.x.extent[1] == 1) {
-    apply_in_passes<Tuning, 1>(exec, inverses, schedule, product);
-  } else {
-    apply_in_passes<Tuning, vectors_per_pass>(exec, inverses, schedule, product);
-  }
 }
 
 }  // namespace spikelet::detail::jacobi

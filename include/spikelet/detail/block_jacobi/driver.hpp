@@ -1,168 +1,292 @@
-// What a preconditioner owns, and the steps of set-up that fill it.
+// What a preconditioner owns, the checks of its calls, and the choice of its kernels.
 #pragma once
 
-#include <spikelet/core/status.hpp>
-#include <spikelet/detail/block_jacobi/generate.hpp>
-#include <spikelet/detail/block_jacobi/layout.hpp>
-#include <spikelet/detail/common/allocate.hpp>
-#include <spikelet/detail/common/statuses.hpp>
+#include <spikelet/detail/block_jacobi/apply.hpp>
+#include <spikelet/detail/block_jacobi/export.hpp>
+#include <spikelet/detail/block_jacobi/set_up/generate.hpp>
+#include <spikelet/detail/block_jacobi/set_up/layout.hpp>
+#include <spikelet/detail/block_jacobi/set_up/options.hpp>
+#include <spikelet/detail/block_jacobi/tuning.hpp>
+#include <spikelet/detail/common/compiled.hpp>
+#include <spikelet/detail/common/overlap.hpp>
+#include <spikelet/detail/common/region.hpp>
+#include <spikelet/detail/common/tally.hpp>
+#include <spikelet/detail/dense/inverse/driver.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-namespace spikelet::detail::jacobi {
+namespace spikelet::detail {
+namespace jacobi {
 
-template <class T, class Exec>
-struct State {
-  Generation<T> job{};  ///< points into the buffers
-  BlockJacobiOptions options;
-  bool blocks_given = false;
-  std::int64_t entries = 0;
-  Buffer<std::int64_t, Exec> block_offsets, order, byte_offsets;
-  Buffer<BlockFormat, Exec> formats;
-  Buffer<RealOf<T>, Exec> conditions, scales;
-  Buffer<Status, Exec> statuses;
-  Buffer<char, Exec> data;
+/// Copies share their buffers.
+template <class T, class Exec, class Tuning = DefaultTuning>
+class Driver {
+ public:
+  template <class Index, class Offset>
+  Driver(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+         const std::optional<OffsetsRef>& given, const BlockJacobiOptions& options);
 
-  std::size_t bytes() const {
-    return ((block_offsets.size() + order.size() + byte_offsets.size()) * sizeof(std::int64_t)) +
-           ((conditions.size() + scales.size()) * sizeof(RealOf<T>)) +
-           (formats.size() * sizeof(BlockFormat)) + (statuses.size() * sizeof(Status)) +
-           data.size();
-  }
+  /// Changes nothing if it throws.
+  template <class Index, class Offset>
+  void rebuild(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+
+  template <class Index, class Offset>
+  void update(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+
+  void apply(const Exec& exec, const Product<T>& product) const;
+
+  /// Fences. Throws if a block's status is `least` or worse.
+  void throw_from(const Exec& exec, Status least) const;
+
+  template <class Index, class Offset>
+  BlockDiagonalCsr<T, Index, Offset, typename Exec::memory_space> to_csr(const Exec& exec) const;
+
+  const BlockJacobiOptions& options() const { return options_; }
+  std::int64_t rows() const { return generation_.inverses.rows; }
+  std::int64_t block_count() const { return generation_.inverses.count; }
+  const Buffer<std::int64_t, Exec>& block_offsets() const { return block_offsets_; }
+  const Buffer<Status, Exec>& statuses() const { return statuses_; }
+  const Buffer<RealOf<T>, Exec>& conditions() const { return conditions_; }
+  const Buffer<BlockFormat, Exec>& formats() const { return formats_; }
+  std::size_t inverse_bytes() const { return data_.size(); }
+  std::size_t bytes() const;
+
+ private:
+  using Table = TableOf<Tuning, TuningFor<Exec>>;
+
+  Driver() = default;
+
+  template <class Index, class Offset>
+  void set_up(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+              const std::optional<OffsetsRef>& given, const BlockJacobiOptions& options);
+
+  /// Everything that `generate` needs to measure the blocks.
+  template <class Index, class Offset>
+  void describe_blocks(const Exec& exec, const PatternRef<Index, Offset>& pattern,
+                       const Partition& offsets);
+
+  template <class Index, class Offset>
+  std::vector<BlockFormat> choose_formats(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+
+  void allocate_inverses(const Exec& exec, const Partition& offsets,
+                         const std::vector<BlockFormat>& formats);
+
+  /// Picks the kernel for each class of blocks, and with it the scratch memory and the launch.
+  template <class Index, class Offset>
+  void generate(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+
+  Generation<T> generation_{};  ///< points into the buffers
+  BlockJacobiOptions options_;
+  bool blocks_given_ = false;
+  std::int64_t entries_ = 0;
+  Buffer<std::int64_t, Exec> block_offsets_, order_, byte_offsets_;
+  Buffer<BlockFormat, Exec> formats_;
+  Buffer<RealOf<T>, Exec> conditions_, scales_;
+  Buffer<Status, Exec> statuses_;
+  Buffer<char, Exec> data_;
 };
 
 inline std::string label(const char* step) {
   return std::string("spikelet::block_jacobi::") + step;
 }
 
-inline void check_options(const BlockJacobiOptions& options) {
-  require_range(call, "max_block_size", options.max_block_size, 1, inverse::max_size);
-  require_range(call, "block_size", options.block_size, 0, inverse::max_size);
-  if (is_nan(options.accuracy) || options.accuracy < 0) {
-    throw_invalid(call, "accuracy must be a number that is not negative");
-  }
-  if (options.format && !options.formats.empty())
-    throw_invalid(call, "set format or formats, not both");
-  const auto is_unknown = [](BlockFormat format) { return format > BlockFormat::full; };
-  if (is_unknown(options.format.value_or(BlockFormat::full)) ||
-      std::any_of(options.formats.begin(), options.formats.end(), is_unknown)) {
-    throw_invalid(call, "a format is none of bits16, bits32 and full");
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+Driver<T, Exec, Tuning>::Driver(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+                                const std::optional<OffsetsRef>& given,
+                                const BlockJacobiOptions& options) {
+  set_up(exec, matrix, given, options);
+  if (!options.identity_on_failure) throw_from(exec, Status::singular);
+}
+
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+void Driver<T, Exec, Tuning>::rebuild(const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+  std::optional<OffsetsRef> given;
+  if (blocks_given_) given = offsets_ref(block_offsets_);
+  Driver next;
+  next.set_up(exec, matrix, given, options_);
+  *this = std::move(next);
+}
+
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+void Driver<T, Exec, Tuning>::update(const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+  constexpr const char* name = "BlockJacobi::update";
+  require_extent(name, "the matrix", "rows", matrix.rows, rows());
+  require_extent(name, "the matrix", "columns", matrix.columns, rows());
+  require_extent(name, "the matrix", "entries", matrix.entries, entries_);
+  generate(exec, matrix);
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::apply(const Exec& exec, const Product<T>& product) const {
+  constexpr const char* name = "BlockJacobi::apply";
+  require_extent(name, "b", "rows", product.b.extent[0], rows());
+  require_extent(name, "x", "rows", product.x.extent[0], rows());
+  require_extent(name, "x", "columns", product.x.extent[1], product.b.extent[1]);
+  if (product.reads_b) require_same_or_apart(name, {"x", product.x}, {"b", product.b});
+  if (product.x.extent[1] == 1) {
+    apply_in_passes<Table, 1>(exec, generation_.inverses, generation_.classes, product);
+  } else {
+    apply_in_passes<Table, vectors_per_pass>(exec, generation_.inverses, generation_.classes,
+                                             product);
   }
 }
 
-template <class Exec, class Matrix>
-void check_inputs(const Exec& exec, const Matrix& matrix, const BlockJacobiOptions& options) {
-  check_options(options);
-  require_extent(call, "the matrix", "columns", matrix.columns, matrix.rows);
-  validate(exec, matrix.pattern());
-}
-
-/// Fences. Throws if a block's status is `least` or worse.
-template <class T, class Exec>
-void throw_from(Status least, const Exec& exec, const State<T, Exec>& state) {
-  if (find_failures(exec, state.statuses).count == 0) return;
-  const auto statuses = download(exec, state.statuses.data(), state.job.inverses.count);
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::throw_from(const Exec& exec, Status least) const {
+  if (tally_failures(exec, as_input<1>(statuses_)).count == 0) return;
+  const auto all = download(exec, statuses_.data(), block_count());
   const auto failed = [&](Status status) { return status >= least; };
-  const auto first = std::find_if(statuses.begin(), statuses.end(), failed);
-  if (first == statuses.end()) return;
-  const Failures failures{std::count_if(first, statuses.end(), failed), first - statuses.begin(),
-                          *first};
-  const auto rows = download(exec, state.block_offsets.data() + failures.first, 2);
+  const auto first = std::find_if(all.begin(), all.end(), failed);
+  if (first == all.end()) return;
+  const Failures failures{std::count_if(first, all.end(), failed), first - all.begin(), *first};
+  const auto ends = download(exec, block_offsets_.data() + failures.first, 2);
   throw NumericalError(
       "spikelet::BlockJacobi: block " + std::to_string(failures.first) + ", rows " +
-          std::to_string(rows[0]) + " to " + std::to_string(rows[1] - 1) + ", is " +
+          std::to_string(ends[0]) + " to " + std::to_string(ends[1] - 1) + ", is " +
           std::string(to_string(failures.status)) + " (" + std::to_string(failures.count) + " of " +
-          std::to_string(statuses.size()) + " failed)",
+          std::to_string(all.size()) + " failed)",
       failures);
 }
 
-/// Everything that `generate` needs to measure the blocks.
-template <class T, class Exec, class Pattern>
-State<T, Exec> describe_blocks(const Exec& exec, const Pattern& matrix, const Partition& offsets,
-                               const BlockJacobiOptions& options) {
-  const auto count = static_cast<std::int64_t>(offsets.size()) - 1;
-  State<T, Exec> state;
-  Generation<T>& job = state.job;
-  state.options = options;
-  state.entries = matrix.entries;
-  state.block_offsets = upload(exec, label("block_offsets"), offsets);
-  state.order = upload(exec, label("order"), sort_by_class(offsets, job.schedule));
-  state.conditions = allocate<RealOf<T>>(exec, label("conditions"), count);
-  state.statuses = allocate<Status>(exec, label("status"), count);
-  job.inverses.rows = matrix.rows;
-  job.inverses.count = count;
-  job.inverses.block_offsets = state.block_offsets.data();
-  job.schedule.order = state.order.size() == 0 ? nullptr : state.order.data();
-  job.conditions = state.conditions.data();
-  job.statuses = state.statuses.data();
-  job.limit = options.accuracy > 0 ? std::min(options.accuracy, 1.0) : 1.0;
-  job.identity_on_failure = options.identity_on_failure;
-  job.check_condition = options.check_condition;
-  job.has_repeats = has_repeats(exec, matrix, state.block_offsets.data(), count);
-  return state;
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+BlockDiagonalCsr<T, Index, Offset, typename Exec::memory_space> Driver<T, Exec, Tuning>::to_csr(
+    const Exec& exec) const {
+  return export_csr<Index, Offset, Table::chunk_bytes>(exec, generation_.inverses);
 }
 
-inline bool is_adaptive(const BlockJacobiOptions& options) {
-  return options.formats.empty() && !options.format && options.accuracy > 0;
+template <class T, class Exec, class Tuning>
+std::size_t Driver<T, Exec, Tuning>::bytes() const {
+  return ((block_offsets_.size() + order_.size() + byte_offsets_.size()) * sizeof(std::int64_t)) +
+         ((conditions_.size() + scales_.size()) * sizeof(RealOf<T>)) +
+         (formats_.size() * sizeof(BlockFormat)) + (statuses_.size() * sizeof(Status)) +
+         data_.size();
 }
 
-/// Adaptive formats cost a pass over the blocks that stores nothing.
-template <class Tuning, class Exec, class Matrix, class T>
-std::vector<BlockFormat> choose_formats(const Exec& exec, const Matrix& matrix,
-                                        const Generation<T>& job,
-                                        const BlockJacobiOptions& options) {
-  const std::int64_t count = job.inverses.count;
-  std::vector<BlockFormat> formats(count, canonical<T>(options.format.value_or(BlockFormat::full)));
-  if (!options.formats.empty()) {
-    require_extent(call, "formats", "entries", options.formats.size(), count);
-    std::transform(options.formats.begin(), options.formats.end(), formats.begin(), canonical<T>);
-  } else if (is_adaptive(options)) {
-    generate<Tuning>(exec, matrix, job);
-    const auto conditions = download(exec, job.conditions, count);
-    std::transform(conditions.begin(), conditions.end(), formats.begin(),
-                   [&](double condition) { return narrowest_format<T>(condition, job.limit); });
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+void Driver<T, Exec, Tuning>::set_up(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+                                     const std::optional<OffsetsRef>& given,
+                                     const BlockJacobiOptions& options) {
+  const PatternRef<Index, Offset>& pattern = matrix;
+  if (given && options.block_size != 0) {
+    throw_invalid(call, "give block_offsets or block_size, not both");
   }
-  return formats;
+  check_options(options);
+  require_extent(call, "the matrix", "columns", matrix.columns, matrix.rows);
+  check_pattern(exec, pattern);
+
+  options_ = options;
+  blocks_given_ = given.has_value();
+  entries_ = matrix.entries;
+  const Partition offsets = partition_rows(exec, pattern, given, options);
+  describe_blocks(exec, pattern, offsets);
+  allocate_inverses(exec, offsets, choose_formats(exec, matrix));
+  generate(exec, matrix);
+  exec.fence(label("set_up"));
 }
 
-template <class T, class Exec>
-void allocate_inverses(const Exec& exec, const Partition& offsets,
-                       const std::vector<BlockFormat>& formats, int chunk_bytes,
-                       State<T, Exec>& state) {
-  Inverses<T>& inverses = state.job.inverses;
-  const Layout layout = lay_out<T>(offsets, formats, chunk_bytes);
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+void Driver<T, Exec, Tuning>::describe_blocks(const Exec& exec,
+                                              const PatternRef<Index, Offset>& pattern,
+                                              const Partition& offsets) {
+  const Region region("spikelet::block_jacobi::describe_blocks");
+  const auto count = static_cast<std::int64_t>(offsets.size()) - 1;
+  block_offsets_ = upload(exec, label("block_offsets"), offsets);
+  order_ = upload(exec, label("order"), sort_by_class(offsets, generation_.classes));
+  conditions_ = allocate<RealOf<T>>(exec, label("conditions"), count);
+  statuses_ = allocate<Status>(exec, label("status"), count);
+  generation_.inverses.rows = pattern.rows;
+  generation_.inverses.count = count;
+  generation_.inverses.block_offsets = block_offsets_.data();
+  generation_.classes.order = order_.size() == 0 ? nullptr : order_.data();
+  generation_.conditions = conditions_.data();
+  generation_.statuses = statuses_.data();
+  generation_.limit = options_.accuracy > 0 ? std::min(options_.accuracy, 1.0) : 1.0;
+  generation_.identity_on_failure = options_.identity_on_failure;
+  generation_.check_condition = options_.check_condition;
+  generation_.has_repeats = has_repeats(exec, pattern, block_offsets_.data(), count);
+}
+
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+std::vector<BlockFormat> Driver<T, Exec, Tuning>::choose_formats(
+    const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+  const Region region("spikelet::block_jacobi::choose_formats");
+  std::vector<BlockFormat> chosen(block_count(),
+                                  canonical<T>(options_.format.value_or(BlockFormat::full)));
+  if (!options_.formats.empty()) {
+    require_extent(call, "formats", "entries", options_.formats.size(), block_count());
+    std::transform(options_.formats.begin(), options_.formats.end(), chosen.begin(), canonical<T>);
+  } else if (is_adaptive(options_)) {
+    generate(exec, matrix);  // with no storage yet, it only measures the blocks
+    const auto measured = download(exec, conditions_.data(), block_count());
+    std::transform(measured.begin(), measured.end(), chosen.begin(), [&](double condition) {
+      return narrowest_format<T>(condition, generation_.limit);
+    });
+  }
+  return chosen;
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::allocate_inverses(const Exec& exec, const Partition& offsets,
+                                                const std::vector<BlockFormat>& formats) {
+  Inverses<T>& inverses = generation_.inverses;
+  const Layout layout = lay_out<T>(offsets, formats, Table::chunk_bytes);
   const bool all_full =
       std::count(formats.begin(), formats.end(), BlockFormat::full) == inverses.count;
-  state.formats = upload(exec, label("formats"), formats);
-  state.byte_offsets = upload(exec, label("byte_offsets"), layout.byte_offsets);
-  state.scales = allocate<RealOf<T>>(exec, label("scales"), all_full ? 0 : inverses.count);
-  state.data = allocate<char>(exec, label("inverses"), layout.bytes);
+  formats_ = upload(exec, label("formats"), formats);
+  byte_offsets_ = upload(exec, label("byte_offsets"), layout.byte_offsets);
+  scales_ = allocate<RealOf<T>>(exec, label("scales"), all_full ? 0 : inverses.count);
+  data_ = allocate<char>(exec, label("inverses"), layout.bytes);
   inverses.uniform = layout.uniform;
-  inverses.byte_offsets = state.byte_offsets.data();
-  inverses.formats = state.formats.data();
-  inverses.scales = state.scales.data();
-  inverses.data = state.data.data();
+  inverses.byte_offsets = byte_offsets_.data();
+  inverses.formats = formats_.data();
+  inverses.scales = scales_.data();
+  inverses.data = data_.data();
 }
 
-template <class Exec, class Pattern>
-Partition partition_by(const Exec& exec, const Pattern& matrix, const BlockJacobiOptions& options) {
-  return options.block_size > 0 ? uniform_partition(matrix.rows, options.block_size)
-                                : detected_partition(exec, matrix, options.max_block_size);
+template <class T, class Exec, class Tuning>
+template <class Index, class Offset>
+void Driver<T, Exec, Tuning>::generate(const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+  const Region region("spikelet::block_jacobi::generate");
+  for (int size_class = 0; size_class < SizeClasses::count; ++size_class) {
+    const int size = 1 << SizeClasses::log_width(size_class);
+    inverse::with_shape<T, typename Table::Inverse>(size, [&](auto shape) {
+      using Shape = decltype(shape);
+      using V = std::conditional_t<Shape::width == 1 && !Shape::staged, PackOf<Exec, T>, T>;
+      generate_class<V, Shape, Table::chunk_bytes>(exec, matrix, generation_, size_class);
+    });
+  }
 }
 
-template <class Tuning, class Exec, class Matrix>
-auto set_up(const Exec& exec, const Matrix& matrix, const Partition& offsets,
-            const BlockJacobiOptions& options) {
-  auto state =
-      describe_blocks<typename Matrix::value_type>(exec, matrix.pattern(), offsets, options);
-  allocate_inverses(exec, offsets, choose_formats<Tuning>(exec, matrix, state.job, options),
-                    Tuning::chunk_bytes, state);
-  generate<Tuning>(exec, matrix, state.job);
-  exec.fence(label("set_up"));
-  return state;
-}
+}  // namespace jacobi
 
-}  // namespace spikelet::detail::jacobi
+// This driver alone, so that the inverse's, which its own header declares, is not declared twice.
+#define SPIKELET_COMPILED_PRECONDITIONER SPIKELET_COMPILED_BLOCK_JACOBI
+#define SPIKELET_PRECONDITIONER_INSTANCES(prefix, T, Exec)                                        \
+  prefix template class jacobi::Driver<T, Exec>;                                                  \
+  prefix template jacobi::Driver<T, Exec>::Driver(const Exec&, const CsrRef<T, int, int>&,        \
+                                                  const std::optional<jacobi::OffsetsRef>&,       \
+                                                  const BlockJacobiOptions&);                     \
+  prefix template void jacobi::Driver<T, Exec>::rebuild(const Exec&, const CsrRef<T, int, int>&); \
+  prefix template void jacobi::Driver<T, Exec>::update(const Exec&, const CsrRef<T, int, int>&);  \
+  prefix template BlockDiagonalCsr<T, int, int, Exec::memory_space>                               \
+  jacobi::Driver<T, Exec>::to_csr<int, int>(const Exec&) const;
+SPIKELET_EACH_SCALAR_AND_SPACE(PRECONDITIONER)
+
+// What the library compiles.
+#define SPIKELET_BLOCK_JACOBI_INSTANCES(prefix, T, Exec) \
+  SPIKELET_INVERSE_INSTANCES(prefix, T, Exec)            \
+  SPIKELET_PRECONDITIONER_INSTANCES(prefix, T, Exec)
+
+}  // namespace spikelet::detail

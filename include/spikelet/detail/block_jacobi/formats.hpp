@@ -38,10 +38,10 @@ template <class T, class Format>
 struct Codec {
   using Part = typename Format::Part;
   using Widened = decltype(Format::widen(Part{}));
-  struct alignas(2 * sizeof(Part)) Pair {
+  struct alignas(2 * sizeof(Part)) Parts {
     Part real, imaginary;
   };
-  using Stored = std::conditional_t<is_complex<T>, Pair, Part>;
+  using Stored = std::conditional_t<is_complex<T>, Parts, Part>;
 
   KOKKOS_FORCEINLINE_FUNCTION static Stored encode(const T& value) {
     if constexpr (is_complex<T>) {

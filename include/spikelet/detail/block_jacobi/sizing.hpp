@@ -16,10 +16,10 @@ struct GroupLaunch {
   std::size_t group_bytes;  ///< of scratch memory
 };
 
-/// A group takes one block for each member of `V`.
+/// A group takes one block for each slot of `V`.
 template <class V, class Shape>
 GroupLaunch size_generate(std::int64_t blocks) {
-  return {divide_up(blocks, pack_size<V>), Shape::tile * sizeof(ElementOf<V>)};
+  return {divide_up(blocks, pack_size<V>), Shape::matrix_pitch * sizeof(ElementOf<V>)};
 }
 
 /// Each block gets a power of two of threads. The widest come first, so none straddles two groups.
@@ -32,20 +32,20 @@ struct ThreadMap {
     int log_threads = 0;
   };
 
-  Run runs[Schedule::classes];
+  Run runs[SizeClasses::count];
   std::int64_t threads = 0;
   const std::int64_t* order;  ///< null for 0, 1, 2, ...
 
   /// Where each thread takes a whole block, the matrix's order keeps the work even and local.
-  ThreadMap(const Schedule& schedule, int rows_per_thread)
-      : order(rows_per_thread < 64 ? schedule.order : nullptr) {
+  ThreadMap(const SizeClasses& classes, int rows_per_thread)
+      : order(rows_per_thread < 64 ? classes.order : nullptr) {
     int used = 0;
-    for (int c = 0; c < Schedule::classes; ++c) {
-      const std::int64_t blocks = schedule.starts[c + 1] - schedule.starts[c];
+    for (int c = 0; c < SizeClasses::count; ++c) {
+      const std::int64_t blocks = classes.starts[c + 1] - classes.starts[c];
       if (blocks == 0) continue;
       const int log_threads = std::max(
-          0, Schedule::log_width(c) - std::countr_zero(static_cast<unsigned>(rows_per_thread)));
-      runs[used++] = {schedule.starts[c], threads, threads + (blocks << log_threads), log_threads};
+          0, SizeClasses::log_width(c) - std::countr_zero(static_cast<unsigned>(rows_per_thread)));
+      runs[used++] = {classes.starts[c], threads, threads + (blocks << log_threads), log_threads};
       threads += blocks << log_threads;
     }
   }
@@ -65,8 +65,8 @@ struct ApplyLaunch : GroupLaunch {
 };
 
 template <class T, class Tuning, int Vectors>
-ApplyLaunch size_apply(const Schedule& schedule, std::int64_t vectors) {
-  const ThreadMap map(schedule, Tuning::apply_rows);
+ApplyLaunch size_apply(const SizeClasses& classes, std::int64_t vectors) {
+  const ThreadMap map(classes, Tuning::apply_rows);
   const std::int64_t passes = divide_up(vectors, Vectors);
   return {{divide_up(map.threads, Tuning::apply_width) * passes,
            sizeof(T) * Tuning::apply_width * Tuning::apply_rows * Vectors},

@@ -87,14 +87,14 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t block_of_row(const std::int64_t* block_
 }
 
 /// The blocks, sorted into classes by size: class c holds those that need `64 >> c` lanes.
-struct Schedule {
-  static constexpr int classes = 7;
+struct SizeClasses {
+  static constexpr int count = 7;
 
-  std::int64_t starts[classes + 1] = {};
+  std::int64_t starts[count + 1] = {};
   const std::int64_t* order = nullptr;  ///< null where the blocks are in this order already
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int log_width(int size_class) {
-    return classes - 1 - size_class;
+    return count - 1 - size_class;
   }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t block(std::int64_t place) const {
     return order == nullptr ? place : order[place];

@@ -45,7 +45,7 @@ struct FloatDoubleOrKokkosComplex;
 struct Integer32Or64;
 
 /// In place of an execution space, for calls inside a kernel.
-struct InKernel;
+struct InKernel {};
 
 /// `Cause` unless `holds`. In all of these, `void` means that nothing is wrong.
 template <bool holds, class Cause>

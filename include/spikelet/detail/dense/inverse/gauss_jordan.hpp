@@ -13,39 +13,39 @@ namespace spikelet::detail::inverse {
 
 inline constexpr int max_size = 64;
 
-/// How a group of `Width` lanes holds a matrix of up to `Size` rows: row `lane + slot * Width` is
-/// in that lane and slot. Registers need constant loop bounds, so a matrix is padded to `Size`.
+/// How a group of `Width` lanes holds a matrix of up to `Size` rows: row `lane + tier * Width` is
+/// in that lane and tier. Registers need constant loop bounds, so a matrix is padded to `Size`.
 /// One lane with room for the largest matrix works in memory instead, and pads nothing.
 template <int Size, int Width>
 struct Holding {
   static constexpr bool in_memory = Width == 1 && Size == max_size;
-  static constexpr int max_slots = divide_up(Size, Width);
+  static constexpr int max_tiers = divide_up(Size, Width);
 
   KOKKOS_FORCEINLINE_FUNCTION static int columns(int size) { return in_memory ? size : Size; }
-  KOKKOS_FORCEINLINE_FUNCTION static int slots(int size) { return in_memory ? size : max_slots; }
+  KOKKOS_FORCEINLINE_FUNCTION static int tiers(int size) { return in_memory ? size : max_tiers; }
 
-  /// Calls `body(lane, slot, row)` for each row, padding included.
+  /// Calls `body(lane, tier, row)` for each row, padding included.
   template <class Group, class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each_row(const Group& lanes, int size, const Body& body) {
     SPIKELET_UNROLL
-    for (int slot = 0; slot < slots(size); ++slot) {
-      lanes.each([&](int lane) { body(lane, slot, lane + (slot * Width)); });
+    for (int tier = 0; tier < tiers(size); ++tier) {
+      lanes.each([&](int lane) { body(lane, tier, lane + (tier * Width)); });
     }
   }
 
-  /// Gives every lane the item of one row, where `items(slot)` holds one for each lane.
+  /// Gives every lane the item of one row, where `items(tier)` holds one for each lane.
   template <class Group, class Items>
   KOKKOS_FORCEINLINE_FUNCTION static auto in_row(const Group& lanes, int row, const Items& items) {
-    if constexpr (Width == 1 && max_slots > 4) {
+    if constexpr (Width == 1 && max_tiers > 4) {
       return items(row)[0];
     } else {
       // Selects, because an index that is not a constant would move the items out of registers.
       const auto held = lanes.map([&](int lane) {
         auto value = items(0)[lane];
         SPIKELET_UNROLL
-        for (int slot = 1; slot < max_slots; ++slot) {
-          const auto other = items(slot)[lane];
-          value = row >= slot * Width ? other : value;
+        for (int tier = 1; tier < max_tiers; ++tier) {
+          const auto other = items(tier)[lane];
+          value = row >= tier * Width ? other : value;
         }
         return value;
       });
@@ -54,7 +54,7 @@ struct Holding {
   }
 };
 
-/// `V` is a scalar, or a pack whose members are separate matrices of one size.
+/// `V` is a scalar, or a pack whose slots hold separate matrices of one size.
 ///
 /// Rows never move: partial pivoting is implicit. Columns rotate, one place a step, so the pivot
 /// column is always the first and the loop over steps needs no unrolling to stay in registers.
@@ -63,9 +63,9 @@ template <class V, int Size, class Group>
 class GaussJordan {
   static_assert(Size <= max_size);
   static constexpr int width = Group::width;
-  static constexpr int members = pack_size<V>;
+  static constexpr int slots = pack_size<V>;
   using Held = Holding<Size, width>;
-  using Index = std::conditional_t<members == 1, int, V>;  // a pack's masks select only packs
+  using Index = std::conditional_t<slots == 1, int, V>;  // a pack's masks select only packs
 
  public:
   /// Groups in lockstep may differ in `size`.
@@ -74,27 +74,27 @@ class GaussJordan {
     while (!lanes_.any_in_step(first_position_ + size >= Held::columns(size))) ++first_position_;
   }
 
-  /// `entry(member, lane, slot, column)` gives the matrix.
+  /// `entry(slot, lane, tier, column)` gives the matrix.
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION void load(const Entry& entry) {
     PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
     for (int column = 0; column < Held::columns(size_); ++column) {
-      each_row([&](int lane, int slot, int row) {
-        const auto of_member = [&](int member) { return entry(member, lane, slot, column); };
-        at(column, slot)[lane] = row < size_ && column < size_ ? make_pack<V>(of_member) : V(0);
-        peaks[lane].include(at(column, slot)[lane]);
+      each_row([&](int lane, int tier, int row) {
+        const auto of_slot = [&](int slot) { return entry(slot, lane, tier, column); };
+        at(column, tier)[lane] = row < size_ && column < size_ ? make_pack<V>(of_slot) : V(0);
+        peaks[lane].include(at(column, tier)[lane]);
       });
     }
     input_peak_ = Peak<V>::of_group(lanes_, peaks);
   }
 
-  /// The same matrix with other scales, as `entry(lane, slot, column)`, in few registers.
+  /// The same matrix with other scales, as `entry(lane, tier, column)`, in few registers.
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION void load_again(const Entry& entry) {
     each_position_in_turn([&](int column, int place) {
-      each_row([&](int lane, int slot, int row) {
-        at(place, slot)[lane] = row < size_ && column < size_ ? entry(lane, slot, column) : V(0);
+      each_row([&](int lane, int tier, int row) {
+        at(place, tier)[lane] = row < size_ && column < size_ ? entry(lane, tier, column) : V(0);
       });
     });
   }
@@ -106,13 +106,13 @@ class GaussJordan {
     auto doubts = scale_rows();
     // A pivot of zero or NaN has left a row that is not finite, and an infinite one a scale of
     // zero.
-    each_row([&](int lane, int slot, int row) {
-      doubts[lane] = doubts[lane] || (row < size_ && row_scales_[slot][lane] == V(0));
+    each_row([&](int lane, int tier, int row) {
+      doubts[lane] = doubts[lane] || (row < size_ && row_scales_[tier][lane] == V(0));
     });
     return !lanes_.any_in_step(any_of(in_any_lane(doubts) || !input_peak_.finite()));
   }
 
-  /// Members for which `on_diagonal(member)` holds do not search for their pivots. Tells the
+  /// Slots for which `on_diagonal(slot)` holds do not search for their pivots. Tells the
   /// suspects: finite matrices that have failed, or have an inverse so large that it may be noise.
   template <class OnDiagonal>
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> invert(const OnDiagonal& on_diagonal) {
@@ -125,42 +125,42 @@ class GaussJordan {
   }
 
   /// Of `invert`'s elimination alone.
-  KOKKOS_FORCEINLINE_FUNCTION Status status(int member) const {
-    if (!element(finite_, member)) return Status::not_finite;
-    return element(regular_, member) ? Status::ok : Status::singular;
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
+    if (!element(finite_, slot)) return Status::not_finite;
+    return element(regular_, slot) ? Status::ok : Status::singular;
   }
 
-  /// The row of the inverse that this lane and slot hold in the end.
-  KOKKOS_FORCEINLINE_FUNCTION int inverse_row(int member, int lane, int slot) const {
-    return static_cast<int>(element(inverse_rows_[slot][lane], member));
+  /// The row of the inverse that this lane and tier hold in the end.
+  KOKKOS_FORCEINLINE_FUNCTION int inverse_row(int slot, int lane, int tier) const {
+    return static_cast<int>(element(inverse_rows_[tier][lane], slot));
   }
 
-  /// Calls `body(lane, slot, column, value)` for each entry of a member's inverse.
+  /// Calls `body(lane, tier, column, value)` for each entry of a slot's inverse.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_entry(int member, const Body& body) const {
+  KOKKOS_FORCEINLINE_FUNCTION void each_entry(int slot, const Body& body) const {
     SPIKELET_UNROLL
     for (int position = 0; position < Held::columns(size_); ++position) {
       const auto column = static_cast<int>(
-          element(lanes_.broadcast(inverse_columns_[position / width], position % width), member));
-      each_row([&](int lane, int slot, int row) {
+          element(lanes_.broadcast(inverse_columns_[position / width], position % width), slot));
+      each_row([&](int lane, int tier, int row) {
         if (is_used(position) && row < size_)
-          body(lane, slot, column, element(at(position, slot)[lane], member));
+          body(lane, tier, column, element(at(position, tier)[lane], slot));
       });
     }
   }
 
-  /// Calls `body(column, revise_entries)` for each column of a member's inverse, in all lanes.
-  /// `revise_entries(revised)` then replaces each entry with `revised(lane, slot, value)`.
+  /// Calls `body(column, revise_entries)` for each column of a slot's inverse, in all lanes.
+  /// `revise_entries(revised)` then replaces each entry with `revised(lane, tier, value)`.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void revise_columns(int member, const Body& body) {
+  KOKKOS_FORCEINLINE_FUNCTION void revise_columns(int slot, const Body& body) {
     each_position_in_turn([&](int position, int place) {
       const Index column =
-          Held::in_row(lanes_, position, [&](int slot) { return inverse_columns_[slot]; });
-      body(static_cast<int>(element(column, member)), [&](const auto& revised) {
-        each_row([&](int lane, int slot, int row) {
-          V& entry = at(place, slot)[lane];
+          Held::in_row(lanes_, position, [&](int tier) { return inverse_columns_[tier]; });
+      body(static_cast<int>(element(column, slot)), [&](const auto& revised) {
+        each_row([&](int lane, int tier, int row) {
+          V& entry = at(place, tier)[lane];
           if (is_used(position) && row < size_)
-            set_element(entry, member, revised(lane, slot, element(entry, member)));
+            set_element(entry, slot, revised(lane, tier, element(entry, slot)));
         });
       });
     });
@@ -171,11 +171,11 @@ class GaussJordan {
 
   KOKKOS_FORCEINLINE_FUNCTION static Index index(int i) { return static_cast<ElementOf<Index>>(i); }
 
-  KOKKOS_FORCEINLINE_FUNCTION PerLane<Group, V>& at(int column, int slot) {
-    return entries_[(column * Held::slots(size_)) + slot];
+  KOKKOS_FORCEINLINE_FUNCTION PerLane<Group, V>& at(int column, int tier) {
+    return entries_[(column * Held::tiers(size_)) + tier];
   }
-  KOKKOS_FORCEINLINE_FUNCTION const PerLane<Group, V>& at(int column, int slot) const {
-    return entries_[(column * Held::slots(size_)) + slot];
+  KOKKOS_FORCEINLINE_FUNCTION const PerLane<Group, V>& at(int column, int tier) const {
+    return entries_[(column * Held::tiers(size_)) + tier];
   }
 
   template <class Body>
@@ -196,11 +196,11 @@ class GaussJordan {
     for (int position = 0; position < Held::columns(size_); ++position) {
       body(position, Held::in_memory ? position : 0);
       if constexpr (!Held::in_memory) {
-        each_row([&](int lane, int slot, int) {
-          const V first = at(0, slot)[lane];
+        each_row([&](int lane, int tier, int) {
+          const V first = at(0, tier)[lane];
           SPIKELET_UNROLL
-          for (int i = 1; i < Size; ++i) at(i - 1, slot)[lane] = at(i, slot)[lane];
-          at(Size - 1, slot)[lane] = first;
+          for (int i = 1; i < Size; ++i) at(i - 1, tier)[lane] = at(i, tier)[lane];
+          at(Size - 1, tier)[lane] = first;
         });
       }
     }
@@ -218,25 +218,25 @@ class GaussJordan {
   /// every number.
   template <bool Guarded>
   KOKKOS_FORCEINLINE_FUNCTION Index find_pivot_row() const {
-    if constexpr (members == 1) {
+    if constexpr (slots == 1) {
       // With the row's number below the magnitude's leading bits, one integer maximum finds it.
       constexpr unsigned row_bits = max_size - 1;
       auto best = lanes_.map([](int) { return 0U; });
-      each_row([&](int lane, int slot, int row) {
-        const V entry = at(0, slot)[lane];
+      each_row([&](int lane, int tier, int row) {
+        const V entry = at(0, tier)[lane];
         const auto bits = Kokkos::bit_cast<BitsOf<RealOf<V>>>(
             is_complex<V> ? magnitude(entry) : real_part(entry));  // the key drops the sign
         const auto leading = static_cast<unsigned>(bits >> ((8 * sizeof(bits)) - 32));
         const unsigned key = (leading | 0x80000000U | row_bits) ^ static_cast<unsigned>(row);
-        if (inverse_rows_[slot][lane] == no_pivot_yet && key > best[lane]) best[lane] = key;
+        if (inverse_rows_[tier][lane] == no_pivot_yet && key > best[lane]) best[lane] = key;
       });
       return static_cast<int>(~lanes_.max(best) & row_bits);
     } else {
       V largest(-1);
       Index found = index(0);
-      each_row([&](int lane, int slot, int row) {
-        const V size = magnitude(at(0, slot)[lane]);
-        const auto better = inverse_rows_[slot][lane] == index(no_pivot_yet) &&
+      each_row([&](int lane, int tier, int row) {
+        const V size = magnitude(at(0, tier)[lane]);
+        const auto better = inverse_rows_[tier][lane] == index(no_pivot_yet) &&
                             (size > largest || (Guarded && !is_finite(size)));
         largest = select(better, size, largest);
         found = select(better, index(row), found);
@@ -245,21 +245,21 @@ class GaussJordan {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION V entry_in_row(int column, const int (&rows)[members]) const {
-    if constexpr (width == 1 && Held::max_slots > 4) {
-      return make_pack<V>([&](int member) { return element(at(column, rows[member])[0], member); });
+  KOKKOS_FORCEINLINE_FUNCTION V entry_in_row(int column, const int (&rows)[slots]) const {
+    if constexpr (width == 1 && Held::max_tiers > 4) {
+      return make_pack<V>([&](int slot) { return element(at(column, rows[slot])[0], slot); });
     } else {
       return Held::in_row(lanes_, rows[0],
-                          [&](int slot) -> const auto& { return at(column, slot); });
+                          [&](int tier) -> const auto& { return at(column, tier); });
     }
   }
 
   template <bool Guarded>
   KOKKOS_FORCEINLINE_FUNCTION void eliminate_all(MaskOf<V> searches) {
-    each_row([&](int lane, int slot, int row) {
-      row_scales_[slot][lane] = V(0);
-      inverse_rows_[slot][lane] = index(row < size_ ? no_pivot_yet : row);
-      inverse_columns_[slot][lane] = index(0);
+    each_row([&](int lane, int tier, int row) {
+      row_scales_[tier][lane] = V(0);
+      inverse_rows_[tier][lane] = index(row < size_ ? no_pivot_yet : row);
+      inverse_columns_[tier][lane] = index(0);
     });
     SPIKELET_NO_UNROLL
     for (int step = 0; step < Held::columns(size_) - first_position_; ++step)
@@ -272,9 +272,9 @@ class GaussJordan {
     const MaskOf<V> live = Held::in_memory || step < size_;
     const Index pivot_row =
         select(live, select(searches, find_pivot_row<Guarded>(), index(step)), index(0));
-    int pivot_rows[members];
-    for (int member = 0; member < members; ++member) {
-      pivot_rows[member] = static_cast<int>(element(pivot_row, member));
+    int pivot_rows[slots];
+    for (int slot = 0; slot < slots; ++slot) {
+      pivot_rows[slot] = static_cast<int>(element(pivot_row, slot));
     }
     const V pivot = entry_in_row(0, pivot_rows);
     const MaskOf<V> usable = live && (!Guarded || pivot != V(0));
@@ -284,17 +284,17 @@ class GaussJordan {
       regular_ = regular_ && (usable || !live);
     }
 
-    PerLane<Group, V> factors[Held::max_slots];
-    each_row([&](int lane, int slot, int row) {
-      const V entry = at(0, slot)[lane];
+    PerLane<Group, V> factors[Held::max_tiers];
+    each_row([&](int lane, int tier, int row) {
+      const V entry = at(0, tier)[lane];
       const MaskOf<V> chosen = live && index(row) == pivot_row;
       // A row equal to the pivot row must cancel exactly, and pivot * scale may miss 1.
       const V factor = select(usable && entry == pivot, V(-1), entry * -scale);
-      factors[slot][lane] = select(chosen, V(0), factor);
-      replace_if(chosen, row_scales_[slot][lane], scale);
-      replace_if(chosen, inverse_rows_[slot][lane], index(step));
+      factors[tier][lane] = select(chosen, V(0), factor);
+      replace_if(chosen, row_scales_[tier][lane], scale);
+      replace_if(chosen, inverse_rows_[tier][lane], index(step));
       if constexpr (!Held::in_memory) {
-        replace_if(row == first_position_ + step, inverse_columns_[slot][lane], pivot_row);
+        replace_if(row == first_position_ + step, inverse_columns_[tier][lane], pivot_row);
       }
     });
     if constexpr (Held::in_memory) inverse_columns_[step][0] = pivot_row;
@@ -305,24 +305,24 @@ class GaussJordan {
     }
     SPIKELET_UNROLL
     for (; column < columns; ++column) update_columns<1>(column, pivot_rows, factors);
-    each_row([&](int lane, int slot, int row) {
-      at(columns - 1, slot)[lane] = select(index(row) == pivot_row, V(1), V(factors[slot][lane]));
+    each_row([&](int lane, int tier, int row) {
+      at(columns - 1, tier)[lane] = select(index(row) == pivot_row, V(1), V(factors[tier][lane]));
     });
   }
 
   /// Adds multiples of the pivot row, and moves the columns one place to the left.
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void update_columns(int first, const int (&pivot_rows)[members],
+  KOKKOS_FORCEINLINE_FUNCTION void update_columns(int first, const int (&pivot_rows)[slots],
                                                   const PerLane<Group, V>* factors) {
     V above[Count];
     for (int i = 0; i < Count; ++i) above[i] = entry_in_row(first + i, pivot_rows);
     PerLane<Group, V>* const target = &at(first - 1, 0);
-    const std::ptrdiff_t pitch = Held::slots(size_);
-    each_row([&](int lane, int slot, int) {
-      const V factor = factors[slot][lane];
+    const std::ptrdiff_t pitch = Held::tiers(size_);
+    each_row([&](int lane, int tier, int) {
+      const V factor = factors[tier][lane];
       for (int i = 0; i < Count; ++i) {
-        target[(i * pitch) + slot][lane] =
-            target[((i + 1) * pitch) + slot][lane] + (factor * above[i]);
+        target[(i * pitch) + tier][lane] =
+            target[((i + 1) * pitch) + tier][lane] + (factor * above[i]);
       }
     });
   }
@@ -337,8 +337,8 @@ class GaussJordan {
     PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
     for (int column = 0; column < Held::columns(size_); ++column) {
-      each_row([&](int lane, int slot, int) {
-        peaks[lane].include(at(column, slot)[lane] *= row_scales_[slot][lane]);
+      each_row([&](int lane, int tier, int) {
+        peaks[lane].include(at(column, tier)[lane] *= row_scales_[tier][lane]);
       });
     }
     using Real = RealOf<ElementOf<V>>;
@@ -355,12 +355,12 @@ class GaussJordan {
   Peak<V> input_peak_;
   MaskOf<V> finite_ = true;
   MaskOf<V> regular_ = true;
-  PerLane<Group, V> row_scales_[Held::max_slots];
+  PerLane<Group, V> row_scales_[Held::max_tiers];
   PerLane<Group, Index>
-      inverse_rows_[Held::max_slots];  ///< the step at which each row was the pivot
+      inverse_rows_[Held::max_tiers];  ///< the step at which each row was the pivot
   PerLane<Group, Index>
-      inverse_columns_[Held::max_slots];  ///< by position: the pivot row that made it
-  PerLane<Group, V> entries_[Size * Held::max_slots];
+      inverse_columns_[Held::max_tiers];  ///< by position: the pivot row that made it
+  PerLane<Group, V> entries_[Size * Held::max_tiers];
 };
 
 }  // namespace spikelet::detail::inverse

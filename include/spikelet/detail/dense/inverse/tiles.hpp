@@ -1,7 +1,7 @@
 // The batch kernel of a GPU: a lane group inverts a matrix, which its team moves through scratch.
 #pragma once
 
-#include <spikelet/detail/dense/inverse/in_memory.hpp>
+#include <spikelet/detail/dense/inverse/inversion.hpp>
 #include <spikelet/detail/dense/inverse/tuning.hpp>
 
 #include <cstdint>
@@ -19,9 +19,9 @@ struct InvertTiles {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    T* tiles = team.scratch().template take<T>();
+    T* tile = team.scratch().template take<T>();
     if constexpr (Shape::staged) {
-      transfer(team, from, tiles);
+      transfer(team, from, tile);
       team.barrier();
     }
     team.each_group([&](const typename Team::Group& lanes) {
@@ -33,12 +33,12 @@ struct InvertTiles {
       const auto report = [lanes, first, all = status](Status result) {
         if (result != Status::ok) lanes.single([&] { all(first + lanes.rank()) = result; });
       };
-      invert(lanes, active ? size : 0, active ? matrix : 0, tiles + (lanes.rank() * Shape::tile),
-             report);
+      invert(lanes, active ? size : 0, active ? matrix : 0,
+             tile + (lanes.rank() * Shape::matrix_pitch), report);
     });
     if constexpr (Shape::staged) {
       team.barrier();
-      transfer(team, to, tiles);
+      transfer(team, to, tile);
     }
   }
 
@@ -46,9 +46,9 @@ struct InvertTiles {
   template <class Group, class Report>
   KOKKOS_FORCEINLINE_FUNCTION void invert(const Group& lanes, int rows,
                                           [[maybe_unused]] std::int64_t matrix,
-                                          [[maybe_unused]] T* tile, const Report& report) const {
+                                          [[maybe_unused]] T* staged, const Report& report) const {
     if constexpr (Shape::staged) {
-      const MatrixRef<T, int> own{tile, Shape::tile_pitch, 1};
+      const MatrixRef<T, int> own{staged, Shape::row_pitch, 1};
       invert_matrix<T, Shape::size>(lanes, rows, own, own, check_condition, report);
     } else {
       invert_matrix<T, Shape::size>(lanes, rows, matrix_of(from, matrix), matrix_of(to, matrix),
@@ -56,14 +56,14 @@ struct InvertTiles {
     }
   }
 
-  /// Copies the team's matrices to the tiles if `Item` is const, and back if it is not.
+  /// Copies the team's matrices to its tile if `Item` is const, and back if it is not.
   template <class Team, class Item>
   KOKKOS_FORCEINLINE_FUNCTION void transfer(const Team& team, const Strided<Item, 3>& batch,
-                                            T* tiles) const {
+                                            T* tile) const {
     if (is_interleaved(batch)) {
-      transfer_in_order<true>(team, batch, tiles);
+      transfer_in_order<true>(team, batch, tile);
     } else {
-      transfer_in_order<false>(team, batch, tiles);
+      transfer_in_order<false>(team, batch, tile);
     }
   }
 
@@ -82,8 +82,7 @@ struct InvertTiles {
 
   template <bool Interleaved, class Team, class Item>
   KOKKOS_FORCEINLINE_FUNCTION void transfer_in_order(const Team& team,
-                                                     const Strided<Item, 3>& batch,
-                                                     T* tiles) const {
+                                                     const Strided<Item, 3>& batch, T* tile) const {
     const std::int64_t first = team.index() * Shape::groups;
     const std::int64_t left = status.extent[0] - first;
     const int matrices = left < Shape::groups ? static_cast<int>(left) : Shape::groups;
@@ -93,9 +92,9 @@ struct InvertTiles {
     const auto in_batch = [&](Place at) {
       return (at.matrix * batch.stride[0]) + (at.inner * inner_stride) + (at.outer * outer_stride);
     };
-    const auto in_tiles = [&](Place at) {
-      return (at.matrix * Shape::tile) + (at.inner * (by_column ? Shape::tile_pitch : 1)) +
-             (at.outer * (by_column ? 1 : Shape::tile_pitch));
+    const auto in_tile = [&](Place at) {
+      return (at.matrix * Shape::matrix_pitch) + (at.inner * (by_column ? Shape::row_pitch : 1)) +
+             (at.outer * (by_column ? 1 : Shape::row_pitch));
     };
 
     constexpr int trips = Shape::size * Shape::size / Shape::width;
@@ -106,7 +105,7 @@ struct InvertTiles {
         // All counts are powers of two, so a constant step adds to a place without a carry.
         const Place start = place_of<Interleaved>(thread + (trip * Shape::threads));
         Item* const items = batch.data + (first * batch.stride[0]) + in_batch(start);
-        T* const tile = tiles + in_tiles(start);
+        T* const staged = tile + in_tile(start);
         const auto each_step = [&](const auto& body) {
           SPIKELET_UNROLL
           for (int i = 0; i < Shape::loads; ++i) {
@@ -120,9 +119,9 @@ struct InvertTiles {
         if constexpr (std::is_const_v<Item>) {
           each_step(
               [&](int i, Place at, bool inside) { held[i] = inside ? items[in_batch(at)] : T{}; });
-          each_step([&](int i, Place at, bool) { tile[in_tiles(at)] = held[i]; });
+          each_step([&](int i, Place at, bool) { staged[in_tile(at)] = held[i]; });
         } else {
-          each_step([&](int i, Place at, bool) { held[i] = tile[in_tiles(at)]; });
+          each_step([&](int i, Place at, bool) { held[i] = staged[in_tile(at)]; });
           each_step([&](int i, Place at, bool inside) {
             if (inside) items[in_batch(at)] = held[i];
           });
@@ -135,13 +134,13 @@ struct InvertTiles {
 template <class T, class Shape>
 BatchLaunch size_tiles(std::int64_t count) {
   return {Shape::groups, divide_up(count, Shape::groups),
-          Scratch::bytes<T>(Shape::groups * Shape::tile)};
+          Scratch::bytes<T>(Shape::groups * Shape::matrix_pitch)};
 }
 
 template <class Shape, class Exec, class T>
-void invert_batch_as(Shape /*shape*/, const Exec& exec, const Strided<const T, 3>& matrices,
-                     const Strided<T, 3>& inverses, const Strided<Status, 1>& status,
-                     bool check_condition) {
+void invert_tiles(const Exec& exec, const Strided<const T, 3>& matrices,
+                  const Strided<T, 3>& inverses, const Strided<Status, 1>& status,
+                  bool check_condition) {
   const BatchLaunch launch = size_tiles<T, Shape>(matrices.extent[0]);
   launch_teams<Shape>("spikelet::inverse::gauss_jordan", exec, launch.teams, launch.scratch_bytes,
                       InvertTiles<T, Shape>{matrices, inverses, status,

@@ -11,8 +11,8 @@
 
 namespace spikelet::detail::inverse {
 
-/// Scratch elements for one matrix. The padding spreads a warp's rows over all banks.
-constexpr int tile_elements(int size, int width) {
+/// The room for one matrix in a tile. The padding spreads a warp's rows over all banks.
+constexpr int padded_items(int size, int width) {
   return (size * (size + 1)) + (width < size ? width : 0);
 }
 
@@ -23,8 +23,8 @@ struct Shape : TeamShape<Width, Groups, Flow::lockstep, Resident> {
   static constexpr int loads = Loads;
   /// Whether matrices pass through scratch memory, so that lanes read whole cache lines.
   static constexpr bool staged = Size <= 32;
-  static constexpr int tile_pitch = Size + 1;
-  static constexpr int tile = staged ? tile_elements(Size, Width) : 0;
+  static constexpr int row_pitch = Size + 1;
+  static constexpr int matrix_pitch = staged ? padded_items(Size, Width) : 0;
 };
 
 /// One shape for all sizes: a thread takes a pack of matrices.
@@ -47,8 +47,7 @@ struct DeviceTuning {
 
   static constexpr int groups(int size, std::size_t scalar_bytes) {
     if (size > 32) return 64 / Wave;
-    const std::size_t fit =
-        device_scratch_bytes / (tile_elements(size, width(size)) * scalar_bytes);
+    const std::size_t fit = device_scratch_bytes / (padded_items(size, width(size)) * scalar_bytes);
     return std::min(128 / width(size), static_cast<int>(std::bit_floor(fit)));
   }
 
@@ -72,13 +71,13 @@ struct DeviceTuning {
 template <class Exec>
 using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<max_width<Exec>>, HostTuning>;
 
-/// The one decision on a batch: its kernel and its launch both follow it.
 struct BatchLaunch {
   int matrices_per_team;
   std::int64_t teams;
   std::size_t scratch_bytes;
 };
 
+/// The one decision on a matrix: its kernel, its scratch memory and its launch all follow it.
 /// Calls `body` with the narrowest of the tuning's shapes that holds `size` rows.
 template <class T, class Tuning, int Size = 4, class Body>
 void with_shape(int size, const Body& body) {

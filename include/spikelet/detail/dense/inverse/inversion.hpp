@@ -3,7 +3,7 @@
 
 #include <spikelet/detail/common/matrix_ref.hpp>
 #include <spikelet/detail/common/strided.hpp>
-#include <spikelet/detail/dense/inverse/condition.hpp>
+#include <spikelet/detail/dense/inverse/checked_inverse.hpp>
 
 #include <cstdint>
 
@@ -14,17 +14,17 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_interleaved(const Strided<T, 3>& batch) {
   return batch.stride[0] < batch.stride[1] && batch.stride[0] < batch.stride[2];
 }
 
-/// One matrix for each member of `V`, and where its inverse goes, which may be the same place.
+/// One matrix for each slot of `V`, and where its inverse goes, which may be the same place.
 template <class V, int Size, class From, class To>
 struct Inversion {
   using T = ElementOf<V>;
-  static constexpr int members = pack_size<V>;
-  using Statuses = Kokkos::Array<Status, members>;
+  static constexpr int slots = pack_size<V>;
+  using Statuses = Kokkos::Array<Status, slots>;
 
   int size;
   bool check_condition;
-  From from[members];
-  To to[members];
+  From from[slots];
+  To to[slots];
 
   /// Gives `report(statuses)`. Where there is no inverse, `to` gets NaN.
   template <class Group, class Report>
@@ -42,16 +42,16 @@ struct Inversion {
   SPIKELET_RARE_FUNCTION static auto run_checked(Inversion self, Group lanes, Report report) {
     const CheckedInverse<V, Size, Group> inverse(
         lanes, self.size, self.template own_entries<Group>(),
-        [&](int member, int row, int column) -> T { return self.from[member](row, column); });
-    return report(self.store(lanes, inverse.held, [&](int member) {
-      return inverse.outcome(member, self.check_condition);
+        [&](int slot, int row, int column) -> T { return self.from[slot](row, column); });
+    return report(self.store(lanes, inverse.held, [&](int slot) {
+      return inverse.outcome(slot, self.check_condition);
     }));
   }
 
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION auto own_entries() const {
-    return [this](int member, int lane, int slot, int column) -> T {
-      return from[member](lane + (slot * Group::width), column);
+    return [this](int slot, int lane, int tier, int column) -> T {
+      return from[slot](lane + (tier * Group::width), column);
     };
   }
 
@@ -62,19 +62,19 @@ struct Inversion {
     using Held = Holding<Size, Group::width>;
     Statuses statuses;
     lanes.barrier();
-    for (int member = 0; member < members; ++member) {
-      const Outcome outcome = outcome_of(member);
-      const auto column_stride = to[member].column_stride;
-      PerLane<Group, T*> rows[Held::max_slots];
-      Held::each_row(lanes, size, [&](int lane, int slot, int) {
-        rows[slot][lane] =
-            to[member].data + (held.inverse_row(member, lane, slot) * to[member].row_stride);
+    for (int slot = 0; slot < slots; ++slot) {
+      const Outcome outcome = outcome_of(slot);
+      const auto column_stride = to[slot].column_stride;
+      PerLane<Group, T*> rows[Held::max_tiers];
+      Held::each_row(lanes, size, [&](int lane, int tier, int) {
+        rows[tier][lane] =
+            to[slot].data + (held.inverse_row(slot, lane, tier) * to[slot].row_stride);
       });
-      held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
-        rows[slot][lane][column * column_stride] =
+      held.each_entry(slot, [&](int lane, int tier, int column, const T& value) {
+        rows[tier][lane][column * column_stride] =
             outcome.has_inverse ? value : T(1) * make_nan<RealOf<T>>();
       });
-      statuses[member] = outcome.status;
+      statuses[slot] = outcome.status;
     }
     return statuses;
   }

@@ -1,10 +1,10 @@
 // The kernel that gathers each block, inverts it, and stores the inverse in its format.
 #pragma once
 
-#include <spikelet/detail/block_jacobi/gather.hpp>
+#include <spikelet/detail/block_jacobi/set_up/gather.hpp>
 #include <spikelet/detail/block_jacobi/sizing.hpp>
 #include <spikelet/detail/block_jacobi/storage.hpp>
-#include <spikelet/detail/dense/inverse/condition.hpp>
+#include <spikelet/detail/dense/inverse/checked_inverse.hpp>
 #include <spikelet/detail/dense/inverse/tuning.hpp>
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace spikelet::detail::jacobi {
 template <class T>
 struct Generation {
   Inverses<T> inverses;  ///< with no data, the kernel only measures the blocks
-  Schedule schedule;
+  SizeClasses classes;
   RealOf<T>* conditions;
   Status* statuses;
   double limit;  ///< of cond * roundoff
@@ -28,7 +28,7 @@ template <class T, class Shape, class Group, bool InScratch = Shape::staged>
 struct DenseRows {
   using Held = inverse::Holding<Shape::size, Shape::width>;
   struct Rows {
-    T entries[Held::max_slots * Shape::size];
+    T entries[Held::max_tiers * Shape::size];
   };
   using Room = PerLane<Group, Rows>;  ///< held by the caller, so that a second run can reuse it
   Room* room;
@@ -38,45 +38,45 @@ struct DenseRows {
     room = &own;
     pitch = Held::columns(size);
   }
-  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) const {
-    return (*room)[lane].entries + (slot * pitch);
+  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int tier) const {
+    return (*room)[lane].entries + (tier * pitch);
   }
 };
 
 template <class T, class Shape, class Group>
 struct DenseRows<T, Shape, Group, true> {
   struct Room {};
-  T* tile;
+  T* entries;
 
   KOKKOS_FORCEINLINE_FUNCTION void place(Room& /*unused*/, Scratch scratch, int /*size*/) {
-    tile = scratch.take<T>();
+    entries = scratch.take<T>();
   }
-  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int slot) const {
-    return tile + ((lane + (slot * Shape::width)) * Shape::tile_pitch);
+  KOKKOS_FORCEINLINE_FUNCTION T* operator()(int lane, int tier) const {
+    return entries + ((lane + (tier * Shape::width)) * Shape::row_pitch);
   }
 };
 
-/// A group takes one block for each member of `V`.
+/// A group takes one block for each slot of `V`.
 template <class Matrix, class V, class Shape, int ChunkBytes>
 struct GenerateBlocks {
-  using T = typename Matrix::value_type;
+  using T = ElementOf<V>;
   using Real = RealOf<T>;
   using Held = inverse::Holding<Shape::size, Shape::width>;
-  static constexpr int members = pack_size<V>;
+  static constexpr int slots = pack_size<V>;
 
   Matrix matrix;
-  Generation<T> job;
+  Generation<T> generation;
   std::int64_t first_place;
   std::int64_t end_place;
 
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group& lanes, GroupTask task) const {
     Numbers numbers;
-    for (int member = 0; member < members; ++member) {
-      const std::int64_t place = first_place + (task.index * members) + member;
-      numbers[member] = task.active && place < end_place ? job.schedule.block(place) : no_block;
+    for (int slot = 0; slot < slots; ++slot) {
+      const std::int64_t place = first_place + (task.index * slots) + slot;
+      numbers[slot] = task.active && place < end_place ? generation.classes.block(place) : no_block;
     }
-    Room<Group> rooms[members];
+    Room<Group> rooms[slots];
     if (!run<false>(lanes, numbers, task.scratch, rooms)) [[unlikely]] {
       const GenerateBlocks copy = *this;  // or every thread would copy the kernel's arguments
       run_checked(copy, lanes, numbers, task.scratch, rooms);
@@ -84,7 +84,7 @@ struct GenerateBlocks {
   }
 
  private:
-  using Numbers = Kokkos::Array<std::int64_t, members>;
+  using Numbers = Kokkos::Array<std::int64_t, slots>;
   static constexpr std::int64_t no_block = -1;
   template <class Group>
   using Room = typename DenseRows<T, Shape, Group>::Room;
@@ -99,54 +99,55 @@ struct GenerateBlocks {
 
   KOKKOS_FORCEINLINE_FUNCTION Block find_block(std::int64_t number) const {
     if (number == no_block) return {};
-    return job.inverses.data != nullptr ? job.inverses.block(number) : job.inverses.rows_of(number);
+    return generation.inverses.data != nullptr ? generation.inverses.block(number)
+                                               : generation.inverses.rows_of(number);
   }
 
   /// Unless `Checked`, it may give up, having written no result, and then gives false.
   template <bool Checked, class Group>
   KOKKOS_FORCEINLINE_FUNCTION bool run(const Group& lanes, Numbers numbers, Scratch scratch,
                                        Room<Group>* rooms) const {
-    Block blocks[members];
+    Block blocks[slots];
     int size = 0;
-    for (int member = 0; member < members; ++member) {
-      blocks[member] = find_block(numbers[member]);
-      size = blocks[member].size > size ? blocks[member].size : size;
+    for (int slot = 0; slot < slots; ++slot) {
+      blocks[slot] = find_block(numbers[slot]);
+      size = blocks[slot].size > size ? blocks[slot].size : size;
     }
 
-    DenseRows<T, Shape, Group> dense[members];
-    Real norms[members];
-    for (int member = 0; member < members; ++member) {
-      dense[member].place(rooms[member], scratch, size);
-      gather(lanes, blocks[member], size, dense[member]);
-      norms[member] = infinity_norm(lanes, blocks[member].size, dense[member]);
-      if (members > 1 && blocks[member].size < size)
-        pad(lanes, blocks[member], size, norms[member], dense[member]);
+    DenseRows<T, Shape, Group> dense[slots];
+    Real norms[slots];
+    for (int slot = 0; slot < slots; ++slot) {
+      dense[slot].place(rooms[slot], scratch, size);
+      gather(lanes, blocks[slot], size, dense[slot]);
+      norms[slot] = infinity_norm(lanes, blocks[slot].size, dense[slot]);
+      if (slots > 1 && blocks[slot].size < size)
+        pad(lanes, blocks[slot], size, norms[slot], dense[slot]);
     }
-    const auto own = [&](int member, int lane, int slot, int column) {
-      return dense[member](lane, slot)[column];
+    const auto own = [&](int slot, int lane, int tier, int column) {
+      return dense[slot](lane, tier)[column];
     };
     const auto finish_all = [&](const auto& held, const auto& outcome) {
-      for (int member = 0; member < members; ++member) {
-        held.each_entry(member, [&](int lane, int slot, int column, const T& value) {
-          dense[member](lane, slot)[column] = value;
+      for (int slot = 0; slot < slots; ++slot) {
+        held.each_entry(slot, [&](int lane, int tier, int column, const T& value) {
+          dense[slot](lane, tier)[column] = value;
         });
         // Found again: to hold the block through the elimination would spill registers.
-        finish(lanes, find_block(numbers[member]), outcome(member), norms[member], dense[member],
-               [&](int lane, int slot) { return held.inverse_row(member, lane, slot); });
+        finish(lanes, find_block(numbers[slot]), outcome(slot), norms[slot], dense[slot],
+               [&](int lane, int tier) { return held.inverse_row(slot, lane, tier); });
       }
     };
     if constexpr (Checked) {
       lanes.barrier();
       const inverse::CheckedInverse<V, Shape::size, Group> inverted(
-          lanes, size, own, [&](int member, int row, int column) {
+          lanes, size, own, [&](int slot, int row, int column) {
             // A lane cannot read the rows in another's own memory.
             return Shape::staged || Shape::width == 1
-                       ? own(member, row % Shape::width, row / Shape::width, column)
-                       : find_entry(matrix, blocks[member], row, column);
+                       ? own(slot, row % Shape::width, row / Shape::width, column)
+                       : find_entry(matrix, blocks[slot], row, column);
           });
       lanes.barrier();
       finish_all(inverted.held,
-                 [&](int member) { return inverted.outcome(member, job.check_condition); });
+                 [&](int slot) { return inverted.outcome(slot, generation.check_condition); });
     } else {
       inverse::GaussJordan<V, Shape::size, Group> held(lanes, size);
       held.load(own);
@@ -158,8 +159,8 @@ struct GenerateBlocks {
 
   template <class Group, class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each_row(const Group& lanes, int size, const Body& body) {
-    Held::each_row(lanes, size, [&](int lane, int slot, int row) {
-      if (row < size) body(lane, slot, row);
+    Held::each_row(lanes, size, [&](int lane, int tier, int row) {
+      if (row < size) body(lane, tier, row);
     });
   }
 
@@ -168,36 +169,36 @@ struct GenerateBlocks {
   template <class Group, class Rows>
   KOKKOS_FORCEINLINE_FUNCTION static void pad(const Group& lanes, const Block& block, int size,
                                               Real norm, Rows& rows) {
-    each_row(lanes, size, [&](int lane, int slot, int row) {
-      if (row >= block.size) rows(lane, slot)[row] = power_of_two<Real>(scale_exponent(norm));
+    each_row(lanes, size, [&](int lane, int tier, int row) {
+      if (row >= block.size) rows(lane, tier)[row] = power_of_two<Real>(scale_exponent(norm));
     });
   }
 
   template <class Group, class Rows>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Group& lanes, const Block& block, int size,
                                           Rows& rows) const {
-    each_row(lanes, size, [&](int lane, int slot, int) {
+    each_row(lanes, size, [&](int lane, int tier, int) {
       SPIKELET_UNROLL
-      for (int column = 0; column < Held::columns(size); ++column) rows(lane, slot)[column] = T{};
+      for (int column = 0; column < Held::columns(size); ++column) rows(lane, tier)[column] = T{};
     });
     if constexpr (Shape::staged) {
-      if (!job.has_repeats) {
+      if (!generation.has_repeats) {
         lanes.barrier();
-        lanes.each([&](int lane) { gather_share<Shape>(matrix, block, lane, rows.tile); });
+        lanes.each([&](int lane) { gather_share<Shape>(matrix, block, lane, rows.entries); });
         lanes.barrier();
         return;
       }
     }
-    each_row(lanes, block.size, [&](int lane, int slot, int row) {
-      gather_row(matrix, block, row, rows(lane, slot));
+    each_row(lanes, block.size, [&](int lane, int tier, int row) {
+      gather_row(matrix, block, row, rows(lane, tier));
     });
   }
 
   template <class Group, class Rows>
   KOKKOS_FORCEINLINE_FUNCTION static Real infinity_norm(const Group& lanes, int size, Rows& rows) {
     auto largest = lanes.map([](int) { return Real{0}; });
-    each_row(lanes, size, [&](int lane, int slot, int) {
-      const T* entries = rows(lane, slot);
+    each_row(lanes, size, [&](int lane, int tier, int) {
+      const T* entries = rows(lane, tier);
       Real sum = 0;
       if constexpr (is_complex<T> || !Shape::staged) {
         SPIKELET_NO_UNROLL
@@ -211,7 +212,7 @@ struct GenerateBlocks {
     return lanes.reduce(largest, [](Real a, Real b) { return a < b ? b : a; });
   }
 
-  /// Reports a block and stores its inverse, whose row `inverse_row(lane, slot)` is in `rows`.
+  /// Reports a block and stores its inverse, whose row `inverse_row(lane, tier)` is in `rows`.
   template <class Group, class Rows, class InverseRow>
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Group& lanes, const Block& block,
                                           inverse::Outcome outcome, Real norm, Rows& rows,
@@ -220,31 +221,32 @@ struct GenerateBlocks {
     if (block.size == 0) return;
 
     const bool failed = outcome.status != Status::ok;
-    const bool replaced = !outcome.has_inverse || (failed && job.identity_on_failure);
+    const bool replaced = !outcome.has_inverse || (failed && generation.identity_on_failure);
     const bool narrow = block.format != BlockFormat::full;
-    const bool poisoned = replaced && !job.identity_on_failure;
+    const bool poisoned = replaced && !generation.identity_on_failure;
     const Real condition = failed ? make_infinity<Real>() : norm * inverse_norm;
     const int exponent = narrow && !replaced ? scale_exponent(inverse_norm) : 0;
     lanes.single([&] {
-      job.conditions[block.number] = condition;
-      job.statuses[block.number] =
-          failed || fits(block.format, condition, job.limit) ? outcome.status : Status::inaccurate;
+      generation.conditions[block.number] = condition;
+      generation.statuses[block.number] = failed || fits(block.format, condition, generation.limit)
+                                              ? outcome.status
+                                              : Status::inaccurate;
       // The 16-bit format has no NaN, so a failed narrow block keeps it in its scale.
       if (narrow)
-        job.inverses.scales[block.number] =
+        generation.inverses.scales[block.number] =
             poisoned ? make_nan<Real>() : power_of_two<Real>(exponent);
     });
     if (block.data == nullptr) return;
 
-    each_row(lanes, block.size, [&](int lane, int slot, int row) {
-      T* entries = rows(lane, slot);
+    each_row(lanes, block.size, [&](int lane, int tier, int row) {
+      T* entries = rows(lane, tier);
       if (replaced) {
         const Real filler = poisoned && !narrow ? make_nan<Real>() : Real{0};
         SPIKELET_NO_UNROLL
         for (int j = 0; j < block.size; ++j) entries[j] = filler + (j == row ? Real{1} : Real{0});
       }
       with_codec<T>(block.format, [&](auto codec) {
-        store_row<decltype(codec)>(block, replaced ? row : inverse_row(lane, slot), entries,
+        store_row<decltype(codec)>(block, replaced ? row : inverse_row(lane, tier), entries,
                                    power_of_two<Real>(-exponent));
       });
     });
@@ -273,29 +275,15 @@ struct GenerateBlocks {
   }
 };
 
-/// Takes the blocks at the places `first` to `end - 1` of the schedule.
-template <class Shape, int ChunkBytes, class Exec, class Matrix>
-void generate_as(const Exec& exec, const Matrix& matrix,
-                 const Generation<typename Matrix::value_type>& job, std::int64_t first,
-                 std::int64_t end) {
-  using T = typename Matrix::value_type;
-  using V = std::conditional_t<Shape::width == 1 && !Shape::staged, PackOf<Exec, T>, T>;
+template <class V, class Shape, int ChunkBytes, class Exec, class Matrix>
+void generate_class(const Exec& exec, const Matrix& matrix,
+                    const Generation<ElementOf<V>>& generation, int size_class) {
+  const std::int64_t first = generation.classes.starts[size_class];
+  const std::int64_t end = generation.classes.starts[size_class + 1];
   const GroupLaunch launch = size_generate<V, Shape>(end - first);
-  launch_groups<Shape>("spikelet::block_jacobi::generate", exec, launch.groups, launch.group_bytes,
-                       GenerateBlocks<Matrix, V, Shape, ChunkBytes>{matrix, job, first, end});
-}
-
-template <class Tuning, class Exec, class Matrix>
-void generate(const Exec& exec, const Matrix& matrix,
-              const Generation<typename Matrix::value_type>& job) {
-  for (int size_class = 0; size_class < Schedule::classes; ++size_class) {
-    inverse::with_shape<typename Matrix::value_type, typename Tuning::Inverse>(
-        1 << Schedule::log_width(size_class), [&](auto shape) {
-          generate_as<decltype(shape), Tuning::chunk_bytes>(exec, matrix, job,
-                                                            job.schedule.starts[size_class],
-                                                            job.schedule.starts[size_class + 1]);
-        });
-  }
+  launch_groups<Shape>(
+      "spikelet::block_jacobi::generate", exec, launch.groups, launch.group_bytes,
+      GenerateBlocks<Matrix, V, Shape, ChunkBytes>{matrix, generation, first, end});
 }
 
 }  // namespace spikelet::detail::jacobi

@@ -1,7 +1,7 @@
 // Set-up: the order in which kernels take the blocks, and each block's place in storage.
 #pragma once
 
-#include <spikelet/detail/block_jacobi/partition.hpp>
+#include <spikelet/detail/block_jacobi/set_up/partition.hpp>
 #include <spikelet/detail/block_jacobi/storage.hpp>
 
 #include <algorithm>
@@ -16,23 +16,23 @@ inline int size_of(const Partition& offsets, std::size_t block) {
   return static_cast<int>(offsets[block + 1] - offsets[block]);
 }
 
-/// Fills in `schedule.starts`. Gives the order, or nothing where it is 0, 1, 2, ...
-inline std::vector<std::int64_t> sort_by_class(const Partition& offsets, Schedule& schedule) {
+/// Fills in `classes.starts`. Gives the order, or nothing where it is 0, 1, 2, ...
+inline std::vector<std::int64_t> sort_by_class(const Partition& offsets, SizeClasses& classes) {
   const std::size_t count = offsets.size() - 1;
   const auto class_of = [&](std::size_t block) {
-    return Schedule::classes - 1 -
+    return SizeClasses::count - 1 -
            static_cast<int>(std::bit_width(static_cast<unsigned>(size_of(offsets, block) - 1)));
   };
   bool sorted = true;
   for (std::size_t block = 0; block < count; ++block) {
-    ++schedule.starts[class_of(block) + 1];
+    ++classes.starts[class_of(block) + 1];
     sorted = sorted && (block == 0 || class_of(block - 1) <= class_of(block));
   }
-  std::partial_sum(std::begin(schedule.starts), std::end(schedule.starts), schedule.starts);
+  std::partial_sum(std::begin(classes.starts), std::end(classes.starts), classes.starts);
   if (sorted) return {};
 
   std::vector<std::int64_t> order(count);
-  Schedule next = schedule;
+  SizeClasses next = classes;
   for (std::size_t block = 0; block < count; ++block) {
     order[next.starts[class_of(block)]++] = static_cast<std::int64_t>(block);
   }

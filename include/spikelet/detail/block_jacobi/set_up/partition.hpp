@@ -1,14 +1,18 @@
 // Set-up: the cut of the rows into blocks.
 #pragma once
 
-#include <spikelet/core/validate.hpp>
 #include <spikelet/detail/block_jacobi/storage.hpp>
 #include <spikelet/detail/common/allocate.hpp>
 #include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/pattern_check.hpp>
 #include <spikelet/detail/dense/inverse/gauss_jordan.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace spikelet::detail::jacobi {
@@ -43,15 +47,50 @@ inline void check_partition(const Partition& offsets, std::int64_t rows) {
   }
 }
 
-template <class Exec, class Offsets>
-Partition given_partition(const Exec& exec, const Offsets& view, std::int64_t rows) {
-  const auto span = static_cast<std::int64_t>(view.span());
-  std::vector<ValueOf<Offsets>> copy(span);
-  copy_bytes_and_wait<Kokkos::HostSpace, typename Offsets::memory_space>(
-      exec, copy.data(), view.data(), span * sizeof(ValueOf<Offsets>));
-  Partition offsets(std::max<std::size_t>(view.extent(0), 1));
-  for (std::size_t i = 0; i < view.extent(0); ++i) {
-    offsets[i] = static_cast<std::int64_t>(copy[i * view.stride(0)]);
+/// The caller's block offsets: 32- or 64-bit integers with any stride.
+struct OffsetsRef {
+  const void* data;
+  std::int64_t count;
+  std::int64_t stride;
+  int item_bytes;
+  bool is_signed;
+  bool on_host;  ///< else in the memory of the build's one kind of device
+
+  /// Entry i, where `items` is `data` or a copy of it on the host.
+  std::int64_t read(const void* items, std::int64_t i) const {
+    const auto as = [&](auto item) -> std::int64_t {
+      std::memcpy(&item, static_cast<const char*>(items) + (i * stride * item_bytes), sizeof(item));
+      return item;
+    };
+    if (item_bytes == 8) return as(std::int64_t{});
+    return is_signed ? as(std::int32_t{}) : as(std::uint32_t{});
+  }
+};
+
+template <class View>
+OffsetsRef offsets_ref(const View& view) {
+  using Access = Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>;
+  return {view.data(),
+          static_cast<std::int64_t>(view.extent(0)),
+          static_cast<std::int64_t>(view.stride(0)),
+          sizeof(ValueOf<View>),
+          std::is_signed_v<ValueOf<View>>,
+          static_cast<bool>(Access::accessible)};
+}
+
+template <class Exec>
+Partition given_partition(const Exec& exec, const OffsetsRef& given, std::int64_t rows) {
+  std::vector<char> copy;
+  if (given.on_host) {
+    exec.fence("spikelet::block_jacobi::block_offsets");
+  } else if (given.count > 0) {
+    copy.resize((((given.count - 1) * given.stride) + 1) * given.item_bytes);
+    copy_bytes_and_wait<Kokkos::HostSpace, Kokkos::DefaultExecutionSpace::memory_space>(
+        exec, copy.data(), given.data, copy.size());
+  }
+  Partition offsets(std::max<std::int64_t>(given.count, 1));
+  for (std::int64_t i = 0; i < given.count; ++i) {
+    offsets[i] = given.read(given.on_host ? given.data : copy.data(), i);
   }
   check_partition(offsets, rows);
   return offsets;
@@ -96,6 +135,16 @@ Partition detected_partition(const Exec& exec, const Pattern& matrix, int max_si
   }
   if (rows > 0) offsets.push_back(rows);
   return offsets;
+}
+
+template <class Exec, class Pattern>
+Partition partition_rows(const Exec& exec, const Pattern& matrix,
+                         const std::optional<OffsetsRef>& given,
+                         const BlockJacobiOptions& options) {
+  const Region region("spikelet::block_jacobi::partition");
+  if (given) return given_partition(exec, *given, matrix.rows);
+  return options.block_size > 0 ? uniform_partition(matrix.rows, options.block_size)
+                                : detected_partition(exec, matrix, options.max_block_size);
 }
 
 template <class Pattern>

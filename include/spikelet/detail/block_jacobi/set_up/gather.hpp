@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/block_jacobi/storage.hpp>
+#include <spikelet/detail/common/csr_ref.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstdint>
@@ -13,7 +14,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t column_in(const Block& block, Index co
   return static_cast<std::uint64_t>(column) - static_cast<std::uint64_t>(block.first_row);
 }
 
-/// One lane walks one row, so repeated entries add up in stored order.
+/// One lane reads one row, so repeated entries add up in stored order.
 template <class Matrix, class T>
 KOKKOS_FORCEINLINE_FUNCTION void gather_row(const Matrix& matrix, const Block& block, int row,
                                             T* dense) {
@@ -25,10 +26,10 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_row(const Matrix& matrix, const Block& b
   }
 }
 
-template <class Matrix>
-KOKKOS_FORCEINLINE_FUNCTION auto find_entry(const Matrix& matrix, const Block& block, int row,
-                                            int column) {
-  typename Matrix::value_type sum{};
+template <class T, class Index, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION T find_entry(const CsrRef<T, Index, Offset>& matrix, const Block& block,
+                                         int row, int column) {
+  T sum{};
   const auto end = matrix.row_offsets[block.first_row + row + 1];
   SPIKELET_NO_UNROLL
   for (auto entry = matrix.row_offsets[block.first_row + row]; entry < end; ++entry) {
@@ -40,19 +41,19 @@ KOKKOS_FORCEINLINE_FUNCTION auto find_entry(const Matrix& matrix, const Block& b
 }
 
 /// Neighbouring lanes take neighbouring entries, whatever their rows. No entry may repeat.
-template <class Shape, class Matrix, class T>
-KOKKOS_FORCEINLINE_FUNCTION void gather_share(const Matrix& matrix, const Block& block, int lane,
-                                              T* tile) {
+template <class Shape, class T, class Index, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION void gather_share(const CsrRef<T, Index, Offset>& matrix,
+                                              const Block& block, int lane, T* dense) {
   // Unsigned, with room for a step past the last entry.
-  using Offset = std::conditional_t<std::is_same_v<typename Matrix::offset_type, std::int32_t>,
-                                    std::uint32_t, std::uint64_t>;
+  using Entry =
+      std::conditional_t<std::is_same_v<Offset, std::int32_t>, std::uint32_t, std::uint64_t>;
   const auto* offsets = matrix.row_offsets + block.first_row;
-  const auto end = static_cast<Offset>(offsets[block.size]);
-  auto row_end = static_cast<Offset>(offsets[0]);
+  const auto end = static_cast<Entry>(offsets[block.size]);
+  auto row_end = static_cast<Entry>(offsets[0]);
   int row = -1;
   SPIKELET_NO_UNROLL
-  for (Offset first = row_end + lane; first < end; first += Shape::loads * Shape::width) {
-    typename Matrix::index_type columns[Shape::loads] = {};
+  for (Entry first = row_end + lane; first < end; first += Shape::loads * Shape::width) {
+    Index columns[Shape::loads] = {};
     T values[Shape::loads] = {};
     const auto* own_columns = matrix.column_indices + first;
     const T* own_values = matrix.values + first;
@@ -65,12 +66,12 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_share(const Matrix& matrix, const Block&
     }
     SPIKELET_UNROLL
     for (int i = 0; i < Shape::loads; ++i) {
-      const Offset entry = first + (i * Shape::width);
+      const Entry entry = first + (i * Shape::width);
       const std::uint64_t column = column_in(block, columns[i]);
       if (entry < end && column < static_cast<std::uint64_t>(block.size)) {
         SPIKELET_NO_UNROLL
-        while (entry >= row_end) row_end = static_cast<Offset>(offsets[++row + 1]);
-        tile[(row * Shape::tile_pitch) + static_cast<int>(column)] = values[i];
+        while (entry >= row_end) row_end = static_cast<Entry>(offsets[++row + 1]);
+        dense[(row * Shape::row_pitch) + static_cast<int>(column)] = values[i];
       }
     }
   }

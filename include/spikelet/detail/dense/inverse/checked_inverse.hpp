@@ -24,37 +24,37 @@ class CheckedInverse {
   using T = ElementOf<V>;
   using Real = RealOf<T>;
   static constexpr int width = Group::width;
-  static constexpr int members = pack_size<V>;
+  static constexpr int slots = pack_size<V>;
   using Held = Holding<Size, width>;
 
  public:
-  /// `own(member, lane, slot, column)` and `any(member, row, column)` both give the matrix: the
+  /// `own(slot, lane, tier, column)` and `any(slot, row, column)` both give the matrix: the
   /// first in a lane's own rows, the second anywhere.
-  template <class Own, class Any>
-  KOKKOS_FORCEINLINE_FUNCTION CheckedInverse(const Group& lanes, int size, const Own& own,
-                                             const Any& any)
+  template <class OwnEntry, class AnyEntry>
+  KOKKOS_FORCEINLINE_FUNCTION CheckedInverse(const Group& lanes, int size, const OwnEntry& own,
+                                             const AnyEntry& any)
       : held(lanes, size), lanes_(lanes), size_(size) {
     held.load(own);
     SPIKELET_NO_UNROLL
     for (bool first = true;; first = false) {
       const MaskOf<V> suspect =
-          held.invert([&](int member) { return stages_[member] == Stage::diagonal; });
+          held.invert([&](int slot) { return stages_[slot] == Stage::diagonal; });
       bool again = false;
-      for (int member = 0; member < members; ++member) {
-        if (first && element(suspect, member)) stages_[member] = Stage::plain;
-        if (!lanes_.any_in_step(stages_[member] != Stage::settled)) continue;
-        again = advance(member, examine(member, own, any)) || again;
+      for (int slot = 0; slot < slots; ++slot) {
+        if (first && element(suspect, slot)) stages_[slot] = Stage::plain;
+        if (!lanes_.any_in_step(stages_[slot] != Stage::settled)) continue;
+        again = advance(slot, examine(slot, own, any)) || again;
       }
       if (!lanes_.any_in_step(again)) return;
       load_again(own);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Outcome outcome(int member, bool check_condition) const {
-    const Status status = held.status(member);
+  KOKKOS_FORCEINLINE_FUNCTION Outcome outcome(int slot, bool check_condition) const {
+    const Status status = held.status(slot);
     if (status != Status::ok) return {status, false};
-    if (verdicts_[member] == Status::not_finite) return {Status::not_finite, false};
-    return {check_condition ? verdicts_[member] : Status::ok, true};
+    if (verdicts_[slot] == Status::not_finite) return {Status::not_finite, false};
+    return {check_condition ? verdicts_[slot] : Status::ok, true};
   }
 
   GaussJordan<V, Size, Group> held;
@@ -80,13 +80,13 @@ class CheckedInverse {
 
   /// Takes in what the last inversion showed, and says whether another is needed. The matrices that
   /// share a pack or a warp with such a one are inverted again too, to the same bits.
-  KOKKOS_FORCEINLINE_FUNCTION bool advance(int member, Findings found) {
-    Stage& stage = stages_[member];
+  KOKKOS_FORCEINLINE_FUNCTION bool advance(int slot, Findings found) {
+    Stage& stage = stages_[slot];
     if (stage == Stage::settled) return false;
     const bool ok = found.verdict == Status::ok;
     if (stage == Stage::plain) {
-      verdicts_[member] = found.verdict;
-      tries_scaled_[member] = found.scaling_helps || !ok;
+      verdicts_[slot] = found.verdict;
+      tries_scaled_[slot] = found.scaling_helps || !ok;
       if (!ok || (found.diagonal_dominates && !found.pivots_on_diagonal)) {
         stage = Stage::diagonal;
       } else {
@@ -95,58 +95,58 @@ class CheckedInverse {
       return stage != Stage::settled;
     }
     if (ok && (stage == Stage::scaled || found.diagonal_dominates)) {
-      verdicts_[member] = Status::ok;
+      verdicts_[slot] = Status::ok;
       return false;
     }
-    stage = stage == Stage::diagonal && tries_scaled_[member] ? Stage::scaled : Stage::settled;
+    stage = stage == Stage::diagonal && tries_scaled_[slot] ? Stage::scaled : Stage::settled;
     return true;
   }
 
   /// The exponent of the largest entry in one of a lane's rows.
-  template <class Own>
-  KOKKOS_FORCEINLINE_FUNCTION int row_exponent(const Own& own, int member, int lane,
-                                               int slot) const {
+  template <class OwnEntry>
+  KOKKOS_FORCEINLINE_FUNCTION int row_exponent(const OwnEntry& own, int slot, int lane,
+                                               int tier) const {
     Peak<T> peak;
     SPIKELET_NO_UNROLL
-    for (int column = 0; column < size_ && lane + (slot * width) < size_; ++column) {
-      peak.include(own(member, lane, slot, column));
+    for (int column = 0; column < size_ && lane + (tier * width) < size_; ++column) {
+      peak.include(own(slot, lane, tier, column));
     }
     return scale_exponent(peak.value());
   }
 
-  template <class Own>
-  KOKKOS_FORCEINLINE_FUNCTION void load_again(const Own& own) {
-    PerLane<Group, V> scales[Held::max_slots];
-    Held::each_row(lanes_, size_, [&](int lane, int slot, int) {
-      scales[slot][lane] = make_pack<V>([&](int member) {
-        const bool scaled = stages_[member] == Stage::scaled;
-        return power_of_two<Real>(scaled ? -row_exponent(own, member, lane, slot) : 0);
+  template <class OwnEntry>
+  KOKKOS_FORCEINLINE_FUNCTION void load_again(const OwnEntry& own) {
+    PerLane<Group, V> scales[Held::max_tiers];
+    Held::each_row(lanes_, size_, [&](int lane, int tier, int) {
+      scales[tier][lane] = make_pack<V>([&](int slot) {
+        const bool scaled = stages_[slot] == Stage::scaled;
+        return power_of_two<Real>(scaled ? -row_exponent(own, slot, lane, tier) : 0);
       });
     });
-    held.load_again([&](int lane, int slot, int column) {
-      return make_pack<V>([&](int member) {
-        return own(member, lane, slot, column) * real_part(element(scales[slot][lane], member));
+    held.load_again([&](int lane, int tier, int column) {
+      return make_pack<V>([&](int slot) {
+        return own(slot, lane, tier, column) * real_part(element(scales[tier][lane], slot));
       });
     });
   }
 
   /// Also takes the scaling of the rows out of the inverse.
-  template <class Own, class Any>
-  KOKKOS_FORCEINLINE_FUNCTION Findings examine(int member, const Own& own, const Any& any) {
-    PerLane<Group, int> exponents[Held::max_slots];
-    PerLane<Group, Sums> sums[Held::max_slots];
-    Held::each_row(lanes_, size_, [&](int lane, int slot, int) {
-      exponents[slot][lane] = row_exponent(own, member, lane, slot);
+  template <class OwnEntry, class AnyEntry>
+  KOKKOS_FORCEINLINE_FUNCTION Findings examine(int slot, const OwnEntry& own, const AnyEntry& any) {
+    PerLane<Group, int> exponents[Held::max_tiers];
+    PerLane<Group, Sums> sums[Held::max_tiers];
+    Held::each_row(lanes_, size_, [&](int lane, int tier, int) {
+      exponents[tier][lane] = row_exponent(own, slot, lane, tier);
     });
-    held.revise_columns(member, [&](int i, const auto& revise_entries) {
-      const int exponent = Held::in_row(lanes_, i, [&](int slot) { return exponents[slot]; });
+    held.revise_columns(slot, [&](int i, const auto& revise_entries) {
+      const int exponent = Held::in_row(lanes_, i, [&](int tier) { return exponents[tier]; });
       const Real row_size = power_of_two<Real>(exponent);
       const Real weight = power_of_two<Real>(-exponent);
-      revise_entries([&](int lane, int slot, T x) {
-        if (stages_[member] == Stage::scaled) x *= weight;
-        const int j = held.inverse_row(member, lane, slot);
-        const T a = any(member, i, j);
-        Sums& sum = sums[slot][lane];
+      revise_entries([&](int lane, int tier, T x) {
+        if (stages_[slot] == Stage::scaled) x *= weight;
+        const int j = held.inverse_row(slot, lane, tier);
+        const T a = any(slot, i, j);
+        Sums& sum = sums[tier][lane];
         sum.product += x * a;
         sum.sensitivity += magnitude(x * a);
         if (i == j) sum.on_diagonal = magnitude(x * a);
@@ -160,8 +160,8 @@ class CheckedInverse {
 
     const auto total = [&](const auto& term) {
       auto shares = lanes_.map([](int) { return Real{0}; });
-      Held::each_row(lanes_, size_, [&](int lane, int slot, int row) {
-        if (row < size_) shares[lane] += term(sums[slot][lane]);
+      Held::each_row(lanes_, size_, [&](int lane, int tier, int row) {
+        if (row < size_) shares[lane] += term(sums[tier][lane]);
       });
       return lanes_.sum(shares);
     };
@@ -170,8 +170,8 @@ class CheckedInverse {
     };
     const bool finite = in_all_rows([](const Sums& sum) { return sum.x.finite(); });
     auto moved = lanes_.map([](int) { return false; });
-    Held::each_row(lanes_, size_, [&](int lane, int slot, int row) {
-      if (held.inverse_row(member, lane, slot) != row) moved[lane] = true;
+    Held::each_row(lanes_, size_, [&](int lane, int tier, int row) {
+      if (held.inverse_row(slot, lane, tier) != row) moved[lane] = true;
     });
     // In an M-matrix the share is over a half; the rest is room for rounding.
     const bool dominates =
@@ -188,15 +188,15 @@ class CheckedInverse {
     const bool usable =
         is_finite(condition) && condition < singular_condition<T> && residual < Real(0.5);
     const Status verdict = !finite ? Status::not_finite : usable ? Status::ok : Status::singular;
-    return {held.status(member) == Status::ok ? verdict : held.status(member), dominates,
+    return {held.status(slot) == Status::ok ? verdict : held.status(slot), dominates,
             !lanes_.any(moved), !is_finite(plain) || 4 * scaled < plain};
   }
 
   Group lanes_;
   int size_;
-  Stage stages_[members] = {};
-  Status verdicts_[members] = {};
-  bool tries_scaled_[members] = {};
+  Stage stages_[slots] = {};
+  Status verdicts_[slots] = {};
+  bool tries_scaled_[slots] = {};
 };
 
 }  // namespace spikelet::detail::inverse

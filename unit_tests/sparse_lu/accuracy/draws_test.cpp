@@ -114,13 +114,14 @@ void check_drawn_batch(Random& random) {
   values.upload(transposed_layers(systems.values, runs, entries));
   b.upload(transposed_layers(systems.b, runs, rows));
 
-  std::vector<DeviceCsr<T>> patterns;
-  detail::lu::PatternRefs<int, int> refs;
+  std::vector<CsrPattern<int, int, Memory>> patterns;
   for (int system = 0; system < (stacked ? count : 1); ++system) {
-    refs.push_back(detail::ref_of(patterns.emplace_back(systems.pattern(system)).view.pattern()));
+    const HostCsr<T>& host = systems.pattern(system);
+    patterns.emplace_back(host.columns, to_device(host.offsets), to_device(host.indices));
   }
   const auto problem = detail::lu::problem_ref(values.view, b.view, x.view, op);
-  detail::lu::Driver<T, Exec, Tuning> driver(Exec(), refs, problem.values);
+  detail::lu::Driver<T, Exec, Tuning> driver(Exec(), detail::lu::pattern_refs(patterns),
+                                             problem.values);
   driver.analyse(Exec(), problem.values, options);
   driver.factor(Exec(), problem.values);
   driver.solve(Exec(), problem);

@@ -21,6 +21,7 @@ endif()
 option(SPIKELET_BUILD_PERF "Build spikelet_perf" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_TEST_END_TO_END "Also test spikelet_perf and the ways into a project" ON)
+option(SPIKELET_TEST_HEADERS "Also compile each header by itself" ON)
 option(SPIKELET_TEST_RELEASE "Also test the programs of the last release" ON)
 set(SPIKELET_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data
   CACHE PATH "Public test matrices; what needs them is skipped where they are absent")

@@ -3,7 +3,7 @@ find_package(nlohmann_json 3 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp)
 foreach(job ${SPIKELET_JOBS})
-  file(GLOB job_sources CONFIGURE_DEPENDS ${job}/*.cpp)
+  file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS ${job}/*.cpp)
   set_source_files_properties(${job_sources} PROPERTIES UNITY_GROUP ${job})
   list(APPEND sources ${job_sources})
 endforeach()

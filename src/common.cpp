@@ -1,5 +1,5 @@
 // The kernels that all jobs share, on each execution space that the library is compiled for.
-#include <spikelet/detail/common/pattern_check.hpp>
+#include <spikelet/detail/common/arguments/pattern_check.hpp>
 #include <spikelet/detail/common/tally.hpp>
 #include <spikelet/detail/spmv/plan/pattern_plan.hpp>
 

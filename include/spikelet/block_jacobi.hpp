@@ -128,7 +128,7 @@ class BlockJacobi {
   /// All the memory that this object holds.
   std::size_t bytes() const { return driver_.bytes(); }
 
-  // These name a wrong type: see detail/common/wrong_type.hpp.
+  // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class E, class Matrix, class Cause = detail::jacobi::WrongMatrix<T, Exec, E, Matrix>>
   BlockJacobi(const E&, const Matrix&, const BlockJacobiOptions& = {}) = delete;
   template <class E, class Matrix, detail::OtherThan<BlockJacobiOptions> Offsets,

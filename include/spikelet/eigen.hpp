@@ -169,7 +169,7 @@ class SymmetricEigenSolver {
   /// The workspace alone. Zero where no matrix is larger than 32.
   std::size_t workspace_bytes() const { return driver_.workspace_bytes(); }
 
-  // These name a wrong type: see detail/common/wrong_type.hpp.
+  // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class E, class Sizes, class Cause = detail::eigen::WrongSetUp<Exec, E, Sizes>>
   SymmetricEigenSolver(const E&, const Sizes&, std::int64_t, EigenOptions = {}) = delete;
   template <class E, class A, class W, class... Rest,
@@ -249,15 +249,16 @@ void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenva
       detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
 }
 
-// These name a wrong type: see detail/common/wrong_type.hpp.
-template <detail::eigen::NotInKernel Exec, class A, class W, class V, detail::eigen::NotOptions S,
+// These name a wrong type: see detail/common/arguments/wrong_type.hpp.
+template <detail::eigen::NotInKernel Exec, class A, class W, class V,
+          detail::OtherThan<EigenOptions> S,
           class Cause = detail::eigen::WrongEigen<Exec, A, W, V, S>>
 void symmetric_eigen(const Exec&, const A&, const W&, const V&, const S&,
                      EigenOptions = {}) = delete;
 template <detail::eigen::NotInKernel Exec, class A, class W, class V,
           class Cause = detail::eigen::WrongEigen<Exec, A, W, V>>
 void symmetric_eigen(const Exec&, const A&, const W&, const V&, EigenOptions = {}) = delete;
-template <detail::eigen::NotInKernel Exec, class A, class W, detail::eigen::NotOptions S,
+template <detail::eigen::NotInKernel Exec, class A, class W, detail::OtherThan<EigenOptions> S,
           class Cause = detail::eigen::WrongEigenvalues<Exec, A, W, S>>
 void symmetric_eigenvalues(const Exec&, const A&, const W&, const S&, EigenOptions = {}) = delete;
 template <detail::eigen::NotInKernel Exec, class A, class W,

@@ -117,7 +117,7 @@ class BatchedSparseLU {
   /// The device memory of the factors.
   std::int64_t factor_bytes() const { return driver_.memory_use().factors; }
 
-  // These name a wrong type: see detail/common/wrong_type.hpp.
+  // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class Given, class Patterns, class Values,
             class Cause = detail::lu::WrongBatch<T, Exec, Given, Patterns, Values>>
   BatchedSparseLU(const Given&, const Patterns&, const Values&,

@@ -6,7 +6,7 @@
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/spmv/driver.hpp>
 #include <spikelet/detail/spmv/views.hpp>
-#include <spikelet/detail/spmv/wrong_type.hpp>
+#include <spikelet/detail/spmv/wrong_types.hpp>
 #include <spikelet/spmv/arguments.hpp>
 #include <spikelet/spmv/plan.hpp>
 #include <spikelet/spmv/semirings.hpp>
@@ -91,7 +91,7 @@ void ordered_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, con
                                            reduce);
 }
 
-// These name a wrong type: see detail/common/wrong_type.hpp.
+// These name a wrong type: see detail/common/arguments/wrong_type.hpp.
 template <class... Arguments,
           class Cause = detail::spmv_kernels::WrongScaled<void, void, Arguments...>>
 void spmv(const Arguments&...) = delete;
@@ -206,7 +206,7 @@ class SpmvPlan {
   /// The memory that the plan holds.
   std::size_t bytes() const { return plan_.bytes(); }
 
-  // These name a wrong type: see detail/common/wrong_type.hpp.
+  // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class Given, class Matrix,
             class Cause = detail::spmv_kernels::WrongPlan<Exec, Indices, Given, Matrix>>
   SpmvPlan(const Given&, const Matrix&, const SpmvOptions& = {}) = delete;

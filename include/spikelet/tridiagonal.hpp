@@ -89,7 +89,7 @@ class TridiagonalSolver {
   /// Another name for `bytes`.
   std::size_t workspace_bytes() const { return bytes(); }
 
-  // These name a wrong type: see detail/common/wrong_type.hpp.
+  // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class X, class Cause = detail::tridiagonal::WrongShapeSource<T, Exec, X>>
     requires(!std::convertible_to<X, TridiagonalShape>)
   TridiagonalSolver(const Exec&, const X&, TridiagonalOptions = {}) = delete;

@@ -1,3 +1,4 @@
+#include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/lanes/arch/store_run.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 #include <spikelet/detail/lanes/simd/transpose.hpp>
@@ -199,6 +200,7 @@ TEST_CASE("a launch with scratch memory only queues work, and too much scratch i
   const Exec exec;
   const auto output = to_device(std::vector<int>(threads));
   const auto launch = [&](std::size_t bytes) {
+    const detail::Region region("spikelet::test");
     detail::launch_teams<detail::TeamShape<4, threads / 4>>("spikelet::test", exec, 1, bytes,
                                                             RotateAcrossGroups{output.data()});
   };

@@ -1,4 +1,4 @@
-#include <spikelet/detail/common/overlap.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
 #include <support/draws.hpp>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 set(commit c58e8bdb789c3c8ae85b1069258f67de1294743c)
 
 # Those that its manual names, or that declare a name outside `detail`.
-spikelet_test_headers_alone(released_headers
+foreach(header
   block_jacobi.hpp block_jacobi/export.hpp block_jacobi/options.hpp
   core/concepts.hpp core/csr.hpp core/scalar.hpp core/status.hpp core/validate.hpp
   dense/inverse.hpp dense/symmetric_eigen.hpp
@@ -12,6 +12,10 @@ spikelet_test_headers_alone(released_headers
   sparse_lu.hpp sparse_lu/arguments.hpp sparse_lu/marshall.hpp sparse_lu/options.hpp
   spmv.hpp spmv/arguments.hpp spmv/plan.hpp spmv/semirings.hpp
   tridiagonal.hpp tridiagonal/options.hpp)
+  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/include/spikelet/${header})
+    message(SEND_ERROR "The released header spikelet/${header} is gone")
+  endif()
+endforeach()
 
 set(released ${CMAKE_CURRENT_BINARY_DIR}/${commit})
 if(NOT EXISTS ${released})

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/concepts.hpp>
-#include <spikelet/detail/common/csr_arrays.hpp>
+#include <spikelet/detail/common/arguments/csr_arrays.hpp>
 
 #include <cstdint>
 #include <string>

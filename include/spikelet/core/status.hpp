@@ -3,8 +3,8 @@
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/failures.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 #include <spikelet/detail/common/tally.hpp>
-#include <spikelet/detail/common/wrong_type.hpp>
 
 #include <string_view>
 
@@ -25,7 +25,7 @@ void throw_on_failure(const Exec& exec, const Statuses& statuses,
   detail::throw_unless_ok(exec, detail::as_input<1>(statuses), call, item);
 }
 
-// These name a wrong type: see detail/common/wrong_type.hpp.
+// These name a wrong type: see detail/common/arguments/wrong_type.hpp.
 template <class Exec, class Statuses, class Cause = detail::WrongStatuses<Exec, Statuses>>
 void find_failures(const Exec&, const Statuses&) = delete;
 template <class Exec, class Statuses, class Cause = detail::WrongStatuses<Exec, Statuses>>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/csr.hpp>
-#include <spikelet/detail/common/pattern_check.hpp>
+#include <spikelet/detail/common/arguments/pattern_check.hpp>
 
 namespace spikelet {
 

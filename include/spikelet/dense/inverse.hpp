@@ -80,7 +80,7 @@ KOKKOS_INLINE_FUNCTION Status inverse(const TeamHandle& team, const Matrix& matr
   return detail::inverse::invert_by_team<MaxSize>(team, matrix, inverse, options.check_condition);
 }
 
-// These name a wrong type: see detail/common/wrong_type.hpp.
+// These name a wrong type: see detail/common/arguments/wrong_type.hpp.
 template <int MaxSize, class Matrix, class Inverse,
           class Cause = detail::inverse::WrongInverse<MaxSize, 16, Matrix, Inverse>>
 Status inverse(const Matrix&, const Inverse&, InverseOptions = {}) = delete;
@@ -107,7 +107,7 @@ KOKKOS_INLINE_FUNCTION Status invert_in_place(const TeamHandle& team, const Matr
   return detail::inverse::invert_by_vector_lanes<MaxSize>(team, matrix, options.check_condition);
 }
 
-// These name a wrong type: see detail/common/wrong_type.hpp.
+// These name a wrong type: see detail/common/arguments/wrong_type.hpp.
 template <class Exec, class Matrices, class Inverses, detail::OtherThan<InverseOptions> Statuses,
           class Cause = detail::inverse::WrongBatch<Exec, Matrices, Inverses, Statuses>>
 void batched_inverse(const Exec&, const Matrices&, const Inverses&, const Statuses&,

@@ -144,22 +144,22 @@ KOKKOS_INLINE_FUNCTION Status symmetric_eigenvalues(const Team& team, const A& m
       team, matrix, eigenvalues, detail::eigen::work_memory(work, matrix.extent_int(0)), triangle);
 }
 
-// These name a wrong type: see detail/common/wrong_type.hpp.
+// These name a wrong type: see detail/common/arguments/wrong_type.hpp.
 template <detail::eigen::NotBatched A, class W, class V,
           class Cause = detail::eigen::WrongEigenArrays<A, W, V>>
 KOKKOS_FUNCTION Status symmetric_eigen(const A&, W&&, V&&, Triangle = {}) = delete;
-template <detail::eigen::NotBatched A, class W, class V, detail::eigen::NotTriangle Work,
+template <detail::eigen::NotBatched A, class W, class V, detail::OtherThan<Triangle> Work,
           class Cause = detail::eigen::WrongEigenViews<A, W, V, Work>>
 KOKKOS_FUNCTION Status symmetric_eigen(const A&, const W&, const V&, Work, Triangle = {}) = delete;
 template <detail::eigen::NotBatched Team, class A, class W, class V,
-          detail::eigen::NotTriangle Work,
+          detail::OtherThan<Triangle> Work,
           class Cause = detail::eigen::WrongEigenViews<A, W, V, Work, Team>>
 KOKKOS_FUNCTION Status symmetric_eigen(const Team&, const A&, const W&, const V&, Work,
                                        Triangle = {}) = delete;
 template <detail::eigen::NotBatched A, class W, class Work,
           class Cause = detail::eigen::WrongEigenvalueViews<A, W, Work>>
 KOKKOS_FUNCTION Status symmetric_eigenvalues(const A&, const W&, Work, Triangle = {}) = delete;
-template <detail::eigen::NotBatched Team, class A, class W, detail::eigen::NotTriangle Work,
+template <detail::eigen::NotBatched Team, class A, class W, detail::OtherThan<Triangle> Work,
           class Cause = detail::eigen::WrongEigenvalueViews<A, W, Work, Team>>
 KOKKOS_FUNCTION Status symmetric_eigenvalues(const Team&, const A&, const W&, Work,
                                              Triangle = {}) = delete;

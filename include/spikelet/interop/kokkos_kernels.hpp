@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/block_jacobi.hpp>
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/region.hpp>
 
 #include <KokkosSparse_CrsMatrix.hpp>

@@ -56,7 +56,7 @@ class MpiTridiagonalSolver {
   /// Another name for `throw_on_failure`.
   void check(const Exec& exec) const { throw_on_failure(exec); }
 
-  // These name a wrong type: see detail/common/wrong_type.hpp.
+  // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class X, class Cause = detail::tridiagonal::WrongShapeSource<T, Exec, X>>
   MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {}) = delete;
   template <class Lower, class Diag, class Upper, class B, class X,

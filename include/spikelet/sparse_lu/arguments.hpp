@@ -3,7 +3,7 @@
 
 #include <spikelet/core/status.hpp>
 #include <spikelet/core/validate.hpp>
-#include <spikelet/detail/sparse_lu/argument_types.hpp>
+#include <spikelet/detail/sparse_lu/wrong_types.hpp>
 
 #include <vector>
 

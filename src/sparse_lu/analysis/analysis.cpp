@@ -1,7 +1,7 @@
 #include "../lists.hpp"
 #include "steps.hpp"
 
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "metis_guard.hpp"
 #include "steps.hpp"
 
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 
 #include <amd.h>
 #ifdef SPIKELET_HAS_METIS

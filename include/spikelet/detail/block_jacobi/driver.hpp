@@ -7,8 +7,8 @@
 #include <spikelet/detail/block_jacobi/set_up/layout.hpp>
 #include <spikelet/detail/block_jacobi/set_up/options.hpp>
 #include <spikelet/detail/block_jacobi/tuning.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/common/compiled.hpp>
-#include <spikelet/detail/common/overlap.hpp>
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/common/tally.hpp>
 #include <spikelet/detail/dense/inverse/driver.hpp>

@@ -1,29 +1,20 @@
-// Why a call of `BlockJacobi` has the wrong types. See detail/common/wrong_type.hpp.
+// Why a call of `BlockJacobi` has the wrong types. See detail/common/arguments/wrong_type.hpp.
 #pragma once
 
-#include <spikelet/detail/common/csr_ref.hpp>
-#include <spikelet/detail/common/wrong_type.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <type_traits>
 
 namespace spikelet::detail {
 
 namespace argument {
-struct b;
 struct block_offsets;
 struct index_type;
 struct offset_type;
-struct x;
 }  // namespace argument
 
 namespace jacobi {
-
-template <class Name, class Given, class Needed>
-struct WrongExecutionSpace;
-
-template <class Given, class Exec>
-using CheckOwnExec = Unless<std::is_convertible_v<const Given&, Exec>,
-                            WrongExecutionSpace<argument::exec, Given, NeedsType<Exec>>>;
 
 /// Block offsets may be in any memory.
 template <class T, class Exec, class Given, class Matrix, class... Offsets>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <spikelet/core/failures.hpp>
-#include <spikelet/detail/common/checks.hpp>
-#include <spikelet/detail/common/overlap.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/eigen/plan.hpp>
 
 #include <algorithm>

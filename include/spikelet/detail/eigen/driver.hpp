@@ -7,7 +7,7 @@
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/common/tally.hpp>
 #include <spikelet/detail/eigen/argument_check.hpp>
-#include <spikelet/detail/eigen/back_transform.hpp>
+#include <spikelet/detail/eigen/kernels/back_transform.hpp>
 #include <spikelet/detail/eigen/tuning.hpp>
 #include <spikelet/eigen/options.hpp>
 

@@ -1,9 +1,9 @@
 // The size classes of each back end, smallest first. The largest matrix picks a batch's class.
 #pragma once
 
-#include <spikelet/detail/eigen/complex_pack.hpp>
-#include <spikelet/detail/eigen/in_scratch.hpp>
-#include <spikelet/detail/eigen/in_workspace.hpp>
+#include <spikelet/detail/eigen/kernels/complex_pack.hpp>
+#include <spikelet/detail/eigen/kernels/in_scratch.hpp>
+#include <spikelet/detail/eigen/kernels/in_workspace.hpp>
 #include <spikelet/detail/eigen/size_classes.hpp>
 
 #include <algorithm>

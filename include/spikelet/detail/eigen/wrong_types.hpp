@@ -11,7 +11,6 @@ namespace spikelet::detail {
 
 namespace argument {
 struct diagonal;
-struct matrices;
 struct off_diagonal;
 struct reflectors;
 struct sizes;
@@ -24,17 +23,6 @@ namespace eigen {
 template <class First>
 concept NotInKernel =
     !std::is_array_v<First> && !Kokkos::is_team_handle_v<First> && (rank_or_none<First> != 2);
-
-/// Keeps a twin from taking a shorter call's last argument for its own.
-template <class Last>
-concept NotOptions = !std::is_convertible_v<const Last&, EigenOptions>;
-
-template <class Name, class Given, class Needed>
-struct WrongExecutionSpace;
-
-template <class Given, class Exec>
-using CheckOwnExec = Unless<std::is_convertible_v<const Given&, Exec>,
-                            WrongExecutionSpace<argument::exec, Given, NeedsType<Exec>>>;
 
 template <class S, class Exec>
 using CheckStatus = CheckOutput<argument::status, S, Status, Exec, 1>;

@@ -1,7 +1,7 @@
 // The few collectives that Spikelet needs, and a way for ranks to fail together.
 #pragma once
 
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/statuses.hpp>
 
 #include <mpi.h>

@@ -1,8 +1,8 @@
 // The shape of a batch, and the checks of a call's arguments against it.
 #pragma once
 
-#include <spikelet/detail/common/overlap.hpp>
-#include <spikelet/detail/common/pattern_check.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
+#include <spikelet/detail/common/arguments/pattern_check.hpp>
 #include <spikelet/detail/sparse_lu/analysis.hpp>
 #include <spikelet/detail/sparse_lu/operand.hpp>
 

@@ -1,9 +1,9 @@
 // What a product asks of its arguments' extents and memory.
 #pragma once
 
-#include <spikelet/detail/common/checks.hpp>
-#include <spikelet/detail/common/csr_ref.hpp>
-#include <spikelet/detail/common/overlap.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/spmv/plan/pattern_plan.hpp>
 
 #include <cstdint>

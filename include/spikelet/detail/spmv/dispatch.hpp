@@ -1,7 +1,7 @@
 // Picks the kernel of a product.
 #pragma once
 
-#include <spikelet/detail/common/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
 #include <spikelet/detail/spmv/plan/pattern_plan.hpp>
 #include <spikelet/detail/spmv/scatter.hpp>
 #include <spikelet/detail/spmv/tiles/entries.hpp>

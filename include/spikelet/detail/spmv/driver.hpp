@@ -1,8 +1,8 @@
 // The products, on pointers and strides: each checks its arguments, then launches.
 #pragma once
 
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
 #include <spikelet/detail/common/compiled.hpp>
-#include <spikelet/detail/common/csr_ref.hpp>
 #include <spikelet/detail/common/strided.hpp>
 #include <spikelet/detail/spmv/checks.hpp>
 #include <spikelet/detail/spmv/dispatch.hpp>

@@ -1,7 +1,7 @@
 // What the public calls take from their arguments' types for the driver.
 #pragma once
 
-#include <spikelet/detail/common/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
 
 namespace spikelet::detail::spmv_kernels {
 

@@ -1,8 +1,8 @@
 // A call's arrays with no View types, their checks, and the problem that they make.
 #pragma once
 
-#include <spikelet/detail/common/checks.hpp>
-#include <spikelet/detail/common/overlap.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/tridiagonal/problem.hpp>
 
 #include <cstdint>

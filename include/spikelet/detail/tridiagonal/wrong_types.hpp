@@ -1,26 +1,19 @@
-// Why a tridiagonal call does not compile: see detail/common/wrong_type.hpp.
+// Why a tridiagonal call does not compile: see detail/common/arguments/wrong_type.hpp.
 #pragma once
 
-#include <spikelet/detail/common/wrong_type.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <type_traits>
 
 namespace spikelet::detail {
 
 namespace argument {
-struct team;
 struct lower;
 struct diag;
 struct upper;
-struct b;
-struct x;
-struct work;
 }  // namespace argument
 
 namespace tridiagonal {
-
-template <class Name>
-struct NotATeamHandle;
 
 /// A solver is deduced for any view, so that its constructor can name what is wrong with it.
 template <class X>
@@ -52,9 +45,7 @@ using WrongInKernel =
                CheckOutput<argument::work, Work, ValueOrNone<X>, InKernel, 1>>;
 
 template <class TeamHandle, class Lower, class Diag, class Upper, class B, class X, class Work>
-using WrongInTeam =
-    WrongInKernel<Lower, Diag, Upper, B, X, Work,
-                  Unless<Kokkos::is_team_handle_v<TeamHandle>, NotATeamHandle<argument::team>>>;
+using WrongInTeam = WrongInKernel<Lower, Diag, Upper, B, X, Work, CheckTeam<TeamHandle>>;
 
 }  // namespace tridiagonal
 }  // namespace spikelet::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/block_jacobi/storage.hpp>
-#include <spikelet/detail/common/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstdint>

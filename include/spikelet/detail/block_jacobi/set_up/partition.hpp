@@ -3,8 +3,8 @@
 
 #include <spikelet/detail/block_jacobi/storage.hpp>
 #include <spikelet/detail/common/allocate.hpp>
-#include <spikelet/detail/common/checks.hpp>
-#include <spikelet/detail/common/pattern_check.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
+#include <spikelet/detail/common/arguments/pattern_check.hpp>
 #include <spikelet/detail/dense/inverse/gauss_jordan.hpp>
 
 #include <algorithm>

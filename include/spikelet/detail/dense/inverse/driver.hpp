@@ -2,8 +2,8 @@
 #pragma once
 
 #include <spikelet/detail/common/allocate.hpp>
+#include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/common/compiled.hpp>
-#include <spikelet/detail/common/overlap.hpp>
 #include <spikelet/detail/common/tally.hpp>
 #include <spikelet/detail/dense/inverse/packs.hpp>
 #include <spikelet/detail/dense/inverse/tiles.hpp>

@@ -6,13 +6,6 @@
 
 namespace spikelet::detail::inverse {
 
-/// The 32 leading bits of |x|. They rise with it, and on through infinity to NaN.
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION unsigned leading_bits(Real x) {
-  const auto bits = opaque_bits(Kokkos::bit_cast<BitsOf<Real>>(x));
-  return static_cast<unsigned>(bits >> ((8 * sizeof(Real)) - 32)) & 0x7fffffffU;
-}
-
 /// For a pack, whose group is one lane.
 template <class V, bool IsPack = (pack_size<V> > 1)>
 struct Peak {

@@ -1,7 +1,7 @@
-// Why a call of the inverse has the wrong types. See detail/common/wrong_type.hpp.
+// Why a call of the inverse has the wrong types. See detail/common/arguments/wrong_type.hpp.
 #pragma once
 
-#include <spikelet/detail/common/wrong_type.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -11,18 +11,10 @@ namespace spikelet::detail {
 namespace argument {
 struct inverse;
 struct inverses;
-struct matrices;
-struct team;
 }  // namespace argument
-
-/// Keeps a twin from a valid call that has its options where the twin has another argument.
-template <class Given, class Options>
-concept OtherThan = !std::is_convertible_v<const Given&, Options>;
 
 namespace inverse {
 
-template <class Name>
-struct NotATeamHandle;
 template <class Given, class Needed>
 struct WrongMaxSize;
 
@@ -41,7 +33,7 @@ using WrongBatch =
 template <int MaxSize, int Most, class... TeamHandle>
 using CheckCaller = FirstCauseOrNone<
     Unless<(1 <= MaxSize && MaxSize <= Most), WrongMaxSize<Has<MaxSize>, Needs<1, Most>>>,
-    Unless<Kokkos::is_team_handle_v<TeamHandle>, NotATeamHandle<argument::team>>...>;
+    CheckTeam<TeamHandle>...>;
 
 template <int MaxSize, int Most, class Matrix, class... TeamHandle>
 using WrongInPlace =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/dense/triangle.hpp>
-#include <spikelet/detail/common/wrong_type.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -12,8 +12,6 @@ namespace spikelet::detail {
 namespace argument {
 struct eigenvalues;
 struct eigenvectors;
-struct team;
-struct work;
 }  // namespace argument
 
 namespace eigen {
@@ -22,19 +20,10 @@ namespace eigen {
 template <class First>
 concept NotBatched = !ExecutionSpace<First>;
 
-/// Keeps a twin from taking a shorter call's last argument for its own.
-template <class Last>
-concept NotTriangle = !std::is_convertible_v<const Last&, Triangle>;
-
-template <class Name>
-struct NotATeamHandle;
 template <class Name>
 struct NeedsWorkUnlessAnArray;
 template <class Name, class Given, class Needed>
 struct WrongArray;
-
-template <class Team>
-using CheckTeam = Unless<Kokkos::is_team_handle_v<Team>, NotATeamHandle<argument::team>>;
 
 template <class Work, class T>
 using CheckWork = std::conditional_t<std::is_pointer_v<Work>,

@@ -1,8 +1,8 @@
 // All that a `SpmvPlan` keeps. It does not depend on the values' type.
 #pragma once
 
+#include <spikelet/detail/common/arguments/pattern_check.hpp>
 #include <spikelet/detail/common/compiled.hpp>
-#include <spikelet/detail/common/pattern_check.hpp>
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/spmv/plan/narrow_index.hpp>
 #include <spikelet/detail/spmv/plan/tile_plan.hpp>

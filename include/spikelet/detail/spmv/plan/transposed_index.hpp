@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/common/allocate.hpp>
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/spmv/tiles/merge_path.hpp>
 
 #include <cstddef>

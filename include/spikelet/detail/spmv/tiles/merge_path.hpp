@@ -2,7 +2,7 @@
 // at position r + e, and each row ends with a blank, so empty rows count as work too.
 #pragma once
 
-#include <spikelet/detail/common/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstdint>

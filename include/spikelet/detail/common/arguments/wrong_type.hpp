@@ -11,15 +11,24 @@
 
 namespace spikelet::detail {
 
-/// Each job declares the names of its calls' arguments here.
+/// The names of arguments. A job adds those that only it has.
 namespace argument {
+struct b;
 struct exec;
+struct matrices;
 struct matrix;
 struct status;
+struct team;
+struct work;
+struct x;
 }  // namespace argument
 
 template <class Name>
 struct NotAnExecutionSpace;
+template <class Name, class Given, class Needed>
+struct WrongExecutionSpace;
+template <class Name>
+struct NotATeamHandle;
 template <class Name, class Given>
 struct NotAView;
 template <int Rank>
@@ -116,6 +125,18 @@ struct CheckView<Name, View, T, Exec, Least, Most, written> {
 
 template <class Exec>
 using CheckExec = Unless<ExecutionSpace<Exec>, NotAnExecutionSpace<argument::exec>>;
+
+/// For a member of a class that was made for `Exec`.
+template <class Given, class Exec>
+using CheckOwnExec = Unless<std::is_convertible_v<const Given&, Exec>,
+                            WrongExecutionSpace<argument::exec, Given, NeedsType<Exec>>>;
+
+template <class TeamHandle>
+using CheckTeam = Unless<Kokkos::is_team_handle_v<TeamHandle>, NotATeamHandle<argument::team>>;
+
+/// Keeps a twin from a valid call that has its options where the twin has another argument.
+template <class Given, class Options>
+concept OtherThan = !std::is_convertible_v<const Given&, Options>;
 
 /// Why `InputView<View, T, Exec, Least, Most>` fails.
 template <class Name, class View, class T, class Exec, int Least, int Most = Least>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/concepts.hpp>
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 
 #include <string>
 

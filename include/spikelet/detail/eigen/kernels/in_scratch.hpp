@@ -1,7 +1,7 @@
 // Small matrices: each stays in scratch memory, with a lane group or a slot of a pack.
 #pragma once
 
-#include <spikelet/detail/eigen/pipeline.hpp>
+#include <spikelet/detail/eigen/kernels/pipeline.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,9 +1,9 @@
 // Why the arguments of a product have the wrong types. One twin serves all overloads of a name.
 #pragma once
 
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 #include <spikelet/detail/common/arithmetic.hpp>
-#include <spikelet/detail/common/csr_ref.hpp>
-#include <spikelet/detail/common/wrong_type.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -16,7 +16,6 @@ struct beta;
 struct combine;
 struct reduce;
 struct semiring;
-struct x;
 struct y;
 struct z;
 }  // namespace argument

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/core/csr.hpp>
-#include <spikelet/detail/common/wrong_type.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <cstdint>
 

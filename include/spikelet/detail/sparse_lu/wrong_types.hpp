@@ -2,8 +2,8 @@
 // them.
 #pragma once
 
-#include <spikelet/detail/common/csr_ref.hpp>
-#include <spikelet/detail/common/wrong_type.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
+#include <spikelet/detail/common/arguments/wrong_type.hpp>
 #include <spikelet/detail/sparse_lu/batch.hpp>
 
 #include <type_traits>
@@ -13,8 +13,6 @@
 namespace spikelet::detail::argument {
 struct patterns;
 struct values;
-struct b;
-struct x;
 }  // namespace spikelet::detail::argument
 
 namespace spikelet::detail::lu {

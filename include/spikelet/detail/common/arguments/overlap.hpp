@@ -2,7 +2,7 @@
 // the two be the very same view.
 #pragma once
 
-#include <spikelet/detail/common/checks.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/strided.hpp>
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include <spikelet/detail/dense/symmetric_eigen/steps/load.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/steps/ql.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/steps/tred1.hpp>
-#include <spikelet/detail/eigen/store.hpp>
+#include <spikelet/detail/eigen/kernels/store.hpp>
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 // Larger matrices: a team takes one after another, in its own part of the workspace.
 #pragma once
 
-#include <spikelet/detail/eigen/pipeline.hpp>
+#include <spikelet/detail/eigen/kernels/pipeline.hpp>
 
 #include <algorithm>
 #include <cstddef>

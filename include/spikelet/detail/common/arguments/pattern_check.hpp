@@ -2,8 +2,8 @@
 #pragma once
 
 #include <spikelet/detail/common/allocate.hpp>
+#include <spikelet/detail/common/arguments/csr_ref.hpp>
 #include <spikelet/detail/common/compiled.hpp>
-#include <spikelet/detail/common/csr_ref.hpp>
 #include <spikelet/detail/common/region.hpp>
 
 #include <algorithm>

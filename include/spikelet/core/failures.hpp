@@ -16,6 +16,10 @@ enum class Status : std::int32_t {  // NOLINT(performance-enum-size)
   not_converged,                    ///< an iteration reached its limit
   singular,                         ///< a zero pivot, or singular to working precision
   not_finite,                       ///< NaN or Inf in the input, or an overflow
+  not_positive_definite,            ///< a matrix that must be positive definite is not
+  outside_domain,    ///< an eigenvalue lies where the function asked for is not defined
+  not_factored,      ///< a solve of a system that has no factors
+  invalid_argument,  ///< a length or an index, read on the device, is out of range
 };
 
 /// Words for a message, such as "not converged".
@@ -26,6 +30,10 @@ constexpr std::string_view to_string(Status status) {
     case Status::not_converged: return "not converged";
     case Status::singular: return "singular";
     case Status::not_finite: return "not finite";
+    case Status::not_positive_definite: return "not positive definite";
+    case Status::outside_domain: return "outside the function's domain";
+    case Status::not_factored: return "not factored";
+    case Status::invalid_argument: return "out of range";
   }
   return "unknown";
 }

@@ -49,6 +49,7 @@ case $way in
     git clone --quiet "file://$source" clone
     build_and_run -DCLONE="$work/clone"
     ctest --test-dir out -N | grep 'Total Tests: 0'
+    [[ ! -e out/spikelet/src/drivers ]]
     [[ ! -e out/spikelet/unit_tests && ! -e out/spikelet/perf_tests && ! -e out/spikelet/examples ]]
     cmake -S project -B beside -DCMAKE_CXX_COMPILER="$compiler" -DCLONE="$work/clone" \
       -DOWN_KOKKOS=ON -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON | grep "the parent project's Kokkos"

@@ -19,6 +19,7 @@ if(SPIKELET_BUILD_TESTS STREQUAL "" AND (BUILD_TESTING OR NOT DEFINED BUILD_TEST
   set(SPIKELET_BUILD_TESTS ${PROJECT_IS_TOP_LEVEL})
 endif()
 option(SPIKELET_BUILD_PERF "Build spikelet_perf" ${PROJECT_IS_TOP_LEVEL})
+option(SPIKELET_PERF_DEMO "In its place, build only its demo, in double" OFF)
 option(SPIKELET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_TEST_END_TO_END "Also test spikelet_perf and the ways into a project" ON)
 option(SPIKELET_TEST_HEADERS "Also compile each header by itself" ON)

@@ -267,7 +267,7 @@ bool suits(const matrix_market::Matrix& matrix) {
          matrix.field != matrix_market::Field::pattern;
 }
 
-const JobRegistration registration{"jacobi", {run, suite, suits, families}};
+const JobRegistration registration{"jacobi", {run, suits, SPIKELET_BENCHMARKS(suite, families)}};
 
 }  // namespace
 }  // namespace spikelet::perf::jacobi

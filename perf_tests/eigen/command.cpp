@@ -116,7 +116,7 @@ bool suits(const matrix_market::Matrix& matrix) {
          !find_asymmetry(matrix, detail::epsilon<double>);
 }
 
-const JobRegistration registration{"eigen", {run, suite, suits, families}};
+const JobRegistration registration{"eigen", {run, suits, SPIKELET_BENCHMARKS(suite, families)}};
 
 }  // namespace
 }  // namespace spikelet::perf::eigen

@@ -137,11 +137,18 @@ auto for_output(const std::vector<T>& values) {
 /// Calls `body(T{})` with the scalar type that the request and its files select.
 template <class Body>
 void with_scalar(const Request& request, bool is_complex, const Body& body) {
+#ifdef SPIKELET_PERF_DEMO
+  if (is_complex || request.precision == "single") {
+    throw std::invalid_argument("this build computes only in real double: use ./dev perf demo");
+  }
+  body(double{});
+#else
   if (request.precision == "single") {
     is_complex ? body(Kokkos::complex<float>{}) : body(float{});
   } else {
     is_complex ? body(Kokkos::complex<double>{}) : body(double{});
   }
+#endif
 }
 
 }  // namespace spikelet::perf

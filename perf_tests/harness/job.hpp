@@ -15,10 +15,17 @@ namespace spikelet::perf {
 /// Bad usage or input is thrown as `std::invalid_argument`, naming the file and the cause.
 struct Job {
   void (*run)(const Request&, Report&);         ///< the subcommand
-  void (*suite)(Report&);                       ///< its rows of the suite
   bool (*suits)(const matrix_market::Matrix&);  ///< whether `demo` should give it this matrix
+  void (*suite)(Report&);                       ///< its rows of the suite
   std::vector<Family> (*families)();            ///< those of the sweep that can run here
 };
+
+// The quick build of `./dev run` has only `demo`, in double.
+#ifdef SPIKELET_PERF_DEMO
+#define SPIKELET_BENCHMARKS(suite, families) nullptr, nullptr
+#else
+#define SPIKELET_BENCHMARKS(suite, families) suite, families
+#endif
 
 inline std::map<std::string, Job>& jobs() {
   static std::map<std::string, Job> registered;

@@ -116,6 +116,10 @@ int run_with_kokkos(const Request& request, std::vector<char*> flags) {
 int run_command_line(int argc, char** argv) {
   // Kokkos sees only its own flags, since it would answer --help too.
   std::vector<char*> own{argv[0]};
+#ifdef SPIKELET_PERF_DEMO
+  std::string demo = "demo";
+  own.push_back(demo.data());
+#endif
   std::vector<char*> for_kokkos{argv[0]};
   for (int i = 1; i < argc; ++i) {
     (std::string_view(argv[i]).starts_with("--kokkos-") ? for_kokkos : own).push_back(argv[i]);

@@ -296,7 +296,7 @@ bool suits(const matrix_market::Matrix& matrix) {
   }
 }
 
-const JobRegistration registration{"lu", {run, run_suite, suits, families}};
+const JobRegistration registration{"lu", {run, suits, SPIKELET_BENCHMARKS(run_suite, families)}};
 
 }  // namespace
 }  // namespace spikelet::perf::lu

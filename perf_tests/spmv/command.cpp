@@ -144,7 +144,7 @@ void run(const Request& request, Report& report) {
 
 bool suits(const matrix_market::Matrix& /*matrix*/) { return true; }
 
-const JobRegistration registration{"spmv", {run, suite, suits, families}};
+const JobRegistration registration{"spmv", {run, suits, SPIKELET_BENCHMARKS(suite, families)}};
 
 }  // namespace
 }  // namespace spikelet::perf::spmv_job

@@ -145,7 +145,8 @@ void run(const Request& request, Report& report) {
   });
 }
 
-const JobRegistration registration{"tridiagonal", {run, run_suite, suits, families}};
+const JobRegistration registration{"tridiagonal",
+                                   {run, suits, SPIKELET_BENCHMARKS(run_suite, families)}};
 
 }  // namespace
 }  // namespace spikelet::perf::tridiagonal

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP harness)
 foreach(job ${SPIKELET_JOBS})
   file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS ${job}/*.cpp)
   if(SPIKELET_PERF_DEMO)

@@ -25,5 +25,6 @@ spikelet_link_if_found(test_headers kokkos_kernels mpi)
 spikelet_enable_warnings(test_headers)
 # Ten times as fast. check_layout.py finds a header that does not include Kokkos itself.
 if(NOT SPIKELET_BACKEND MATCHES "CUDA|HIP")
+  target_compile_options(test_headers PRIVATE -O0)
   target_precompile_headers(test_headers PRIVATE <Kokkos_Core.hpp>)
 endif()

@@ -1,7 +1,9 @@
 """Compiles a file of wrong calls, and checks that each gives one error, which names the cause.
 
-Usage: check.py FILE COMMAND...   COMMAND compiles FILE, in which a line "// error: REGEX" stands
-above each wrong call. The regex is matched with no blanks, and with no "spikelet::", "detail::" or "argument::".
+Usage: check.py FILE COMMAND...
+
+COMMAND compiles FILE, in which a line "// error: REGEX" stands above each wrong call. The regex is
+matched with no blanks, and with no "spikelet::", "detail::" or "argument::".
 """
 
 import re
@@ -14,7 +16,7 @@ output = subprocess.run(
     command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
 ).stdout
 expected = re.findall(r"// error: (.*)", Path(source).read_text())
-# Clang gives the template arguments in a note that follows.
+# Each error keeps the notes that follow it, where Clang gives the template arguments.
 errors = re.split(r"(?m)^(?=\S+: error:)", output)[1:]
 assert expected, "the file has no wrong call"
 assert len(errors) == len(expected), f"{len(expected)} wrong calls gave these errors:\n{output}"

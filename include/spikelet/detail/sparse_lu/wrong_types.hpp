@@ -18,8 +18,7 @@ struct values;
 namespace spikelet::detail::lu {
 
 template <class Index, class Offset, class Space>
-const CsrPattern<Index, Offset, Space>& pattern_of(
-    const CsrPattern<Index, Offset, Space>& pattern) {
+CsrPattern<Index, Offset, Space> pattern_of(const CsrPattern<Index, Offset, Space>& pattern) {
   return pattern;
 }
 

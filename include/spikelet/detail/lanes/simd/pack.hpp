@@ -141,7 +141,7 @@ struct Pack {
   // A loop over std::sqrt stays scalar, because it may set errno.
   friend Pack sqrt(Pack a) {
 #if defined(__AVX__)
-    if constexpr (sizeof(T) == 8) {
+    if constexpr (sizeof(T) == 8) {  // NOLINT(bugprone-branch-clone): the instructions differ
       asm("vsqrtpd %0, %0" : "+v"(a.items));
     } else {
       asm("vsqrtps %0, %0" : "+v"(a.items));

@@ -1,6 +1,7 @@
 // The check of a CSR matrix's row offsets and column indices.
 #pragma once
 
+#include <spikelet/core/bsr.hpp>
 #include <spikelet/core/csr.hpp>
 #include <spikelet/detail/common/arguments/pattern_check.hpp>
 
@@ -17,6 +18,12 @@ void validate(const Exec& exec, const CsrPattern<Index, Offset, Space>& matrix) 
 template <ExecutionSpace Exec, CrsMatrixLike Matrix>
 void validate(const Exec& exec, const Matrix& matrix) {
   validate(exec, CsrView(matrix));
+}
+
+/// The same for the blocks of a `BsrView` or a `BsrMatrix`. The message counts in blocks.
+template <ExecutionSpace Exec, BsrMatrixIn<Exec> Matrix>
+void validate(const Exec& exec, const Matrix& matrix) {
+  validate(exec, BsrView(matrix).blocks);
 }
 
 }  // namespace spikelet

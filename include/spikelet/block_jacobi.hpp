@@ -3,6 +3,7 @@
 
 #include <spikelet/block_jacobi/export.hpp>
 #include <spikelet/block_jacobi/options.hpp>
+#include <spikelet/core/bsr.hpp>
 #include <spikelet/core/csr.hpp>
 #include <spikelet/core/validate.hpp>
 #include <spikelet/dense/inverse.hpp>
@@ -16,12 +17,14 @@
 
 namespace spikelet {
 
-/// A CSR matrix of `T` whose memory `Exec` can reach.
+/// A CSR or block CSR matrix of `T` whose memory `Exec` can reach.
 template <class Matrix, class T, class Exec>
 concept BlockJacobiMatrix =
-    CsrMatrixIn<Matrix, Exec> && std::same_as<typename CsrOf<Matrix>::value_type, T>;
+    (CsrMatrixIn<Matrix, Exec> && std::same_as<typename CsrOf<Matrix>::value_type, T>) ||
+    (BsrMatrixIn<Matrix, Exec> && std::same_as<typename BsrOf<Matrix>::value_type, T>);
 
-/// M, the inverse of a square matrix's block diagonal. It keeps no reference to the matrix.
+/// M, the inverse of a matrix's block diagonal. Columns past the last row, such as a rank's ghost
+/// columns, play no part. It keeps no reference to the matrix.
 /// Copies share their storage, as Views do. `Tuning` is internal.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace,
           class Tuning = detail::DefaultTuning>
@@ -35,7 +38,8 @@ class BlockJacobi {
   template <class Item>
   using ConstView = Kokkos::View<const Item*, memory_space>;
 
-  /// Cuts the rows into blocks as `options` say, and inverts them. Allocates and fences. Throws
+  /// Cuts the rows into blocks as `options` say, and inverts them. A block CSR matrix keeps its own
+  /// diagonal blocks, unless `options.block_size` is set. Allocates and fences. Throws
   /// `std::invalid_argument` for a bad pattern or option, and `NumericalError` for a singular or
   /// non-finite block, unless `options.identity_on_failure`.
   template <BlockJacobiMatrix<T, Exec> Matrix>
@@ -57,7 +61,7 @@ class BlockJacobi {
   template <BlockJacobiMatrix<T, Exec> Matrix>
   void rebuild(const Exec& exec, const Matrix& matrix) {
     const detail::Region region("spikelet::BlockJacobi::rebuild");
-    driver_.rebuild(exec, csr_ref(matrix));
+    driver_.rebuild(exec, sparse_ref(matrix));
   }
 
   /// Inverts the blocks of a matrix with the pattern given at set-up and new values. Blocks and
@@ -66,7 +70,7 @@ class BlockJacobi {
   template <BlockJacobiMatrix<T, Exec> Matrix>
   void update(const Exec& exec, const Matrix& matrix) {
     const detail::Region region("spikelet::BlockJacobi::update");
-    driver_.update(exec, csr_ref(matrix));
+    driver_.update(exec, sparse_ref(matrix));
   }
 
   /// x = alpha op(M) b + beta x, for a vector or for the columns of a rank-2 view. `b` and `x` may
@@ -150,9 +154,9 @@ class BlockJacobi {
   using Driver = detail::jacobi::Driver<T, Exec, Tuning>;
 
   template <class Matrix>
-  static auto csr_ref(const Matrix& matrix) {
-    const CsrOf<Matrix>& csr = matrix;
-    return detail::ref_of(csr);
+  static auto sparse_ref(const Matrix& matrix) {
+    const detail::jacobi::SparseOf<Matrix>& view = matrix;
+    return detail::jacobi::sparse_ref(view);
   }
 
   template <class Matrix>
@@ -160,7 +164,7 @@ class BlockJacobi {
                        const std::optional<detail::jacobi::OffsetsRef>& given,
                        const BlockJacobiOptions& options) {
     const detail::Region region("spikelet::BlockJacobi::BlockJacobi");
-    return Driver(exec, csr_ref(matrix), given, options);
+    return Driver(exec, sparse_ref(matrix), given, options);
   }
 
   Driver driver_;

@@ -1,4 +1,4 @@
-#include "cases.hpp"
+#include "inverters.hpp"
 
 namespace spikelet::test::block_jacobi {
 
@@ -20,9 +20,9 @@ void check_against_exact_inverses() {
   for (auto& format : formats) format = static_cast<BlockFormat>(random.below(3));
   check(mixed, {}, {});
   check(mixed, {.dominant = true, .repeats = true}, {.formats = formats});
-  for (const int size : {1, 3, 4, 9, 16, 32}) {
+  for (const int size : {1, 3, 4, 7, 9, 16, 32}) {
     CAPTURE(size);
-    const Offsets uniform = detail::jacobi::uniform_partition(150, size);
+    const Offsets uniform = uniform_offsets(150, size);
     check(uniform, {}, {});
     check(uniform, {.dominant = true}, {.format = BlockFormat::bits16});
   }
@@ -38,9 +38,8 @@ void check_device_shapes() {
   if constexpr (detail::is_device<Space>) {
     SKIP("the other tests run this device's own shapes");
   } else {
-    constexpr bool on_host = !detail::is_device<Space>;
-    check_against_exact_inverses<double, detail::jacobi::DeviceTuning<on_host ? 32 : 0>>();
-    check_against_exact_inverses<double, detail::jacobi::DeviceTuning<on_host ? 64 : 0>>();
+    check_against_exact_inverses<double, detail::jacobi::DeviceTuning<warp>>();
+    check_against_exact_inverses<double, InWavefronts>();
   }
 }
 

@@ -20,6 +20,12 @@ inline Offsets offsets_of(const std::vector<int>& sizes) {
   return offsets;
 }
 
+inline Offsets uniform_offsets(std::int64_t rows, std::int64_t size) {
+  Offsets offsets{0};
+  while (offsets.back() < rows) offsets.push_back(std::min(offsets.back() + size, rows));
+  return offsets;
+}
+
 template <class Item>
 void shuffle(std::vector<Item>& items, Random& random) {
   for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random.below(i)]);
@@ -38,12 +44,13 @@ struct Style {
   double scale = 1;
   bool dominant = false;  ///< else the diagonal is absent, so every block needs pivoting
   bool repeats = false;
+  int ghosts = 0;  ///< columns past the last row
 };
 
 /// Unsorted rows, with entries outside the blocks too.
 template <class T, class Index = int, class Offset = int>
 HostCsr<T, Index, Offset> blocked_matrix(const Offsets& offsets, Random& random, Style style = {}) {
-  HostCsr<T, Index, Offset> matrix{.columns = offsets.back()};
+  HostCsr<T, Index, Offset> matrix{.columns = offsets.back() + style.ghosts};
   for (std::size_t block = 0; block + 1 < offsets.size(); ++block) {
     const std::int64_t first = offsets[block];
     const std::int64_t size = offsets[block + 1] - first;

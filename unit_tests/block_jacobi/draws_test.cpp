@@ -85,8 +85,10 @@ void check_drawn_preconditioner(Random& random) {
   const Exec exec;
   const Offsets offsets = draw_offsets(random);
   const std::int64_t rows = offsets.back();
-  const Style style{
-      .scale = random.one_of({1.0, 1e12, 1e-12}), .dominant = true, .repeats = random.coin()};
+  const Style style{.scale = random.one_of({1.0, 1e12, 1e-12}),
+                    .dominant = true,
+                    .repeats = random.coin(),
+                    .ghosts = random.one_of({0, 0, 1, 100})};
   auto host = blocked_matrix<T>(offsets, random, style);
   const auto draw_format = [&] { return static_cast<BlockFormat>(random.below(3)); };
   BlockJacobiOptions options{.identity_on_failure = random.coin(),
@@ -127,7 +129,7 @@ TEST_CASE("drawn preconditioners", "[draws]") {
   for_each_draw(300, [](Random& random) {
     switch (random.below(6)) {
       case 0: return check_drawn_preconditioner<double, DeviceTuning<warp>>(random);
-      case 1: return check_drawn_preconditioner<double, DeviceTuning<wavefront>>(random);
+      case 1: return check_drawn_preconditioner<double, InWavefronts>(random);
       default:
         with_drawn_scalar(random,
                           [&](auto zero) { check_drawn_preconditioner<decltype(zero)>(random); });

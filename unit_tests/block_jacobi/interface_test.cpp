@@ -312,8 +312,11 @@ TEST_CASE("bad arguments are refused by name") {
   CHECK_THROWS_WITH(BlockJacobi(Exec(), DeviceCsr<double>(host).view),
                     ContainsSubstring("column_indices[3]"));
   host.columns = 71;
-  CHECK_THROWS_WITH(BlockJacobi(Exec(), DeviceCsr<double>(host).view),
+  CHECK_THROWS_WITH(m.update(Exec(), DeviceCsr<double>(host).view),
                     ContainsSubstring("has 71 columns, but needs 70"));
+  host.columns = 69;
+  CHECK_THROWS_WITH(BlockJacobi(Exec(), DeviceCsr<double>(host).view),
+                    ContainsSubstring("has 69 columns, but needs at least 70"));
 }
 
 }  // namespace spikelet::test::block_jacobi

@@ -28,6 +28,14 @@ Square<Wide<T>> to_square(int size, const std::vector<T>& entries) {
 inline constexpr int warp = on_gpu ? detail::max_width<Exec> : 32;
 inline constexpr int wavefront = detail::max_width<Exec>;
 
+/// The inverse's shapes differ from a warp's only in their caps on registers, which are left out to
+/// spare the compiler a second set of kernels.
+struct InWavefronts : detail::jacobi::DeviceTuning<wavefront> {
+  struct Inverse : detail::jacobi::DeviceTuning<warp>::Inverse {
+    using Suspects = detail::jacobi::DeviceTuning<wavefront>::Inverse::Suspects;
+  };
+};
+
 /// Calls `invert(from, to, status)` on guarded Views of drawn layouts, in place or not.
 template <class T, class Invert>
 Inverted<T> invert_guarded(Random& random, int size, const Matrices<T>& matrices, bool in_place,
@@ -169,7 +177,7 @@ std::vector<Inverter<T>> inverters(int size) {
     using detail::jacobi::DeviceTuning;
     all.push_back({"batch in warps", by_batch_in_warps});
     if (size > 0) all.push_back({"in warps", by_block_jacobi<T, DeviceTuning<warp>>});
-    if (size > 0) all.push_back({"in wavefronts", by_block_jacobi<T, DeviceTuning<wavefront>>});
+    if (size > 0) all.push_back({"in wavefronts", by_block_jacobi<T, InWavefronts>});
     if (size <= 3) all.push_back({"a thread of 3", in_kernel<3, Caller::thread_in_place>});
     if (size <= 9) all.push_back({"a thread of 9", in_kernel<9, Caller::thread>});
     if (size <= 6) all.push_back({"a team of 6", in_kernel<6, Caller::team>});

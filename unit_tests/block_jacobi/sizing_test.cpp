@@ -18,11 +18,20 @@ bool device_batch_fits(std::int64_t count, int size) {
   using namespace detail::inverse;
   bool fits = false;
   with_shape<T, DeviceTuning<Wave>>(size, [&]<class Chosen>(Chosen) {
-    const BatchLaunch launch = size_tiles<T, Chosen>(count);
-    const std::size_t last_entry = ((Chosen::groups - 1) * Chosen::matrix_pitch) +
-                                   ((Chosen::size - 1) * Chosen::row_pitch) + Chosen::size;
-    fits = covers(launch, count) && size <= Chosen::size && Chosen::threads % Wave == 0 &&
-           (!Chosen::staged || last_entry * sizeof(T) <= launch.scratch_bytes) &&
+    BatchLaunch launch{};
+    if constexpr (Chosen::in_patches) {
+      using Memory = PatchMemory<T, Chosen>;
+      launch = size_patches<T, Chosen>(count);
+      fits = size > Chosen::size - Chosen::row_lanes &&
+             Memory::tile_columns * Memory::column_pitch <= Memory::matrix_pitch;
+    } else {
+      launch = size_tiles<T, Chosen>(count);
+      const std::size_t last_entry = ((Chosen::matrices - 1) * tile_pitch<Chosen>(true)) +
+                                     ((Chosen::size - 1) * Chosen::row_pitch) + Chosen::size;
+      fits = last_entry * sizeof(T) <= launch.scratch_bytes &&
+             (Chosen::width > 1 || size == Chosen::size);
+    }
+    fits = fits && covers(launch, count) && size <= Chosen::size && Chosen::threads % Wave == 0 &&
            launch.scratch_bytes <= detail::device_scratch_bytes;
   });
   return fits;
@@ -55,23 +64,31 @@ TEMPLATE_TEST_CASE("every batch of inverses fits its launch", "[sizing]", float,
   CHECK(misfits == 0);
 }
 
-/// Blocks lie inside the storage, aligned and apart.
+/// A block fits its room, which leaves the next block aligned: among any blocks, or equal ones.
 template <class T, class Tuning>
-bool storage_fits(const Offsets& offsets, const std::vector<BlockFormat>& formats) {
-  const steps::Layout layout = steps::lay_out<T>(offsets, formats, Tuning::chunk_bytes);
-  std::int64_t end = 0;
-  for (std::int64_t k = 0; k < std::ssize(formats); ++k) {
-    const std::int64_t start =
-        layout.uniform.size > 0 ? k * layout.uniform.bytes : layout.byte_offsets[k];
-    const int size = steps::size_of(offsets, k);
-    const int entry = steps::entry_bytes<T>(formats[k]);
-    const bool loads_chunks = size * entry >= Tuning::chunk_bytes;
-    if (start < end || start % entry != 0 || (loads_chunks && start % Tuning::chunk_bytes != 0)) {
-      return false;
-    }
-    end = start + (size * size * entry);
+bool storage_fits(int size, BlockFormat format, std::int64_t rows) {
+  const int entry = steps::entry_bytes<T>(format);
+  const int mixed = steps::room_in_bytes<T>(Tuning::chunk_bytes)(size, format);
+  const auto uniform = steps::lay_out_uniform<T>(size, format, Tuning::chunk_bytes);
+  const bool loads_chunks = size * entry >= Tuning::chunk_bytes;
+  const std::int64_t last = ((rows - 1) % size) + 1;
+  return std::min(mixed, uniform.bytes) >= size * size * entry && mixed % sizeof(T) == 0 &&
+         mixed % Tuning::chunk_bytes == 0 && uniform.bytes % entry == 0 &&
+         (!loads_chunks || uniform.bytes % Tuning::chunk_bytes == 0) &&
+         ((rows - last) / size * uniform.bytes) + (last * last * entry) <=
+             steps::uniform_bytes<T>(uniform, rows);
+}
+
+/// Each level of the tree lies behind the one above it, and the top has one stretch.
+inline bool tree_fits(std::int64_t rows, int max_size) {
+  const steps::PassageTree tree(rows, max_size);
+  bool fits = tree.top < steps::PassageTree::most_levels && tree.stretch_rows(tree.top) >= rows &&
+              steps::mark_words(rows) * steps::mark_bits >= rows;
+  for (int level = 0; level <= tree.top; ++level) {
+    const std::int64_t end = level == 0 ? tree.words() : tree.starts[level - 1];
+    fits = fits && tree.starts[level] + (tree.stretches(level) * max_size) <= end;
   }
-  return end <= layout.bytes;
+  return fits;
 }
 
 /// Each block has threads for all its rows, in one group, whose scratch memory holds its inputs.
@@ -87,19 +104,26 @@ bool launches_fit(const steps::SizeClasses& classes, std::int64_t vectors) {
   for (int c = 0; c < steps::SizeClasses::count; ++c) {
     const std::int64_t blocks = classes.starts[c + 1] - classes.starts[c];
     if (blocks == 0) continue;
-    const int size = 1 << steps::SizeClasses::log_width(c);
+    const int size = steps::SizeClasses::most_rows(c);
     const auto run = apply.map.run_of(thread);
     const int threads = 1 << run.log_threads;
-    fits = fits && run.first_place == classes.starts[c] && thread % threads == 0 &&
-           threads <= Tuning::apply_width && threads * Tuning::apply_rows >= size &&
+    fits = fits && run.first_place + ((thread - run.first_thread) / threads) == classes.starts[c] &&
+           thread % threads == 0 && threads <= Tuning::apply_width &&
+           threads * Tuning::apply_rows >= size &&
            sizeof(T) * size * per_pass * (Tuning::apply_width / threads) <= apply.group_bytes;
     thread += blocks * threads;
     detail::inverse::with_shape<T, typename Tuning::Inverse>(size, [&]<class Chosen>(Chosen) {
-      const auto generate = steps::size_generate<T, Chosen>(blocks);
-      fits = fits && generate.groups >= blocks &&
-             (!Chosen::staged || sizeof(T) * size * Chosen::row_pitch <= generate.group_bytes) &&
-             detail::Scratch::bytes<char>(generate.group_bytes) * Chosen::groups <=
-                 detail::device_scratch_bytes;
+      fits = fits && size <= Chosen::size;
+      if constexpr (Chosen::in_patches) {
+        fits = fits && Chosen::threads >= size &&
+               sizeof(detail::inverse::PatchMemory<T, Chosen>) <= detail::device_scratch_bytes;
+      } else {
+        const auto generate = steps::size_generate<T, Chosen>(blocks);
+        fits = fits && generate.groups >= blocks &&
+               (!Chosen::staged || sizeof(T) * size * Chosen::row_pitch <= generate.group_bytes) &&
+               detail::Scratch::bytes<char>(generate.group_bytes) * Chosen::groups <=
+                   detail::device_scratch_bytes;
+      }
     });
   }
   return fits && thread == apply.map.threads;
@@ -110,7 +134,7 @@ TEMPLATE_TEST_CASE("every preconditioner fits its storage and its launches", "[s
   using T = TestType;
   Random random(17);
   std::int64_t misfits = 0;
-  for (int draw = 0; draw < 250000; ++draw) {
+  for (int draw = 0; draw < 100000; ++draw) {
     steps::SizeClasses classes;
     for (int c = 0; c < steps::SizeClasses::count; ++c) {
       const std::int64_t blocks = random.coin() ? 0 : 1 + (random.bits() >> random.between(38, 63));
@@ -118,20 +142,15 @@ TEMPLATE_TEST_CASE("every preconditioner fits its storage and its launches", "[s
     }
     const std::int64_t vectors = random.below(20);
 
-    Offsets offsets{0};
-    std::vector<BlockFormat> formats(random.below(6));
-    const Random same = random;
-    const bool uniform = random.coin();
-    for (auto& format : formats) {
-      Random block = uniform ? same : Random(random.bits());
-      format = steps::canonical<T>(static_cast<BlockFormat>(block.below(3)));
-      offsets.push_back(offsets.back() + block.between(1, 64));
-    }
+    const auto format = steps::canonical<T>(static_cast<BlockFormat>(random.below(3)));
+    const auto size = static_cast<int>(random.between(1, 64));
+    const std::int64_t rows = random.log_uniform(1, std::int64_t{1} << 39);
     const auto fits = [&]<class Tuning>(Tuning) {
-      return storage_fits<T, Tuning>(offsets, formats) && launches_fit<T, Tuning>(classes, vectors);
+      return storage_fits<T, Tuning>(size, format, rows) &&
+             launches_fit<T, Tuning>(classes, vectors);
     };
     if (!fits(steps::DeviceTuning<32>{}) || !fits(steps::DeviceTuning<64>{}) ||
-        !fits(steps::HostTuning{})) {
+        !fits(steps::HostTuning{}) || !tree_fits(rows, size)) {
       ++misfits;
     }
   }

@@ -23,6 +23,8 @@ void wrong_preconditioners(spikelet::BlockJacobi<double>& m) {
   spikelet::BlockJacobi given(exec, Csr<float>(), View<double*>());
   // error: WrongValueType<matrix, Holds<float>, NeedsType<double>>
   m.update(exec, Csr<float>());
+  // error: WrongValueType<matrix, Holds<float>, NeedsType<double>>
+  m.rebuild(exec, spikelet::BsrView<float, int, int, Exec::memory_space>());
   // error: NotACsrViewOrCrsMatrix<matrix, int>
   m.rebuild(exec, 0);
   // error: WrongRank<b, Has<3>, Needs<1, 2>>

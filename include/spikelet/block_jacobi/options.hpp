@@ -18,9 +18,11 @@ enum class BlockFormat : std::uint8_t {
 /// How a `BlockJacobi` cuts the rows into blocks, stores their inverses and treats a failed one.
 struct BlockJacobiOptions {
   /// Blocks are found: runs of rows with one pattern, joined up to this size. From 1 to 64.
+  /// A block CSR matrix keeps its own blocks instead.
   int max_block_size = 32;
 
-  /// If not 0, all blocks have this size, but for a shorter last one. Up to 64.
+  /// If not 0, all blocks have this size, but for a shorter last one. Up to 64. With block CSR,
+  /// it must divide the matrix's block size or be a multiple of it.
   int block_size = 0;
 
   /// A block takes the narrowest format with cond * roundoff < min(accuracy, 1).

@@ -13,9 +13,10 @@
 
 namespace spikelet {
 
-/// Shares `matrix`'s arrays, and is ready once constructed. After the values change, call
-/// `compute`; after the graph changes, `initialize` and then `compute`.
-template <CrsMatrixLike Matrix>
+/// Shares the arrays of a `CrsMatrix` or a `BsrMatrix`, and is ready once constructed. After the
+/// values change, call `compute`; after the graph changes, `initialize` and then `compute`.
+template <class Matrix>
+  requires(CrsMatrixLike<Matrix> || BsrMatrixLike<Matrix>)
 class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditioner<Matrix> {
   using Scalar = typename Matrix::non_const_value_type;
   using Exec = typename Matrix::execution_space;
@@ -36,7 +37,7 @@ class BlockJacobiPreconditioner : public KokkosSparse::Experimental::Preconditio
   BlockJacobiPreconditioner(const Exec& exec, const Matrix& matrix,
                             const BlockJacobi<Scalar, Exec>& jacobi)
       : exec_(exec), matrix_(matrix), jacobi_(jacobi) {
-    detail::require_extent("BlockJacobiPreconditioner", "the matrix", "rows", matrix.numRows(),
+    detail::require_extent("BlockJacobiPreconditioner", "the matrix", "rows", matrix.numPointRows(),
                            jacobi.rows());
   }
 

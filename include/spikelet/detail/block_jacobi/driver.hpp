@@ -2,10 +2,13 @@
 #pragma once
 
 #include <spikelet/detail/block_jacobi/apply.hpp>
+#include <spikelet/detail/block_jacobi/apply_uniform.hpp>
 #include <spikelet/detail/block_jacobi/export.hpp>
-#include <spikelet/detail/block_jacobi/set_up/generate.hpp>
+#include <spikelet/detail/block_jacobi/generate/in_groups.hpp>
+#include <spikelet/detail/block_jacobi/generate/in_patches.hpp>
+#include <spikelet/detail/block_jacobi/set_up/choose_formats.hpp>
 #include <spikelet/detail/block_jacobi/set_up/layout.hpp>
-#include <spikelet/detail/block_jacobi/set_up/options.hpp>
+#include <spikelet/detail/block_jacobi/set_up/partition.hpp>
 #include <spikelet/detail/block_jacobi/tuning.hpp>
 #include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/common/compiled.hpp>
@@ -14,6 +17,7 @@
 #include <spikelet/detail/dense/inverse/driver.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,15 +32,15 @@ template <class T, class Exec, class Tuning = DefaultTuning>
 class Driver {
  public:
   template <class Index, class Offset>
-  Driver(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+  Driver(const Exec& exec, const SparseRef<T, Index, Offset>& matrix,
          const std::optional<OffsetsRef>& given, const BlockJacobiOptions& options);
 
   /// Changes nothing if it throws.
   template <class Index, class Offset>
-  void rebuild(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+  void rebuild(const Exec& exec, const SparseRef<T, Index, Offset>& matrix);
 
   template <class Index, class Offset>
-  void update(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+  void update(const Exec& exec, const SparseRef<T, Index, Offset>& matrix);
 
   void apply(const Exec& exec, const Product<T>& product) const;
 
@@ -62,28 +66,26 @@ class Driver {
   Driver() = default;
 
   template <class Index, class Offset>
-  void set_up(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+  void set_up(const Exec& exec, const SparseRef<T, Index, Offset>& matrix,
               const std::optional<OffsetsRef>& given, const BlockJacobiOptions& options);
 
   /// Everything that `generate` needs to measure the blocks.
-  template <class Index, class Offset>
-  void describe_blocks(const Exec& exec, const PatternRef<Index, Offset>& pattern,
-                       const Partition& offsets);
+  void describe_blocks(const Exec& exec, const Partition<Exec>& blocks, std::int64_t rows);
 
   template <class Index, class Offset>
-  std::vector<BlockFormat> choose_formats(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+  FormatSet choose_formats(const Exec& exec, const SparseRef<T, Index, Offset>& matrix);
 
-  void allocate_inverses(const Exec& exec, const Partition& offsets,
-                         const std::vector<BlockFormat>& formats);
+  void allocate_inverses(const Exec& exec, int uniform_size, FormatSet used);
 
   /// Picks the kernel for each class of blocks, and with it the scratch memory and the launch.
   template <class Index, class Offset>
-  void generate(const Exec& exec, const CsrRef<T, Index, Offset>& matrix);
+  void generate(const Exec& exec, const SparseRef<T, Index, Offset>& matrix);
 
   Generation<T> generation_{};  ///< points into the buffers
   BlockJacobiOptions options_;
   bool blocks_given_ = false;
-  std::int64_t entries_ = 0;
+  std::int64_t columns_ = 0, entries_ = 0;
+  int matrix_block_size_ = 1;
   Buffer<std::int64_t, Exec> block_offsets_, order_, byte_offsets_;
   Buffer<BlockFormat, Exec> formats_;
   Buffer<RealOf<T>, Exec> conditions_, scales_;
@@ -97,7 +99,7 @@ inline std::string label(const char* step) {
 
 template <class T, class Exec, class Tuning>
 template <class Index, class Offset>
-Driver<T, Exec, Tuning>::Driver(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+Driver<T, Exec, Tuning>::Driver(const Exec& exec, const SparseRef<T, Index, Offset>& matrix,
                                 const std::optional<OffsetsRef>& given,
                                 const BlockJacobiOptions& options) {
   set_up(exec, matrix, given, options);
@@ -106,7 +108,7 @@ Driver<T, Exec, Tuning>::Driver(const Exec& exec, const CsrRef<T, Index, Offset>
 
 template <class T, class Exec, class Tuning>
 template <class Index, class Offset>
-void Driver<T, Exec, Tuning>::rebuild(const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+void Driver<T, Exec, Tuning>::rebuild(const Exec& exec, const SparseRef<T, Index, Offset>& matrix) {
   std::optional<OffsetsRef> given;
   if (blocks_given_) given = offsets_ref(block_offsets_);
   Driver next;
@@ -116,11 +118,12 @@ void Driver<T, Exec, Tuning>::rebuild(const Exec& exec, const CsrRef<T, Index, O
 
 template <class T, class Exec, class Tuning>
 template <class Index, class Offset>
-void Driver<T, Exec, Tuning>::update(const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+void Driver<T, Exec, Tuning>::update(const Exec& exec, const SparseRef<T, Index, Offset>& matrix) {
   constexpr const char* name = "BlockJacobi::update";
-  require_extent(name, "the matrix", "rows", matrix.rows, rows());
-  require_extent(name, "the matrix", "columns", matrix.columns, rows());
-  require_extent(name, "the matrix", "entries", matrix.entries, entries_);
+  require_extent(name, "the matrix", "rows", matrix.rows(), rows());
+  require_extent(name, "the matrix", "columns", matrix.columns(), columns_);
+  require_extent(name, "the matrix", "rows in a block", matrix.block_size, matrix_block_size_);
+  require_extent(name, "the matrix", "entries", matrix.value_count(), entries_);
   generate(exec, matrix);
 }
 
@@ -131,6 +134,11 @@ void Driver<T, Exec, Tuning>::apply(const Exec& exec, const Product<T>& product)
   require_extent(name, "x", "rows", product.x.extent[0], rows());
   require_extent(name, "x", "columns", product.x.extent[1], product.b.extent[1]);
   if (product.reads_b) require_same_or_apart(name, {"x", product.x}, {"b", product.b});
+  if constexpr (constexpr int most = Table::template uniform_rows<T>; most > 0) {
+    if (suits_uniform<most>(generation_.inverses, product)) {
+      return apply_uniform<most>(exec, generation_.inverses, product);
+    }
+  }
   if (product.x.extent[1] == 1) {
     apply_in_passes<Table, 1>(exec, generation_.inverses, generation_.classes, product);
   } else {
@@ -173,82 +181,102 @@ std::size_t Driver<T, Exec, Tuning>::bytes() const {
 
 template <class T, class Exec, class Tuning>
 template <class Index, class Offset>
-void Driver<T, Exec, Tuning>::set_up(const Exec& exec, const CsrRef<T, Index, Offset>& matrix,
+void Driver<T, Exec, Tuning>::set_up(const Exec& exec, const SparseRef<T, Index, Offset>& matrix,
                                      const std::optional<OffsetsRef>& given,
                                      const BlockJacobiOptions& options) {
-  const PatternRef<Index, Offset>& pattern = matrix;
   if (given && options.block_size != 0) {
     throw_invalid(call, "give block_offsets or block_size, not both");
   }
   check_options(options);
-  require_extent(call, "the matrix", "columns", matrix.columns, matrix.rows);
-  check_pattern(exec, pattern);
+  if (matrix.columns() < matrix.rows()) {
+    throw_invalid(call, "the matrix has " + std::to_string(matrix.columns()) +
+                            " columns, but needs at least " + std::to_string(matrix.rows()));
+  }
+  const int size =
+      matrix.is_bsr && !given ? size_for_bsr(options, matrix.block_size) : options.block_size;
 
   options_ = options;
   blocks_given_ = given.has_value();
-  entries_ = matrix.entries;
-  const Partition offsets = partition_rows(exec, pattern, given, options);
-  describe_blocks(exec, pattern, offsets);
-  allocate_inverses(exec, offsets, choose_formats(exec, matrix));
+  columns_ = matrix.columns();
+  entries_ = matrix.value_count();
+  matrix_block_size_ = matrix.block_size;
+  const Partition<Exec> blocks = partition_rows<Table>(exec, matrix.blocks, matrix.rows(), given,
+                                                       size, options.max_block_size);
+  describe_blocks(exec, blocks, matrix.rows());
+  allocate_inverses(exec, blocks.uniform_size, choose_formats(exec, matrix));
   generate(exec, matrix);
   exec.fence(label("set_up"));
 }
 
 template <class T, class Exec, class Tuning>
-template <class Index, class Offset>
-void Driver<T, Exec, Tuning>::describe_blocks(const Exec& exec,
-                                              const PatternRef<Index, Offset>& pattern,
-                                              const Partition& offsets) {
+void Driver<T, Exec, Tuning>::describe_blocks(const Exec& exec, const Partition<Exec>& blocks,
+                                              std::int64_t rows) {
   const Region region("spikelet::block_jacobi::describe_blocks");
-  const auto count = static_cast<std::int64_t>(offsets.size()) - 1;
-  block_offsets_ = upload(exec, label("block_offsets"), offsets);
-  order_ = upload(exec, label("order"), sort_by_class(offsets, generation_.classes));
+  const std::int64_t count = blocks.count();
+  block_offsets_ = blocks.offsets;
+  if (blocks.uniform_size > 0) {
+    generation_.classes = uniform_classes(rows, blocks.uniform_size);
+  } else if (count > 0) {
+    order_ = sort_by_class(exec, block_offsets_.data(), count, generation_.classes);
+  }
   conditions_ = allocate<RealOf<T>>(exec, label("conditions"), count);
   statuses_ = allocate<Status>(exec, label("status"), count);
-  generation_.inverses.rows = pattern.rows;
+  generation_.inverses.rows = rows;
   generation_.inverses.count = count;
   generation_.inverses.block_offsets = block_offsets_.data();
-  generation_.classes.order = order_.size() == 0 ? nullptr : order_.data();
   generation_.conditions = conditions_.data();
   generation_.statuses = statuses_.data();
   generation_.limit = options_.accuracy > 0 ? std::min(options_.accuracy, 1.0) : 1.0;
   generation_.identity_on_failure = options_.identity_on_failure;
   generation_.check_condition = options_.check_condition;
-  generation_.has_repeats = has_repeats(exec, pattern, block_offsets_.data(), count);
+  generation_.gathers_by_row = blocks.has_repeats || matrix_block_size_ > 1;
 }
 
 template <class T, class Exec, class Tuning>
 template <class Index, class Offset>
-std::vector<BlockFormat> Driver<T, Exec, Tuning>::choose_formats(
-    const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+FormatSet Driver<T, Exec, Tuning>::choose_formats(const Exec& exec,
+                                                  const SparseRef<T, Index, Offset>& matrix) {
   const Region region("spikelet::block_jacobi::choose_formats");
-  std::vector<BlockFormat> chosen(block_count(),
-                                  canonical<T>(options_.format.value_or(BlockFormat::full)));
   if (!options_.formats.empty()) {
     require_extent(call, "formats", "entries", options_.formats.size(), block_count());
-    std::transform(options_.formats.begin(), options_.formats.end(), chosen.begin(), canonical<T>);
-  } else if (is_adaptive(options_)) {
-    generate(exec, matrix);  // with no storage yet, it only measures the blocks
-    const auto measured = download(exec, conditions_.data(), block_count());
-    std::transform(measured.begin(), measured.end(), chosen.begin(), [&](double condition) {
-      return narrowest_format<T>(condition, generation_.limit);
-    });
+    std::vector<BlockFormat> given = options_.formats;
+    FormatSet used = 0;
+    for (BlockFormat& format : given) used |= set_of(format = canonical<T>(format));
+    formats_ = upload(exec, label("formats"), given);
+    return used;
   }
-  return chosen;
+  formats_ = allocate<BlockFormat>(exec, label("formats"), block_count());
+  if (is_adaptive(options_)) {
+    generate(exec, matrix);  // with no storage yet, it only measures the blocks
+    return narrow_formats(
+        exec, block_count(),
+        NarrowFormats<RealOf<T>>{conditions_.data(), generation_.limit, formats_.data()});
+  }
+  const BlockFormat format = canonical<T>(options_.format.value_or(BlockFormat::full));
+  launch_range("spikelet::block_jacobi::fill_formats", exec, block_count(),
+               FillFormats{format, formats_.data()});
+  return set_of(format);
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::allocate_inverses(const Exec& exec, const Partition& offsets,
-                                                const std::vector<BlockFormat>& formats) {
+void Driver<T, Exec, Tuning>::allocate_inverses(const Exec& exec, int uniform_size,
+                                                FormatSet used) {
   Inverses<T>& inverses = generation_.inverses;
-  const Layout layout = lay_out<T>(offsets, formats, Table::chunk_bytes);
-  const bool all_full =
-      std::count(formats.begin(), formats.end(), BlockFormat::full) == inverses.count;
-  formats_ = upload(exec, label("formats"), formats);
-  byte_offsets_ = upload(exec, label("byte_offsets"), layout.byte_offsets);
-  scales_ = allocate<RealOf<T>>(exec, label("scales"), all_full ? 0 : inverses.count);
-  data_ = allocate<char>(exec, label("inverses"), layout.bytes);
-  inverses.uniform = layout.uniform;
+  std::int64_t bytes = 0;
+  if (uniform_size > 0 && std::has_single_bit(used)) {
+    const auto format = static_cast<BlockFormat>(std::countr_zero(used));
+    inverses.uniform = lay_out_uniform<T>(uniform_size, format, Table::chunk_bytes);
+    bytes = uniform_bytes<T>(inverses.uniform, inverses.rows);
+  } else {
+    byte_offsets_ = allocate<std::int64_t>(exec, label("byte_offsets"), inverses.count);
+    bytes = place_blocks(exec, inverses.count,
+                         {inverses.block_offsets, formats_.data(),
+                          room_in_bytes<T>(Table::chunk_bytes), byte_offsets_.data()});
+  }
+  if (used != set_of(BlockFormat::full)) {
+    scales_ = allocate<RealOf<T>>(exec, label("scales"), inverses.count);
+  }
+  data_ = allocate<char>(exec, label("inverses"), bytes);
   inverses.byte_offsets = byte_offsets_.data();
   inverses.formats = formats_.data();
   inverses.scales = scales_.data();
@@ -257,14 +285,23 @@ void Driver<T, Exec, Tuning>::allocate_inverses(const Exec& exec, const Partitio
 
 template <class T, class Exec, class Tuning>
 template <class Index, class Offset>
-void Driver<T, Exec, Tuning>::generate(const Exec& exec, const CsrRef<T, Index, Offset>& matrix) {
+void Driver<T, Exec, Tuning>::generate(const Exec& exec,
+                                       const SparseRef<T, Index, Offset>& matrix) {
   const Region region("spikelet::block_jacobi::generate");
   for (int size_class = 0; size_class < SizeClasses::count; ++size_class) {
-    const int size = 1 << SizeClasses::log_width(size_class);
-    inverse::with_shape<T, typename Table::Inverse>(size, [&](auto shape) {
+    using Shapes = typename Table::Inverse;
+    constexpr int chunk = Table::chunk_bytes;
+    inverse::with_shape<T, Shapes>(SizeClasses::most_rows(size_class), [&](auto shape) {
       using Shape = decltype(shape);
-      using V = std::conditional_t<Shape::width == 1 && !Shape::staged, PackOf<Exec, T>, T>;
-      generate_class<V, Shape, Table::chunk_bytes>(exec, matrix, generation_, size_class);
+      if constexpr (Shape::in_patches) {
+        generate_in_patches<Shape, chunk>(exec, matrix, generation_, size_class);
+        if (SizeClasses::most_rows(size_class + 1) > inverse::most_rows_in_groups) return;
+        generate_suspects<typename Shapes::Suspects, chunk>(
+            exec, matrix, generation_, generation_.classes.starts[size_class + 1]);
+      } else {
+        using V = std::conditional_t<Shape::staged, T, PackOf<Exec, T>>;
+        generate_in_groups<V, Shape, chunk>(exec, matrix, generation_, size_class);
+      }
     });
   }
 }
@@ -273,14 +310,16 @@ void Driver<T, Exec, Tuning>::generate(const Exec& exec, const CsrRef<T, Index, 
 
 // This driver alone, so that the inverse's, which its own header declares, is not declared twice.
 #define SPIKELET_COMPILED_PRECONDITIONER SPIKELET_COMPILED_BLOCK_JACOBI
-#define SPIKELET_PRECONDITIONER_INSTANCES(prefix, T, Exec)                                        \
-  prefix template class jacobi::Driver<T, Exec>;                                                  \
-  prefix template jacobi::Driver<T, Exec>::Driver(const Exec&, const CsrRef<T, int, int>&,        \
-                                                  const std::optional<jacobi::OffsetsRef>&,       \
-                                                  const BlockJacobiOptions&);                     \
-  prefix template void jacobi::Driver<T, Exec>::rebuild(const Exec&, const CsrRef<T, int, int>&); \
-  prefix template void jacobi::Driver<T, Exec>::update(const Exec&, const CsrRef<T, int, int>&);  \
-  prefix template BlockDiagonalCsr<T, int, int, Exec::memory_space>                               \
+#define SPIKELET_PRECONDITIONER_INSTANCES(prefix, T, Exec)                                      \
+  prefix template class jacobi::Driver<T, Exec>;                                                \
+  prefix template jacobi::Driver<T, Exec>::Driver(                                              \
+      const Exec&, const jacobi::SparseRef<T, int, int>&,                                       \
+      const std::optional<jacobi::OffsetsRef>&, const BlockJacobiOptions&);                     \
+  prefix template void jacobi::Driver<T, Exec>::rebuild(const Exec&,                            \
+                                                        const jacobi::SparseRef<T, int, int>&); \
+  prefix template void jacobi::Driver<T, Exec>::update(const Exec&,                             \
+                                                       const jacobi::SparseRef<T, int, int>&);  \
+  prefix template BlockDiagonalCsr<T, int, int, Exec::memory_space>                             \
   jacobi::Driver<T, Exec>::to_csr<int, int>(const Exec&) const;
 SPIKELET_EACH_SCALAR_AND_SPACE(PRECONDITIONER)
 

@@ -3,11 +3,11 @@
 
 #include <spikelet/block_jacobi/export.hpp>
 #include <spikelet/detail/block_jacobi/set_up/layout.hpp>
+#include <spikelet/detail/common/arguments/checks.hpp>
 
 #include <cstdint>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace spikelet::detail::jacobi {
 
@@ -15,13 +15,14 @@ template <class T, class Index, class Offset, int ChunkBytes>
 struct ExportRows {
   Inverses<T> inverses;
   const std::int64_t* first_entries;
+  std::int64_t entries;
   Offset* row_offsets;
   Index* column_indices;
   T* values;
 
   KOKKOS_FUNCTION void operator()(std::int64_t row) const {
     if (row == inverses.rows) {
-      row_offsets[row] = static_cast<Offset>(first_entries[inverses.count]);
+      row_offsets[row] = static_cast<Offset>(entries);
       return;
     }
     const Block block = inverses.block(block_of_row(inverses.block_offsets, inverses.count, row));
@@ -52,25 +53,21 @@ void require_room(const char* what, std::int64_t count) {
 template <class Index, class Offset, int ChunkBytes, class Exec, class T>
 BlockDiagonalCsr<T, Index, Offset, typename Exec::memory_space> export_csr(
     const Exec& exec, const Inverses<T>& inverses) {
-  const Partition offsets = download(exec, inverses.block_offsets, inverses.count + 1);
-  std::vector<std::int64_t> first_entries{0};
-  for (std::size_t block = 0; block + 1 < offsets.size(); ++block) {
-    const std::int64_t size = size_of(offsets, block);
-    first_entries.push_back(first_entries.back() + (size * size));
-  }
-  const std::int64_t entries = first_entries.back();
+  const std::string label = "spikelet::block_jacobi::export";
+  const auto firsts = allocate<std::int64_t>(exec, label, inverses.count);
+  const BlockRoom in_entries{{1, 1, 1}, 1};
+  const std::int64_t entries = place_blocks(
+      exec, inverses.count, {inverses.block_offsets, inverses.formats, in_entries, firsts.data()});
   require_room<Index>("columns", inverses.rows);
   require_room<Offset>("entries", entries);
 
-  const std::string label = "spikelet::block_jacobi::export";
-  const auto firsts = upload(exec, label, first_entries);
   const BlockDiagonalCsr<T, Index, Offset, typename Exec::memory_space> csr{
       allocate<Offset>(exec, label, inverses.rows + 1), allocate<Index>(exec, label, entries),
       allocate<T>(exec, label, entries)};
-  launch_range(
-      label.c_str(), exec, inverses.rows + 1,
-      ExportRows<T, Index, Offset, ChunkBytes>{inverses, firsts.data(), csr.row_offsets.data(),
-                                               csr.column_indices.data(), csr.values.data()});
+  launch_range(label.c_str(), exec, inverses.rows + 1,
+               ExportRows<T, Index, Offset, ChunkBytes>{
+                   inverses, firsts.data(), entries, csr.row_offsets.data(),
+                   csr.column_indices.data(), csr.values.data()});
   exec.fence(label);
   return csr;
 }

@@ -90,16 +90,15 @@ KOKKOS_FORCEINLINE_FUNCTION bool fits(BlockFormat format, double condition, doub
 
 /// The name under which `format` is reported.
 template <class T>
-BlockFormat canonical(BlockFormat format) {
+KOKKOS_FORCEINLINE_FUNCTION BlockFormat canonical(BlockFormat format) {
   return format == BlockFormat::bits32 && !is_double<T> ? BlockFormat::full : format;
 }
 
 template <class T>
-BlockFormat narrowest_format(double condition, double limit) {
-  for (const BlockFormat format : {BlockFormat::bits16, BlockFormat::bits32}) {
-    if (fits(format, condition, limit)) return canonical<T>(format);
-  }
-  return BlockFormat::full;
+KOKKOS_FORCEINLINE_FUNCTION BlockFormat narrowest_format(double condition, double limit) {
+  if (fits(BlockFormat::bits16, condition, limit)) return BlockFormat::bits16;
+  return fits(BlockFormat::bits32, condition, limit) ? canonical<T>(BlockFormat::bits32)
+                                                     : BlockFormat::full;
 }
 
 }  // namespace spikelet::detail::jacobi

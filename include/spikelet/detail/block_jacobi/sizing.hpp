@@ -4,7 +4,6 @@
 #include <spikelet/detail/block_jacobi/storage.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -32,7 +31,7 @@ struct ThreadMap {
     int log_threads = 0;
   };
 
-  Run runs[SizeClasses::count];
+  Run runs[7];  ///< for 64 threads down to 1
   std::int64_t threads = 0;
   const std::int64_t* order;  ///< null for 0, 1, 2, ...
 
@@ -43,10 +42,12 @@ struct ThreadMap {
     for (int c = 0; c < SizeClasses::count; ++c) {
       const std::int64_t blocks = classes.starts[c + 1] - classes.starts[c];
       if (blocks == 0) continue;
-      const int log_threads = std::max(
-          0, SizeClasses::log_width(c) - std::countr_zero(static_cast<unsigned>(rows_per_thread)));
-      runs[used++] = {classes.starts[c], threads, threads + (blocks << log_threads), log_threads};
-      threads += blocks << log_threads;
+      const int log_threads = std::countr_zero(std::bit_ceil(
+          static_cast<unsigned>(divide_up(SizeClasses::most_rows(c), rows_per_thread))));
+      if (used == 0 || runs[used - 1].log_threads != log_threads) {
+        runs[used++] = {classes.starts[c], threads, threads, log_threads};
+      }
+      runs[used - 1].end_thread = threads += blocks << log_threads;
     }
   }
 

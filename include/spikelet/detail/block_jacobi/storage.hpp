@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/block_jacobi/formats.hpp>
+#include <spikelet/detail/dense/inverse/tuning.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -86,15 +87,18 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t block_of_row(const std::int64_t* block_
   return low;
 }
 
-/// The blocks, sorted into classes by size: class c holds those that need `64 >> c` lanes.
+/// The blocks, sorted into the inverse's size classes, but with the largest first.
 struct SizeClasses {
-  static constexpr int count = 7;
+  static constexpr int count = inverse::class_count;
 
   std::int64_t starts[count + 1] = {};
   const std::int64_t* order = nullptr;  ///< null where the blocks are in this order already
 
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr int log_width(int size_class) {
-    return count - 1 - size_class;
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int most_rows(int size_class) {
+    return inverse::class_size(count - 1 - size_class);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int of_size(int size) {
+    return count - 1 - inverse::class_of_size(size);
   }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t block(std::int64_t place) const {
     return order == nullptr ? place : order[place];

@@ -1,7 +1,7 @@
 // Why a call of `BlockJacobi` has the wrong types. See detail/common/arguments/wrong_type.hpp.
 #pragma once
 
-#include <spikelet/detail/common/arguments/csr_ref.hpp>
+#include <spikelet/detail/block_jacobi/matrix.hpp>
 #include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <type_traits>
@@ -16,12 +16,22 @@ struct offset_type;
 
 namespace jacobi {
 
+template <class Matrix, class T, class Exec>
+struct CheckSparse {
+  using type = CheckCsr<argument::matrix, Matrix, T, Exec>;
+};
+template <class Matrix, class T, class Exec>
+  requires requires { typename BsrOf<Matrix>; }
+struct CheckSparse<Matrix, T, Exec> {
+  using type = CheckBsr<argument::matrix, Matrix, T, Exec>;
+};
+
 /// Block offsets may be in any memory.
 template <class T, class Exec, class Given, class Matrix, class... Offsets>
 using WrongMatrix =
     FirstCause<CheckOwnExec<Given, Exec>,
-               CheckCsr<argument::matrix, Matrix, FloatDoubleOrKokkosComplex, Exec>,
-               CheckCsr<argument::matrix, Matrix, T, Exec>,
+               typename CheckSparse<Matrix, FloatDoubleOrKokkosComplex, Exec>::type,
+               typename CheckSparse<Matrix, T, Exec>::type,
                CheckInput<argument::block_offsets, Offsets, Integer32Or64, void, 1>...>;
 
 template <class T, class Exec, class Given, class B, class X>
@@ -39,9 +49,9 @@ struct DeducedScalar {
   using type = double;
 };
 template <class Matrix>
-  requires ScalarType<typename CsrOf<Matrix>::value_type>
+  requires ScalarType<typename SparseOf<Matrix>::value_type>
 struct DeducedScalar<Matrix> {
-  using type = typename CsrOf<Matrix>::value_type;
+  using type = typename SparseOf<Matrix>::value_type;
 };
 
 template <class Exec>

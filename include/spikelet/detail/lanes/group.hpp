@@ -74,6 +74,12 @@ class Lanes {
     return fetch<Route::index>(value, 0, source);
   }
 
+  /// Lane i reads lane `source(i)`.
+  template <class T, class Source>
+  KOKKOS_FORCEINLINE_FUNCTION Value<T> gather(const Value<T>& value, const Source& source) const {
+    return map([&](int lane) { return fetch<Route::index>(value, lane, source(lane)); });
+  }
+
   /// Lane i reads lane i - distance; the first lanes keep their own value.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION Value<T> shift_up(const Value<T>& value, int distance) const {

@@ -5,8 +5,9 @@
 #include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/common/compiled.hpp>
 #include <spikelet/detail/common/tally.hpp>
-#include <spikelet/detail/dense/inverse/packs.hpp>
-#include <spikelet/detail/dense/inverse/tiles.hpp>
+#include <spikelet/detail/dense/inverse/batch/packs.hpp>
+#include <spikelet/detail/dense/inverse/batch/patches.hpp>
+#include <spikelet/detail/dense/inverse/batch/tiles.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -38,6 +39,12 @@ void check_batch(const Strided<const T, 3>& matrices, const Strided<T, 3>& inver
   require_apart(batched_call, statuses, to);
 }
 
+struct MarkOk {
+  Strided<Status, 1> status;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t matrix) const { status(matrix) = Status::ok; }
+};
+
 /// A batch is indexed (matrix, row, column). It needs no workspace, so there is no object.
 template <class T, class Exec, class Tuning = DefaultTuning>
 struct Driver {
@@ -56,11 +63,19 @@ void Driver<T, Exec, Tuning>::invert(const Exec& exec, const Strided<const T, 3>
                                      const Strided<Status, 1>& status, bool check_condition) {
   check_batch(matrices, inverses, status);
   const auto size = static_cast<int>(matrices.extent[1]);
-  with_shape<T, TableOf<Tuning, TuningFor<Exec>>>(size, [&](auto shape) {
-    if constexpr (std::is_same_v<decltype(shape), HostTuning::Packed>) {
+  if (size == 0) {
+    return launch_range("spikelet::inverse::no_rows", exec, status.extent[0], MarkOk{status});
+  }
+  using Table = TableOf<Tuning, TuningFor<Exec>>;
+  with_shape<T, Table>(size, [&](auto shape) {
+    using Chosen = decltype(shape);
+    if constexpr (std::is_same_v<Chosen, HostTuning::Packed>) {
       invert_packs<PackOf<Exec, T>>(exec, matrices, inverses, status, check_condition);
+    } else if constexpr (Chosen::in_patches) {
+      invert_patches<Chosen>(exec, matrices, inverses, status);
+      invert_suspects<typename Table::Suspects>(exec, matrices, inverses, status, check_condition);
     } else {
-      invert_tiles<decltype(shape)>(exec, matrices, inverses, status, check_condition);
+      invert_tiles<Chosen>(exec, matrices, inverses, status, check_condition);
     }
   });
 }

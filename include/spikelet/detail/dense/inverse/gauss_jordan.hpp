@@ -13,6 +13,29 @@ namespace spikelet::detail::inverse {
 
 inline constexpr int max_size = 64;
 
+/// With the row's number below the magnitude's leading bits, one integer maximum finds the first of
+/// the largest entries. NaN beats every number, and no key is 0.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION unsigned pivot_key(const T& entry, int row) {
+  const auto bits = Kokkos::bit_cast<BitsOf<RealOf<T>>>(
+      is_complex<T> ? magnitude(entry) : real_part(entry));  // the key drops the sign
+  const auto leading = static_cast<unsigned>(bits >> ((8 * sizeof(bits)) - 32));
+  return (leading | 0x80000000U | (max_size - 1U)) ^ static_cast<unsigned>(row);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int row_of_key(unsigned key) {
+  return static_cast<int>(~key & (max_size - 1U));
+}
+
+/// Whether n^2 max|A| max|inverse|, which bounds the condition number, nears the limit.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> may_be_noise(const Peak<V>& matrix, const Peak<V>& inverse,
+                                                   int size) {
+  using Real = RealOf<ElementOf<V>>;
+  constexpr Real limit = singular_condition<Real> / 8;
+  return !inverse.finite() || matrix.value() * inverse.value() * Real(size * size) >= Real{limit};
+}
+
 /// How a group of `Width` lanes holds a matrix of up to `Size` rows: row `lane + tier * Width` is
 /// in that lane and tier. Registers need constant loop bounds, so a matrix is padded to `Size`.
 /// One lane with room for the largest matrix works in memory instead, and pads nothing.
@@ -219,18 +242,12 @@ class GaussJordan {
   template <bool Guarded>
   KOKKOS_FORCEINLINE_FUNCTION Index find_pivot_row() const {
     if constexpr (slots == 1) {
-      // With the row's number below the magnitude's leading bits, one integer maximum finds it.
-      constexpr unsigned row_bits = max_size - 1;
       auto best = lanes_.map([](int) { return 0U; });
       each_row([&](int lane, int tier, int row) {
-        const V entry = at(0, tier)[lane];
-        const auto bits = Kokkos::bit_cast<BitsOf<RealOf<V>>>(
-            is_complex<V> ? magnitude(entry) : real_part(entry));  // the key drops the sign
-        const auto leading = static_cast<unsigned>(bits >> ((8 * sizeof(bits)) - 32));
-        const unsigned key = (leading | 0x80000000U | row_bits) ^ static_cast<unsigned>(row);
+        const unsigned key = pivot_key(at(0, tier)[lane], row);
         if (inverse_rows_[tier][lane] == no_pivot_yet && key > best[lane]) best[lane] = key;
       });
-      return static_cast<int>(~lanes_.max(best) & row_bits);
+      return row_of_key(lanes_.max(best));
     } else {
       V largest(-1);
       Index found = index(0);
@@ -332,7 +349,7 @@ class GaussJordan {
     target = select(condition, value, Item(target));
   }
 
-  /// Tells whether n^2 max|A| max|inverse|, which bounds the condition number, nears the limit.
+  /// Tells whether the inverse may be noise.
   KOKKOS_FORCEINLINE_FUNCTION PerLane<Group, MaskOf<V>> scale_rows() {
     PerLane<Group, Peak<V>> peaks;
     SPIKELET_UNROLL
@@ -341,12 +358,7 @@ class GaussJordan {
         peaks[lane].include(at(column, tier)[lane] *= row_scales_[tier][lane]);
       });
     }
-    using Real = RealOf<ElementOf<V>>;
-    constexpr Real limit = singular_condition<Real> / 8;
-    return lanes_.map([&](int lane) -> MaskOf<V> {
-      const auto bound = input_peak_.value() * peaks[lane].value() * Real(size_ * size_);
-      return !peaks[lane].finite() || bound >= Real{limit};
-    });
+    return lanes_.map([&](int lane) { return may_be_noise(input_peak_, peaks[lane], size_); });
   }
 
   Group lanes_;

@@ -36,7 +36,6 @@ struct Inversion {
     return report(store(lanes, held, [](int) { return Outcome{}; }));
   }
 
- private:
   /// Takes values and does the reporting, so that its caller keeps nothing in memory for it.
   template <class Group, class Report>
   SPIKELET_RARE_FUNCTION static auto run_checked(Inversion self, Group lanes, Report report) {
@@ -48,6 +47,7 @@ struct Inversion {
     }));
   }
 
+ private:
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION auto own_entries() const {
     return [this](int slot, int lane, int tier, int column) -> T {

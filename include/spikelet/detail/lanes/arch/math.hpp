@@ -3,6 +3,8 @@
 
 #include <spikelet/detail/lanes/arch/backend.hpp>
 
+#include <type_traits>
+
 namespace spikelet::detail {
 
 /// 1 / x within an ulp, where both are normal numbers. A zero or subnormal x may give NaN in
@@ -21,6 +23,19 @@ KOKKOS_FORCEINLINE_FUNCTION double fast_reciprocal(double x) {
 #else
   return 1.0 / x;
 #endif
+}
+
+/// As `fast_reciprocal`, but with no branch in float either.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T unguarded_reciprocal(const T& x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<T, float>) {
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return fmaf(guess, fmaf(-x, guess, 1.0F), guess);
+  } else
+#endif
+    return fast_reciprocal(x);
 }
 
 /// 1 / sqrt(x) within two ulps, for a normal, positive x.

@@ -25,6 +25,15 @@ KOKKOS_FORCEINLINE_FUNCTION T* opaque(T* address) {
   return address;
 }
 
+/// Ends one of several branches that do the same with different registers. Otherwise a compiler
+/// may join them, and index the registers in memory.
+template <int Branch>
+KOKKOS_FORCEINLINE_FUNCTION void keep_branch() {
+#if defined(__CUDA_ARCH__)
+  asm volatile("// branch %0" : : "n"(Branch) : "memory");
+#endif
+}
+
 /// The same bits of a number or a SIMD vector. A compiler that may assume that there is no NaN or
 /// Inf would otherwise see through a test of them, and fold it.
 template <class Bits>

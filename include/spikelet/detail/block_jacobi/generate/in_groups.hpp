@@ -1,27 +1,14 @@
-// The kernel that gathers each block, inverts it, and stores the inverse in its format.
+// The kernel in which a lane group gathers a block, inverts it, and stores it in its format.
 #pragma once
 
-#include <spikelet/detail/block_jacobi/set_up/gather.hpp>
+#include <spikelet/detail/block_jacobi/generate/gather.hpp>
+#include <spikelet/detail/block_jacobi/generate/generation.hpp>
 #include <spikelet/detail/block_jacobi/sizing.hpp>
-#include <spikelet/detail/block_jacobi/storage.hpp>
-#include <spikelet/detail/dense/inverse/checked_inverse.hpp>
 #include <spikelet/detail/dense/inverse/tuning.hpp>
 
 #include <cstdint>
 
 namespace spikelet::detail::jacobi {
-
-template <class T>
-struct Generation {
-  Inverses<T> inverses;  ///< with no data, the kernel only measures the blocks
-  SizeClasses classes;
-  RealOf<T>* conditions;
-  Status* statuses;
-  double limit;  ///< of cond * roundoff
-  bool identity_on_failure;
-  bool check_condition;
-  bool has_repeats;
-};
 
 /// The dense rows of one block, in memory that a run-time column can index: here, the lanes' own.
 template <class T, class Shape, class Group, bool InScratch = Shape::staged>
@@ -83,6 +70,14 @@ struct GenerateBlocks {
     }
   }
 
+  /// For a block that another kernel has given up on.
+  template <class Group>
+  KOKKOS_FORCEINLINE_FUNCTION void examine(const Group& lanes, std::int64_t number,
+                                           Scratch scratch) const {
+    Room<Group> room;
+    run<true>(lanes, Numbers{number}, scratch, &room);
+  }
+
  private:
   using Numbers = Kokkos::Array<std::int64_t, slots>;
   static constexpr std::int64_t no_block = -1;
@@ -98,9 +93,7 @@ struct GenerateBlocks {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Block find_block(std::int64_t number) const {
-    if (number == no_block) return {};
-    return generation.inverses.data != nullptr ? generation.inverses.block(number)
-                                               : generation.inverses.rows_of(number);
+    return number == no_block ? Block{} : generation.block(number);
   }
 
   /// Unless `Checked`, it may give up, having written no result, and then gives false.
@@ -141,9 +134,12 @@ struct GenerateBlocks {
       const inverse::CheckedInverse<V, Shape::size, Group> inverted(
           lanes, size, own, [&](int slot, int row, int column) {
             // A lane cannot read the rows in another's own memory.
-            return Shape::staged || Shape::width == 1
-                       ? own(slot, row % Shape::width, row / Shape::width, column)
-                       : find_entry(matrix, blocks[slot], row, column);
+            if (Shape::staged || Shape::width == 1)
+              return own(slot, row % Shape::width, row / Shape::width, column);
+            T entry{};
+            const std::int64_t first = blocks[slot].first_row;
+            gather_row(matrix, first + row, {first + column, 1}, &entry);
+            return entry;
           });
       lanes.barrier();
       finish_all(inverted.held,
@@ -181,16 +177,20 @@ struct GenerateBlocks {
       SPIKELET_UNROLL
       for (int column = 0; column < Held::columns(size); ++column) rows(lane, tier)[column] = T{};
     });
+    const Window window{block.first_row, block.size};
     if constexpr (Shape::staged) {
-      if (!generation.has_repeats) {
+      if (!generation.gathers_by_row) {
         lanes.barrier();
-        lanes.each([&](int lane) { gather_share<Shape>(matrix, block, lane, rows.entries); });
+        lanes.each([&](int lane) {
+          gather_share<Shape::width, (Shape::size > 16 ? 16 : 8)>(
+              matrix, block, window, lane, MatrixRef<T, int>{rows.entries, Shape::row_pitch, 1});
+        });
         lanes.barrier();
         return;
       }
     }
     each_row(lanes, block.size, [&](int lane, int tier, int row) {
-      gather_row(matrix, block, row, rows(lane, tier));
+      gather_row(matrix, block.first_row + row, window, rows(lane, tier));
     });
   }
 
@@ -220,28 +220,16 @@ struct GenerateBlocks {
     const Real inverse_norm = infinity_norm(lanes, block.size, rows);
     if (block.size == 0) return;
 
-    const bool failed = outcome.status != Status::ok;
-    const bool replaced = !outcome.has_inverse || (failed && generation.identity_on_failure);
-    const bool narrow = block.format != BlockFormat::full;
-    const bool poisoned = replaced && !generation.identity_on_failure;
-    const Real condition = failed ? make_infinity<Real>() : norm * inverse_norm;
-    const int exponent = narrow && !replaced ? scale_exponent(inverse_norm) : 0;
-    lanes.single([&] {
-      generation.conditions[block.number] = condition;
-      generation.statuses[block.number] = failed || fits(block.format, condition, generation.limit)
-                                              ? outcome.status
-                                              : Status::inaccurate;
-      // The 16-bit format has no NaN, so a failed narrow block keeps it in its scale.
-      if (narrow)
-        generation.inverses.scales[block.number] =
-            poisoned ? make_nan<Real>() : power_of_two<Real>(exponent);
-    });
+    lanes.single([&] { generation.report(block, outcome, norm, inverse_norm); });
     if (block.data == nullptr) return;
 
+    const bool replaced = generation.replaces(outcome);
+    const int exponent = generation.exponent(block, outcome, inverse_norm);
     each_row(lanes, block.size, [&](int lane, int tier, int row) {
       T* entries = rows(lane, tier);
       if (replaced) {
-        const Real filler = poisoned && !narrow ? make_nan<Real>() : Real{0};
+        const bool poisoned = !generation.identity_on_failure && block.format == BlockFormat::full;
+        const Real filler = poisoned ? make_nan<Real>() : Real{0};
         SPIKELET_NO_UNROLL
         for (int j = 0; j < block.size; ++j) entries[j] = filler + (j == row ? Real{1} : Real{0});
       }
@@ -276,8 +264,8 @@ struct GenerateBlocks {
 };
 
 template <class V, class Shape, int ChunkBytes, class Exec, class Matrix>
-void generate_class(const Exec& exec, const Matrix& matrix,
-                    const Generation<ElementOf<V>>& generation, int size_class) {
+void generate_in_groups(const Exec& exec, const Matrix& matrix,
+                        const Generation<ElementOf<V>>& generation, int size_class) {
   const std::int64_t first = generation.classes.starts[size_class];
   const std::int64_t end = generation.classes.starts[size_class + 1];
   const GroupLaunch launch = size_generate<V, Shape>(end - first);

@@ -296,8 +296,8 @@ void Driver<T, Exec, Tuning>::generate(const Exec& exec,
       if constexpr (Shape::in_patches) {
         generate_in_patches<Shape, chunk>(exec, matrix, generation_, size_class);
         if (SizeClasses::most_rows(size_class + 1) > inverse::most_rows_in_groups) return;
-        generate_suspects<typename Shapes::Suspects, chunk>(
-            exec, matrix, generation_, generation_.classes.starts[size_class + 1]);
+        generate_suspects<Shapes, chunk>(exec, matrix, generation_,
+                                         generation_.classes.starts[size_class + 1]);
       } else {
         using V = std::conditional_t<Shape::staged, T, PackOf<Exec, T>>;
         generate_in_groups<V, Shape, chunk>(exec, matrix, generation_, size_class);

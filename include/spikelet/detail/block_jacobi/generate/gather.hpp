@@ -7,6 +7,7 @@
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::jacobi {
 
@@ -15,13 +16,15 @@ struct Window {
   std::int64_t first;
   int count;
 
-  /// `count` or more for a column outside.
+  /// `count` or more for a column outside. In the index's own width, which a diagonal block fits.
   template <class Index>
-  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t place(Index column) const {
-    return static_cast<std::uint64_t>(column) - static_cast<std::uint64_t>(first);
+  KOKKOS_FORCEINLINE_FUNCTION auto place(Index column) const {
+    using Unsigned = std::make_unsigned_t<Index>;
+    return static_cast<Unsigned>(column) - static_cast<Unsigned>(first);
   }
-  KOKKOS_FORCEINLINE_FUNCTION bool holds(std::uint64_t place) const {
-    return place < static_cast<std::uint64_t>(count);
+  template <class Place>
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(Place place) const {
+    return place < static_cast<Place>(count);
   }
 };
 
@@ -37,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_row(const SparseRef<T, Index, Offset>& m
     const Offset end = offsets[row + 1];
     SPIKELET_NO_UNROLL
     for (Offset entry = offsets[row]; entry < end; ++entry) {
-      const std::uint64_t place = window.place(indices[entry]);
+      const auto place = window.place(indices[entry]);
       if (window.holds(place)) dense[static_cast<int>(place) * stride] += matrix.values[entry];
     }
     return;
@@ -69,12 +72,13 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_share(const SparseRef<T, Index, Offset>&
   int row = -1;
   SPIKELET_NO_UNROLL
   for (Entry first = row_end + thread; first < end; first += Loads * Threads) {
-    Index columns[Loads] = {};
+    Index columns[Loads];
     T values[Loads] = {};
     const auto* own_columns = matrix.blocks.column_indices + first;
     const T* own_values = matrix.values + first;
     SPIKELET_UNROLL
     for (int i = 0; i < Loads; ++i) {
+      columns[i] = static_cast<Index>(window.first - 1);  // outside the window
       if (first + (i * Threads) < end) {
         columns[i] = load<Reuse::read_only>(own_columns + (i * Threads));
         values[i] = load<Reuse::read_only>(own_values + (i * Threads));
@@ -83,8 +87,8 @@ KOKKOS_FORCEINLINE_FUNCTION void gather_share(const SparseRef<T, Index, Offset>&
     SPIKELET_UNROLL
     for (int i = 0; i < Loads; ++i) {
       const Entry entry = first + (i * Threads);
-      const std::uint64_t place = window.place(columns[i]);
-      if (entry < end && window.holds(place)) {
+      const auto place = window.place(columns[i]);
+      if (window.holds(place)) {
         SPIKELET_NO_UNROLL
         while (entry >= row_end) row_end = static_cast<Entry>(offsets[++row + 1]);
         dense(row, static_cast<int>(place)) = values[i];

@@ -106,9 +106,10 @@ struct GenerateSuspects {
 };
 
 /// For the places before `end`: the largest blocks come first.
-template <class Shape, int ChunkBytes, class Exec, class Matrix, class T>
+template <class Shapes, int ChunkBytes, class Exec, class Matrix, class T>
 void generate_suspects(const Exec& exec, const Matrix& matrix, const Generation<T>& generation,
                        std::int64_t end) {
+  using Shape = typename Shapes::Suspects;
   using Blocks = GenerateBlocks<Matrix, T, Shape, ChunkBytes>;
   const inverse::SuspectRuns runs{end};
   launch_groups<Shape>("spikelet::block_jacobi::suspects", exec, runs.groups(), 0,

@@ -73,7 +73,7 @@ void Driver<T, Exec, Tuning>::invert(const Exec& exec, const Strided<const T, 3>
       invert_packs<PackOf<Exec, T>>(exec, matrices, inverses, status, check_condition);
     } else if constexpr (Chosen::in_patches) {
       invert_patches<Chosen>(exec, matrices, inverses, status);
-      invert_suspects<typename Table::Suspects>(exec, matrices, inverses, status, check_condition);
+      invert_suspects<Table>(exec, matrices, inverses, status, check_condition);
     } else {
       invert_tiles<Chosen>(exec, matrices, inverses, status, check_condition);
     }

@@ -90,13 +90,14 @@ struct InvertSuspects {
   }
 };
 
-template <class Shape, class Exec, class T>
+template <class Tuning, class Exec, class T>
 void invert_suspects(const Exec& exec, const Strided<const T, 3>& matrices,
                      const Strided<T, 3>& inverses, const Strided<Status, 1>& status,
                      bool check_condition) {
   const SuspectRuns runs{matrices.extent[0]};
-  launch_groups<Shape>("spikelet::inverse::suspects", exec, runs.groups(), 0,
-                       InvertSuspects<T>{matrices, inverses, status, runs, check_condition});
+  launch_groups<typename Tuning::Suspects>(
+      "spikelet::inverse::suspects", exec, runs.groups(), 0,
+      InvertSuspects<T>{matrices, inverses, status, runs, check_condition});
 }
 
 }  // namespace spikelet::detail::inverse

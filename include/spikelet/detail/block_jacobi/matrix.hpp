@@ -13,9 +13,14 @@ struct SparseRef : BsrRef<T, Index, Offset> {
   bool is_bsr = false;  ///< its diagonal blocks are then the preconditioner's, by default
 };
 
+// Named, because nvcc takes two overloads that differ only in `CsrOf` and `BsrOf` for one.
 template <class Matrix>
+concept IsBsr = requires { typename BsrOf<Matrix>; };
+
+template <class Matrix>
+  requires(!IsBsr<Matrix>)
 CsrOf<Matrix> view_of(const Matrix& matrix);
-template <class Matrix>
+template <IsBsr Matrix>
 BsrOf<Matrix> view_of(const Matrix& matrix);
 
 /// The `CsrView` or the `BsrView` type of a matrix.

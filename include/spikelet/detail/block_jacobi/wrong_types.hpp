@@ -20,8 +20,7 @@ template <class Matrix, class T, class Exec>
 struct CheckSparse {
   using type = CheckCsr<argument::matrix, Matrix, T, Exec>;
 };
-template <class Matrix, class T, class Exec>
-  requires requires { typename BsrOf<Matrix>; }
+template <IsBsr Matrix, class T, class Exec>
 struct CheckSparse<Matrix, T, Exec> {
   using type = CheckBsr<argument::matrix, Matrix, T, Exec>;
 };

@@ -60,6 +60,13 @@ struct DeviceTuning {
   static constexpr int uniform_rows = 0;
 };
 
+/// The entries that a lane has in flight while it gathers a block, by size class. Each costs its
+/// instructions even where the rows have run out.
+template <int Size>
+inline constexpr int gather_loads = Size > 16   ? 16
+                                    : Size == 8 ? 6
+                                                : 8;
+
 /// Vectors that share one pass over a block, where there are several.
 inline constexpr int vectors_per_pass = 4;
 

@@ -4,7 +4,7 @@
 #include <spikelet/detail/block_jacobi/generate/gather.hpp>
 #include <spikelet/detail/block_jacobi/generate/generation.hpp>
 #include <spikelet/detail/block_jacobi/sizing.hpp>
-#include <spikelet/detail/dense/inverse/tuning.hpp>
+#include <spikelet/detail/block_jacobi/tuning.hpp>
 
 #include <cstdint>
 
@@ -182,7 +182,7 @@ struct GenerateBlocks {
       if (!generation.gathers_by_row) {
         lanes.barrier();
         lanes.each([&](int lane) {
-          gather_share<Shape::width, (Shape::size > 16 ? 16 : 8)>(
+          gather_share<Shape::width, gather_loads<Shape::size>>(
               matrix, block, window, lane, MatrixRef<T, int>{rows.entries, Shape::row_pitch, 1});
         });
         lanes.barrier();

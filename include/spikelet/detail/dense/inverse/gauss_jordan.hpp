@@ -4,6 +4,7 @@
 #include <spikelet/detail/common/arithmetic.hpp>
 #include <spikelet/detail/common/statuses.hpp>
 #include <spikelet/detail/dense/inverse/peak.hpp>
+#include <spikelet/detail/dense/inverse/products.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <cstddef>
@@ -295,7 +296,7 @@ class GaussJordan {
     }
     const V pivot = entry_in_row(0, pivot_rows);
     const MaskOf<V> usable = live && (!Guarded || pivot != V(0));
-    const V scale = reciprocal(select(usable, pivot, V(1)));
+    const V scale = pivot_reciprocal<V>(select(usable, pivot, V(1)));
     if constexpr (Guarded) {
       finite_ = finite_ && is_finite(pivot);
       regular_ = regular_ && (usable || !live);
@@ -306,7 +307,7 @@ class GaussJordan {
       const V entry = at(0, tier)[lane];
       const MaskOf<V> chosen = live && index(row) == pivot_row;
       // A row equal to the pivot row must cancel exactly, and pivot * scale may miss 1.
-      const V factor = select(usable && entry == pivot, V(-1), entry * -scale);
+      const V factor = select(usable && entry == pivot, V(-1), product<V>(entry, -scale));
       factors[tier][lane] = select(chosen, V(0), factor);
       replace_if(chosen, row_scales_[tier][lane], scale);
       replace_if(chosen, inverse_rows_[tier][lane], index(step));
@@ -339,7 +340,7 @@ class GaussJordan {
       const V factor = factors[tier][lane];
       for (int i = 0; i < Count; ++i) {
         target[(i * pitch) + tier][lane] =
-            target[((i + 1) * pitch) + tier][lane] + (factor * above[i]);
+            add_product(target[((i + 1) * pitch) + tier][lane], factor, above[i]);
       }
     });
   }
@@ -355,7 +356,8 @@ class GaussJordan {
     SPIKELET_UNROLL
     for (int column = 0; column < Held::columns(size_); ++column) {
       each_row([&](int lane, int tier, int) {
-        peaks[lane].include(at(column, tier)[lane] *= row_scales_[tier][lane]);
+        V& entry = at(column, tier)[lane];
+        peaks[lane].include(entry = product(entry, row_scales_[tier][lane]));
       });
     }
     return lanes_.map([&](int lane) { return may_be_noise(input_peak_, peaks[lane], size_); });

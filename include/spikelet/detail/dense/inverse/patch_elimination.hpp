@@ -358,10 +358,10 @@ class PatchElimination {
         for (int i = 0; i < rows; ++i) {
           T* row = own[lane].patch[i];
           const T factor = own[lane].column[i] * -scale;
-          const T first = row[0] + (factor * above[0][lane]);
+          const T first = add_product(row[0], factor, above[0][lane]);
           SPIKELET_UNROLL
           for (int j = 1; j < columns; ++j)
-            row[Rotates ? j - 1 : j] = row[j] + (factor * above[j][lane]);
+            row[Rotates ? j - 1 : j] = add_product(row[j], factor, above[j][lane]);
           row[Rotates ? columns - 1 : 0] = first;
         }
       });

@@ -10,8 +10,11 @@
 
 #include <spikelet/detail/sparse_lu/driver.hpp>
 #include <spikelet/sparse_lu/arguments.hpp>
+#include <spikelet/sparse_lu/factors.hpp>
+#include <spikelet/sparse_lu/in_kernel.hpp>
 #include <spikelet/sparse_lu/marshall.hpp>
 #include <spikelet/sparse_lu/options.hpp>
+#include <spikelet/sparse_lu/subset.hpp>
 
 #include <cstdint>
 
@@ -31,6 +34,10 @@ class BatchedSparseLU {
   /// A device view with an item for each system. Later calls overwrite what it shows.
   template <class Item>
   using PerSystem = Kokkos::View<const Item*, typename Exec::memory_space>;
+
+  /// The systems that a call works on: `masked(view)`, `listed(view)`, or by default all. The
+  /// others keep their factors, their results and their x.
+  using Systems = Subset<typename Exec::memory_space>;
 
   /// Analyses the batch and allocates all that later calls need. Fences. `patterns` is a
   /// `CsrPattern`, a `CsrView` or a `KokkosSparse::CrsMatrix`, and is copied; `values` is (system,
@@ -59,30 +66,100 @@ class BatchedSparseLU {
     driver_.reanalyse(exec, detail::lu::values_ref(values), representative);
   }
 
-  /// Factors every system, and sets `status()`. `values` has the shape that the constructor got.
+  /// Factors each system, and sets `status()`. `values` has the shape that the constructor got.
   /// Does not allocate or fence.
   template <InputView<T, Exec, 1, 2> Values>
-  void factor(const Exec& exec, const Values& values) {
+  void factor(const Exec& exec, const Values& values, const Systems& subset = {}) {
     const detail::Region region("spikelet::BatchedSparseLU::factor");
-    driver_.factor(exec, detail::lu::values_ref(values));
+    driver_.factor(exec, detail::lu::values_ref(values), subset.ref);
   }
 
   /// Solves op(A) x = b with the last factors, and refines x against `values`. b and x are (system,
   /// row), or (row) if stacked, with one more axis for several right-hand sides. x may be the same
-  /// view as b, but overlaps nothing else. Does not allocate or fence. Throws before `factor`.
+  /// view as b, but overlaps nothing else. Does not allocate or fence. Throws before the first
+  /// `factor`; later, a system with no factors is `not_factored`, and keeps its x.
   template <InputView<T, Exec, 1, 2> Values, LuInputFor<Values, Exec> B, LuOutputFor<B, Exec> X>
-  void solve(const Exec& exec, const Values& values, const B& b, const X& x, Op op = Op::plain) {
+  void solve(const Exec& exec, const Values& values, const B& b, const X& x, Op op = Op::plain,
+             const Systems& subset = {}) {
     const detail::Region region("spikelet::BatchedSparseLU::solve");
-    driver_.solve(exec, detail::lu::problem_ref(values, b, x, op));
+    driver_.solve(exec, detail::lu::problem_ref(values, b, x, op), subset.ref);
+  }
+
+  /// `solve` without the matrix: no refinement, and no measure of the error. Ok means that no pivot
+  /// was small and that x is finite. Does not allocate or fence.
+  template <InputView<T, Exec, 1, 3> B, LuOutputFor<B, Exec> X>
+  void substitute(const Exec& exec, const B& b, const X& x, Op op = Op::plain,
+                  const Systems& subset = {}) {
+    const detail::Region region("spikelet::BatchedSparseLU::substitute");
+    driver_.solve(exec, detail::lu::problem_ref(b, x, op), subset.ref);
+  }
+
+  /// `factor` and `solve` in one call, which leaves these systems with no factors. On a GPU, small
+  /// systems' factors then never leave the chip. Does not allocate or fence.
+  template <InputView<T, Exec, 1, 2> Values, LuInputFor<Values, Exec> B, LuOutputFor<B, Exec> X>
+  void factor_and_solve(const Exec& exec, const Values& values, const B& b, const X& x,
+                        Op op = Op::plain, const Systems& subset = {}) {
+    const detail::Region region("spikelet::BatchedSparseLU::factor_and_solve");
+    driver_.factor_and_solve(exec, detail::lu::problem_ref(values, b, x, op), subset.ref);
   }
 
   /// Follows `solve`, with the same arguments: analyses each flagged system by itself, with
-  /// pivoting, and solves it again. Allocates and fences; x must not be b. The batch's own
-  /// analysis and factors stay as they are.
+  /// pivoting, and solves it again. Allocates and fences; x must not be b. Later calls use
+  /// these factors, until that system is factored again. The batch's own analysis stays as it is.
   template <InputView<T, Exec, 1, 2> Values, LuInputFor<Values, Exec> B, LuOutputFor<B, Exec> X>
-  void rescue(const Exec& exec, const Values& values, const B& b, const X& x, Op op = Op::plain) {
+  void rescue(const Exec& exec, const Values& values, const B& b, const X& x, Op op = Op::plain,
+              const Systems& subset = {}) {
     const detail::Region region("spikelet::BatchedSparseLU::rescue");
-    driver_.rescue(exec, detail::lu::problem_ref(values, b, x, op));
+    driver_.rescue(exec, detail::lu::problem_ref(values, b, x, op), subset.ref);
+  }
+
+  /// Estimates 1 / (|A| |A^-1|) in the 1-norm for each system, as LAPACK's `gecon` does, at the
+  /// cost of six solves. `values` are those last factored. Gives 0 where the factors cannot invert
+  /// A, and NaN where there are none or A is not finite. Does not allocate, fence or change
+  /// `status()`.
+  template <InputView<T, Exec, 1, 2> Values, OutputView<RealOf<T>, Exec, 1> Condition>
+  void reciprocal_condition(const Exec& exec, const Values& values, const Condition& condition) {
+    const detail::Region region("spikelet::BatchedSparseLU::reciprocal_condition");
+    driver_.reciprocal_condition(exec, detail::lu::values_ref(values),
+                                 detail::as_output<1>(condition));
+  }
+
+  /// The largest magnitude in each system's U, where each row of A is scaled to a largest entry
+  /// from 1 to 2. NaN where there are no factors or A is not finite. Does not allocate or fence.
+  template <OutputView<RealOf<T>, Exec, 1> Growth>
+  void pivot_growth(const Exec& exec, const Growth& growth) {
+    const detail::Region region("spikelet::BatchedSparseLU::pivot_growth");
+    driver_.pivot_growth(exec, detail::as_output<1>(growth));
+  }
+
+  /// det A = sign * exp(log_size) for each system, with a `sign` of modulus 1. A matrix that the
+  /// factorization proved singular gets -Inf and 0. Both are NaN where pivots were otherwise
+  /// replaced, where there are no factors, or where A is not finite. Does not allocate or fence.
+  template <OutputView<RealOf<T>, Exec, 1> LogSize, OutputView<T, Exec, 1> Sign>
+  void log_determinant(const Exec& exec, const LogSize& log_size, const Sign& sign) {
+    const detail::Region region("spikelet::BatchedSparseLU::log_determinant");
+    driver_.log_determinant(exec, detail::as_output<1>(log_size), detail::as_output<1>(sign));
+  }
+
+  /// Copies one system's L, U, permutations and row scales to the host. Allocates and fences.
+  /// Throws `std::invalid_argument` if it has no factors.
+  SparseLuFactors<T> factors(const Exec& exec, std::int64_t system) {
+    const detail::Region region("spikelet::BatchedSparseLU::factors");
+    return driver_.factors(exec, system);
+  }
+
+  /// A handle for the caller's kernels, with the present analysis and options. It may outlive this
+  /// object. Allocates and fences. Throws `std::invalid_argument` unless the batch has one pattern.
+  InKernelSparseLU<T, Exec> in_kernel(const Exec& exec) const {
+    const detail::Region region("spikelet::BatchedSparseLU::in_kernel");
+    return InKernelSparseLU<T, Exec>(driver_.in_kernel(exec));
+  }
+
+  /// A device view of one status: `invalid_argument` once a list has held an index outside the
+  /// batch, until `throw_on_failure` or a `rescue` of a subset has thrown for it. It lives as long
+  /// as this object.
+  detail::Borrowed<const Status, typename Exec::memory_space> subset_status() const {
+    return detail::Borrowed<const Status, typename Exec::memory_space>(driver_.subset_status(), 1);
   }
 
   /// After `solve`, ok means a backward error of at most 32 epsilon for every right-hand side,
@@ -90,6 +167,7 @@ class BatchedSparseLU {
   PerSystem<Status> status() const { return driver_.status(); }
 
   /// Fences, and throws a `NumericalError` that names the first system whose status is not ok.
+  /// Before that, throws `std::invalid_argument` for an index that a list held outside the batch.
   void throw_on_failure(const Exec& exec) const {
     const detail::Region region("spikelet::BatchedSparseLU::throw_on_failure");
     driver_.throw_on_failure(exec, "BatchedSparseLU");
@@ -130,13 +208,31 @@ class BatchedSparseLU {
   void reanalyse(const Given&, const Values&, std::int64_t = 0) = delete;
   template <class Given, class Values,
             class Cause = detail::lu::WrongValues<T, Exec, Given, Values>>
-  void factor(const Given&, const Values&) = delete;
+  void factor(const Given&, const Values&, const Systems& = {}) = delete;
   template <class Given, class Values, class B, class X,
             class Cause = detail::lu::WrongProblem<T, Exec, Given, Values, B, X>>
-  void solve(const Given&, const Values&, const B&, const X&, Op = {}) = delete;
+  void solve(const Given&, const Values&, const B&, const X&, Op = {},
+             const Systems& = {}) = delete;
   template <class Given, class Values, class B, class X,
             class Cause = detail::lu::WrongProblem<T, Exec, Given, Values, B, X>>
-  void rescue(const Given&, const Values&, const B&, const X&, Op = {}) = delete;
+  void rescue(const Given&, const Values&, const B&, const X&, Op = {},
+              const Systems& = {}) = delete;
+  template <class Given, class Values, class B, class X,
+            class Cause = detail::lu::WrongProblem<T, Exec, Given, Values, B, X>>
+  void factor_and_solve(const Given&, const Values&, const B&, const X&, Op = {},
+                        const Systems& = {}) = delete;
+  template <class Given, class B, class X,
+            class Cause = detail::lu::WrongSubstitution<T, Exec, Given, B, X>>
+  void substitute(const Given&, const B&, const X&, Op = {}, const Systems& = {}) = delete;
+  template <class Given, class Values, class Condition,
+            class Cause = detail::lu::WrongCondition<T, Exec, Given, Values, Condition>>
+  void reciprocal_condition(const Given&, const Values&, const Condition&) = delete;
+  template <class Given, class Growth,
+            class Cause = detail::lu::WrongGrowth<T, Exec, Given, Growth>>
+  void pivot_growth(const Given&, const Growth&) = delete;
+  template <class Given, class LogSize, class Sign,
+            class Cause = detail::lu::WrongDeterminant<T, Exec, Given, LogSize, Sign>>
+  void log_determinant(const Given&, const LogSize&, const Sign&) = delete;
 
  private:
   template <class Patterns>

@@ -125,6 +125,7 @@ void add_lu(CLI::App& app, Request& request) {
   add_right_hand_sides(job, request, Files::batch);
   add_choice(job, "--engine", request.engine, {"automatic", "one-pattern", "supernodal"},
              "Numerical engine");
+  job->add_flag("--transpose", request.transpose, "Solve with the transpose of A");
 }
 
 void add_eigen(CLI::App& app, Request& request) {

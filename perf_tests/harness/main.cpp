@@ -92,6 +92,7 @@ int run(const Request& request) {
   write_files(files);
   std::cout << device_name() << '\n';
   print_table(std::cout, report.rows());
+  for (const std::string& note : report.notes()) std::cout << note << '\n';
   if (!families.empty()) print_table(std::cout << '\n', families);
   for (const std::string& failure : report.failures()) {
     std::cerr << "spikelet_perf: " << failure << '\n';

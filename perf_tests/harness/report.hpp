@@ -53,6 +53,9 @@ class Report {
   /// Records a numerical failure, which makes the exit status 1. Name the system.
   void fail(const std::string& message);
 
+  /// Keeps a line to print under the table.
+  void note(const std::string& line) { notes_.push_back(line); }
+
   /// Keeps a column-major result, to be written when the job is done; no path, no file.
   void output(const std::string& path, std::int64_t rows, std::int64_t columns,
               const std::vector<double>& values);
@@ -61,6 +64,7 @@ class Report {
 
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<std::string>& failures() const { return failures_; }
+  const std::vector<std::string>& notes() const { return notes_; }
   const std::vector<OutputFile>& files() const { return files_; }
 
  private:
@@ -73,6 +77,7 @@ class Report {
   double bytes_per_ms_ = 0;
   std::vector<Row> rows_;
   std::vector<std::string> failures_;
+  std::vector<std::string> notes_;
   std::vector<OutputFile> files_;
 };
 

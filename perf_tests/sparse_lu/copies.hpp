@@ -67,9 +67,18 @@ class Copies {
     return {Exec(), CsrPattern<int, int, Memory>(rows(), offsets_, indices_), matrices()};
   }
   void factor(BatchedSparseLU<T>& lu) const { lu.factor(Exec(), matrices()); }
-  void solve(BatchedSparseLU<T>& lu) const {
-    lu.solve(Exec(), matrices(), vectors(b_), vectors(x_));
+  void solve(BatchedSparseLU<T>& lu) const { lu.solve(Exec(), matrices(), b(), x()); }
+  void factor_and_solve(BatchedSparseLU<T>& lu, const Subset<Memory>& subset = {}) const {
+    lu.factor_and_solve(Exec(), matrices(), b(), x(), Op::plain, subset);
   }
+
+  Strided<T**> matrices() const {
+    const auto at = operand(values_.data(), entries());
+    return Strided<T**>(at.data,
+                        Kokkos::LayoutStride(count_, at.system_stride, entries(), at.stride));
+  }
+  Strided<T***> b() const { return vectors(b_); }
+  Strided<T***> x() const { return vectors(x_); }
 
   /// `count` systems from `first` on.
   Systems<T> slice(int first, int count) const {
@@ -103,12 +112,6 @@ class Copies {
 
   detail::lu::Operand<T> operand(T* data, std::int64_t length) const {
     return {data, interleaved_ ? 1 : length, interleaved_ ? count_ : 1, count_ * length};
-  }
-
-  Strided<T**> matrices() const {
-    const auto at = operand(values_.data(), entries());
-    return Strided<T**>(at.data,
-                        Kokkos::LayoutStride(count_, at.system_stride, entries(), at.stride));
   }
 
   Strided<T***> vectors(const DeviceVector<T>& items) const {

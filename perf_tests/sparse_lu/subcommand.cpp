@@ -7,8 +7,10 @@
 #include <harness/files.hpp>
 #include <harness/job.hpp>
 
+#include <iomanip>
 #include <memory>
 #include <optional>
+#include <sstream>
 
 namespace spikelet::perf::lu {
 namespace {
@@ -103,9 +105,26 @@ template <class T>
 struct Outcome {
   Row row;
   bool needs_rescue = false;
+  bool transposed = false;
+  std::string condition{};  ///< of the worst system
   std::vector<T> x{};
   std::vector<std::string> failures{};  ///< by system; empty where it is solved
 };
+
+template <class T>
+std::string worst_condition(const DeviceSystems<T>& device, BatchedSparseLU<T>& lu) {
+  const DeviceVector<RealOf<T>> estimates("spikelet::perf::condition", lu.status().size());
+  device.apply([&](const auto&, const auto& values, const auto&, const auto&) {
+    lu.reciprocal_condition(Exec(), values, estimates);
+  });
+  double least = 1;
+  for (const RealOf<T> estimate : to_host(estimates)) {
+    least = detail::is_finite(estimate) ? std::min<double>(least, estimate) : 0;
+  }
+  std::ostringstream text;
+  text << "largest condition estimate, in the 1-norm: " << std::setprecision(3) << 1 / least;
+  return text.str();
+}
 
 // The time includes the new analyses where the shared one does not suit every system.
 template <class T>
@@ -114,23 +133,27 @@ Outcome<T> solve(const Request& request, Report& report, const Systems<T>& syste
   const DeviceSystems<T> device(systems);
   Outcome<T> outcome{{.workload = name, .error_bound = checked_bound<T>}};
   Row& row = outcome.row;
+  const Op op = request.transpose ? Op::transposed : Op::plain;
+  outcome.transposed = request.transpose;
+  if (request.transpose) row.workload += ", transposed";
   std::unique_ptr<BatchedSparseLU<T>> lu;
   row.setup_ms = time_once(
       [&] { lu = std::make_unique<BatchedSparseLU<T>>(device.analyse(options_for(request))); });
-  device.factor_and_solve(*lu);
+  device.factor_and_solve(*lu, op);
   outcome.needs_rescue = find_failures(Exec(), lu->status()).count > 0;
   row.ms = report.median_ms([&] {
-    device.factor_and_solve(*lu);
-    if (outcome.needs_rescue) device.rescue(*lu);
+    device.factor_and_solve(*lu, op);
+    if (outcome.needs_rescue) device.rescue(*lu, op);
   });
   row.workspace_bytes = static_cast<double>(lu->bytes());
   row.floor_ms = report.floor_ms(traffic(systems));
 
+  outcome.condition = worst_condition(device, *lu);
   outcome.x = device.solution();
   outcome.failures.resize(systems.count());
   const std::vector<Status> statuses = to_host(lu->status());
   for (int system = 0; system < systems.count(); ++system) {
-    const double error = backward_error(systems, system, outcome.x);
+    const double error = backward_error(systems, system, outcome.x, op);
     if (statuses[system] != Status::ok) {
       outcome.failures[system] = to_string(statuses[system]);
     } else if (error > row.error_bound) {
@@ -148,7 +171,7 @@ void add_row(Report& report, [[maybe_unused]] const Systems<T>& systems,
   report.write_outputs();
   Row row = outcome.row;
   if constexpr (std::is_same_v<T, double>) {
-    if (report.wants_peer() && !outcome.needs_rescue && !systems.b.empty()) {
+    if (report.wants_peer() && !outcome.needs_rescue && !outcome.transposed && !systems.b.empty()) {
       // At its own tolerance KLU may pivot on a dense border, and then its factors fill up.
       constexpr double pivot_tolerance = 1e-8;
       const PeerRun peer = run_klu(report, systems, Work::factor_and_solve, pivot_tolerance);
@@ -157,6 +180,7 @@ void add_row(Report& report, [[maybe_unused]] const Systems<T>& systems,
     }
   }
   report.add(row);
+  report.note(outcome.condition);
 }
 
 template <class T>

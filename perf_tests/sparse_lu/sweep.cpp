@@ -1,5 +1,6 @@
 // The sparse LU's families of the sweep.
 #include "copies.hpp"
+#include "in_kernel.hpp"
 #include "measure.hpp"
 #include "peers/peers.hpp"
 #include "public_batch.hpp"
@@ -34,41 +35,76 @@ std::vector<std::string> all_matrices() {
   return names;
 }
 
+/// The call that is timed, where that is not a plain one on the whole batch.
+enum class Caller : std::uint8_t { batch, subset, kernel };
+
 struct Shape {
   std::string name;
   Systems<double> models;
   int count;
   std::int64_t columns = 1;
   Work work = Work::factor_and_solve;
+  Caller caller = Caller::batch;
 };
 
-// Many right-hand sides can take a second, and then one run is enough.
+// Of long work, one run after the warm-up is enough.
 double time_work(const Report& report, const Action& run) {
   constexpr double most_ms_to_repeat = 10;
+  run();
   const double ms = time_once(run);
   return ms > most_ms_to_repeat ? ms : report.median_ms(run);
 }
 
-/// Ours, with each status checked, and the errors of a few systems.
 template <class T>
-Row time_copies(Report& report, const Copies<T>& copies, int count, Work work, Random& random) {
-  Row row{.error_bound = checked_bound<T>};
+double error_of(const Copies<T>& copies, int first, int count) {
+  return worst_backward_error(copies.slice(first, count), copies.solution(first, count));
+}
+
+template <class T>
+std::unique_ptr<BatchedSparseLU<T>> set_up(const Copies<T>& copies, Row& row) {
   std::unique_ptr<BatchedSparseLU<T>> lu;
   row.setup_ms = time_once([&] { lu = std::make_unique<BatchedSparseLU<T>>(copies.analyse()); });
-  copies.factor(*lu);
-  copies.solve(*lu);
-  throw_on_failure(Exec(), lu->status());
-  row.ms = time_work(report, [&] {
-    if (work == Work::factor_and_solve) copies.factor(*lu);
-    copies.solve(*lu);
-  });
-  row.floor_ms = report.floor_ms(copies.traffic());
   row.workspace_bytes = static_cast<double>(lu->bytes());
+  return lu;
+}
+
+/// Ours, with each status checked, and the errors of a few systems.
+template <class T>
+Row time_copies(Report& report, const Copies<T>& copies, int count, Work work, Random& random,
+                Caller caller = Caller::batch) {
+  Row row{.error_bound = checked_bound<T>};
+  const auto lu = set_up(copies, row);
+  if (caller == Caller::kernel) {
+    const SolveInKernel<T> kernel(lu->in_kernel(Exec()), copies);
+    row.ms = time_work(report, [&] { kernel.launch(); });
+    throw_on_failure(Exec(), kernel.statuses);
+  } else {
+    if (work == Work::solve) copies.factor(*lu);
+    row.ms = time_work(
+        report, [&] { work == Work::solve ? copies.solve(*lu) : copies.factor_and_solve(*lu); });
+    lu->throw_on_failure(Exec());
+  }
+  row.floor_ms = report.floor_ms(copies.traffic());
   const int sampled = std::min(count, work == Work::solve ? 1 : 64);
   for (const int first : {static_cast<int>(random.below(count - sampled + 1)), count - sampled}) {
-    row.error = std::max(row.error, worst_backward_error(copies.slice(first, sampled),
-                                                         copies.solution(first, sampled)));
+    row.error = std::max(row.error, error_of(copies, first, sampled));
   }
+  return row;
+}
+
+/// `chosen` systems, named by a mask or by a list.
+template <class T>
+Row time_subset(Report& report, const Copies<T>& copies, int count, const std::vector<int>& chosen,
+                bool by_mask) {
+  Row row{.error_bound = checked_bound<T>};
+  const auto lu = set_up(copies, row);
+  std::vector<int> flags(count);
+  for (const int system : chosen) flags[system] = 1;
+  const DeviceVector<int> items = to_device(by_mask ? flags : chosen);
+  row.ms = time_work(
+      report, [&] { copies.factor_and_solve(*lu, by_mask ? masked(items) : listed(items)); });
+  lu->throw_on_failure(Exec());
+  row.error = std::max(error_of(copies, chosen.front(), 1), error_of(copies, chosen.back(), 1));
   return row;
 }
 
@@ -88,17 +124,33 @@ template <class T>
 Row time_shape(Draw& draw, Report& report, const Shape& shape) {
   const Systems<T> models = converted<T>(shape.models);
   const Copies<T> copies(models, shape.count, shape.columns, draw.interleaved, draw.random.bits());
-  Row row = time_copies(report, copies, shape.count, shape.work, draw.random);
-  row.workload = std::to_string(shape.count) + " of " + shape.name + ", " + draw.scalar() + ", " +
-                 draw.layout();
-  if (!report.wants_peer()) return row;
-  if (on_gpu && shape.work == Work::solve) {
-    const auto count = static_cast<int>(shape.count * shape.columns);
-    const Copies<T> singles(models, count, 1, draw.interleaved, draw.random.bits());
-    row.peer = "ours, one side each";
-    row.peer_ms = time_copies(report, singles, count, shape.work, draw.random).ms;
+  const std::string name = std::to_string(shape.count) + " of " + shape.name + ", " +
+                           draw.scalar() + ", " + draw.layout();
+  const auto against_ours = [&](Row row, const char* peer, std::int64_t count) {
+    if (!report.wants_peer()) return row;
+    const Copies<T> others(models, static_cast<int>(count), 1, draw.interleaved,
+                           draw.random.bits());
+    row.peer = peer;
+    row.peer_ms = time_copies(report, others, static_cast<int>(count), shape.work, draw.random).ms;
     return row;
+  };
+  if (shape.caller == Caller::subset) {
+    const std::int64_t percent = draw.random.log_uniform(2, 50);
+    std::vector<int> chosen{0};
+    for (int system = 1; system < shape.count; ++system) {
+      if (draw.random.below(100) < percent) chosen.push_back(system);
+    }
+    const bool by_mask = draw.random.coin();
+    Row row = time_subset(report, copies, shape.count, chosen, by_mask);
+    row.workload = std::to_string(percent) + (by_mask ? "% masked in " : "% listed in ") + name;
+    return against_ours(row, "ours, on just those", std::ssize(chosen));
   }
+  Row row = time_copies(report, copies, shape.count, shape.work, draw.random, shape.caller);
+  row.workload = name;
+  if (shape.caller == Caller::kernel) return against_ours(row, "ours, batched", shape.count);
+  if (on_gpu && shape.work == Work::solve)
+    return against_ours(row, "ours, one side each", shape.count * shape.columns);
+  if (!report.wants_peer()) return row;
   constexpr int most_peer_entries = 1 << 24;
   const int sliced = std::min(shape.count, most_peer_entries / models.pattern(0).offsets.back());
   const PeerRun peer = run_library_peer(report, copies.slice(0, sliced), shape.work);
@@ -120,18 +172,22 @@ Row time_public(Draw& draw, Report& report, const Shape& shape) {
   return time_shape<double>(draw, report, shape);
 }
 
+template <Caller caller>
 Row draw_chemistry(Draw& draw, Report& report) {
   const auto count = static_cast<int>(draw.random.log_uniform(2048, 65536) / batch_divisor);
   const std::vector<std::string> names = present(mechanisms, "batches");
   if (draw.random.coin() && !names.empty()) {
     const std::string& name = names[draw.random.below(std::ssize(names))];
-    return time_public(draw, report, {name, read_batch(data_folder() / "batches" / name), count});
+    return time_public(draw, report,
+                       {name, read_batch(data_folder() / "batches" / name), count, 1,
+                        Work::factor_and_solve, caller});
   }
   const auto rows = static_cast<int>(draw.random.log_uniform(8, 64));
   const std::int64_t percent = draw.random.between(20, 100);
   HostCsr<double> matrix =
       partly_full<double>(rows, static_cast<double>(percent) / 100, draw.random);
   Shape shape{std::to_string(rows) + " rows, " + std::to_string(percent) + "% full", {}, count};
+  shape.caller = caller;
   constexpr int models = 64;
   for (int i = 0; i < models; ++i) {
     draw_dominant_values(matrix, draw.random);
@@ -162,7 +218,10 @@ Row draw_circuits(Draw& draw, Report& report) {
 }  // namespace
 
 std::vector<Family> families() {
-  std::vector<Family> list{{"chemistry", draw_chemistry, {Measure::ratio, {3.5, 2.2}, {7, 4}}}};
+  std::vector<Family> list{
+      {"chemistry", draw_chemistry<Caller::batch>, {Measure::ratio, {3.5, 2.2}, {7, 4}}},
+      {"active", draw_chemistry<Caller::subset>, {Measure::ratio, {0.6, 0.4}, {0.9, 0.8}}},
+      {"in-kernel", draw_chemistry<Caller::kernel>, {Measure::ratio, {0.5, 0.3}, {0.9, 0.7}}}};
   if (!all_matrices().empty()) {
     list.push_back({"sides",
                     draw_sides,

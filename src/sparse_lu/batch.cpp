@@ -17,6 +17,7 @@ void Batch::check_options(const SparseLuOptions& options) const {
   require_range(call, "representative", options.representative, 0,
                 has_one_pattern() ? std::max(0, systems - 1) : 0);
   require_range(call, "max_refinement_steps", options.max_refinement_steps, 0, 1000);
+  require_range(call, "max_concurrent_sides", options.max_concurrent_sides, 1, most_entries);
   if (!is_finite(options.pivot_threshold) || options.pivot_threshold < 0 ||
       options.pivot_threshold > 1) {
     throw_invalid(call, "pivot_threshold is " + std::to_string(options.pivot_threshold) +

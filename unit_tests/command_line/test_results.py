@@ -48,6 +48,12 @@ class Results(CommandLineCase):
         self.perf("jacobi", "--matrix", self.write("A", DOMINANT), "--block-size", 2, "--out", "X")
         self.assert_close(column(self.read("X")), [0.2, 0.2, 0.25])
 
+    def test_lu_transposes_and_prints_the_condition(self):
+        self.write("A", [[2, 1], [None, 4]])
+        done = self.perf("lu", "--matrix", "A", "--transpose", "--out", "X")
+        self.assert_close(column(self.read("X")), [0.5, 0.125])
+        self.assertIn("condition estimate, in the 1-norm: 2.5", done.stdout)
+
     def test_lu_stacks_a_batch_and_marks_the_failed_system(self):
         files = [self.write("A", DOMINANT), self.write("bad", [[1, math.nan], [0, 1]])]
         files.append(self.write("C", ZERO_DIAGONAL))

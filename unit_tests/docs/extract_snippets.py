@@ -7,6 +7,7 @@ from pathlib import Path
 
 HEAD = """
 #include <spikelet/block_jacobi.hpp>
+#include <spikelet/dense/lu.hpp>
 #include <spikelet/eigen.hpp>
 #include <spikelet/matrix_market.hpp>
 #include <spikelet/sparse_lu.hpp>

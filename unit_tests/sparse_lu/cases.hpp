@@ -139,6 +139,24 @@ inline Systems<double> one_long_row() {
   return batch_of<double>({arrow}, b);
 }
 
+/// The first system is dominant on the diagonal; the others have almost nothing there.
+template <class T>
+Systems<T> drifted_systems() {
+  Random random(8);
+  HostCsr<T> matrix = nine_point_grid<T>(10, 10, random);
+  Systems<T> systems;
+  for (int system = 0; system < 6; ++system) {
+    systems.add(matrix);
+    for (int row = 0; row < matrix.rows; ++row) {
+      for (int entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
+        matrix.values[entry] = random.uniform<T>() * (matrix.indices[entry] == row ? 1e-19 : 1);
+      }
+    }
+  }
+  systems.draw_right_hand_sides(random, 2);
+  return systems;
+}
+
 inline detail::lu::Analysis analyse_on_host(const HostCsr<double>& matrix,
                                             const SparseLuOptions& options = {}) {
   const std::vector<std::complex<double>> values(matrix.values.begin(), matrix.values.end());

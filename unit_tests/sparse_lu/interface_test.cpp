@@ -115,7 +115,7 @@ TEST_CASE("The engine is picked by the batch") {
     return DeviceSystems<double>(systems).analyse().engine();
   };
   CHECK(engine(equal_grids<double>(8, 16)) == LuEngine::one_pattern);
-  CHECK(engine(equal_grids<double>(8, 1)) == LuEngine::supernodal);
+  CHECK(engine(equal_grids<double>(40, 1)) == LuEngine::supernodal);
   CHECK(engine(equal_grids<double>(80, 4)) == LuEngine::supernodal);
   CHECK(engine(different_grids<double>(5, 20, 90)) == LuEngine::supernodal);
 }

@@ -14,9 +14,10 @@ bool can_launch(const TeamLaunch& launch) {
 
 /// Whether the pieces that a solve takes from its scratch end within it.
 template <class T, class SystemGroupType>
-bool holds_tallies(const TeamLaunch& launch) {
+bool holds_tallies(const TeamLaunch& launch, std::size_t taken = 0) {
   alignas(16) static char scratch[2 * detail::device_scratch_bytes];
-  const detail::lu::Tallies<T, SystemGroupType> tallies(detail::Scratch(scratch), launch.groups);
+  const detail::lu::Tallies<T, SystemGroupType> tallies(detail::Scratch(scratch + taken),
+                                                        launch.groups);
   return reinterpret_cast<char*>(tallies.progress + SystemGroupType::capacity) <=
          scratch + launch.scratch_bytes;
 }
@@ -40,9 +41,11 @@ bool microblocks_fit(Random& random) {
   return can_launch<Shape>(sizing.factor) && can_launch<Shape>(sizing.solve) &&
          sizing.factor.teams == sizing.solve.teams && lanes >= systems &&
          lanes - Shape::packs < systems && sizing.states >= lanes &&
+         sizing.scale_packs >= lanes * counts.padded_rows &&
          sizing.factor_packs >= lanes * entries &&
          sizing.vector_packs >= lanes * detail::lu::vectors_per_system * counts.padded_rows &&
-         holds_tallies<T, detail::lu::SystemGroup<T, Shape::packs>>(sizing.solve);
+         holds_tallies<T, detail::lu::SystemGroup<T, Shape::packs>>(
+             sizing.solve, detail::lu::members_bytes<Shape::packs>);
 }
 
 template <class T, class Tuning>
@@ -71,6 +74,47 @@ bool stage_fits(Random& random) {
          (updating - 1) * sizing.blocks_per_team < stage.blocks;
 }
 
+template <class Tuning>
+bool sides_fit(Random& random) {
+  const int allowed = draw_count(random);
+  const int systems = draw_count(random) - 1;
+  const std::int64_t bytes = std::int64_t{systems} * draw_count(random);
+  const int sides =
+      detail::lu::size_sides<Tuning>(allowed, systems, bytes, draw_count(random, 512));
+  const int parts = detail::lu::size_clearing<Tuning>(systems + 1, bytes);
+  return parts >= 1 && std::int64_t{parts} * systems <= std::numeric_limits<int>::max() &&
+         (sides == 1 ||
+          (sides > 1 && sides <= allowed && sides * bytes <= detail::lu::most_side_bytes &&
+           sides % detail::pack_size<typename Tuning::Pack> == 0));
+}
+
+/// Whether the pieces that a warp takes from its scratch end within it, at every size.
+template <class T, class... Shapes>
+bool on_chip_fits(std::tuple<Shapes...> /*shapes*/) {
+  const auto fits = []<int Packs>(std::integral_constant<int, Packs>, int rows) {
+    alignas(16) static char memory[4 * detail::device_scratch_bytes];
+    detail::Scratch scratch(memory);
+    const int entries = detail::lu::leading_dimension(rows) * rows;
+    detail::lu::MatrixIndex index{};
+    index.rows = rows;
+    index.factor_entries = entries;
+    const detail::lu::DenseArrays<T, Packs> arrays(scratch, index);
+    const auto taken =
+        static_cast<std::size_t>(scratch.take<char>(0) - memory) + detail::lu::members_bytes<Packs>;
+    const std::size_t bytes = detail::lu::DenseIndex::scratch_bytes<T, Packs>(rows);
+    return bytes > detail::device_scratch_bytes ||
+           (arrays.row_scales + (Packs * rows) <= arrays.vectors &&
+            holds_tallies<T, detail::lu::SystemGroup<T, Packs>>({1, 1, bytes}, taken));
+  };
+  bool all = true;
+  for (int rows = 1; rows <= 64; ++rows) {
+    all = all &&
+          ((rows > Shapes::most_rows || fits(std::integral_constant<int, Shapes::packs>(), rows)) &&
+           ...);
+  }
+  return all;
+}
+
 inline bool staging_fits(Random& random) {
   constexpr std::size_t most = detail::max_scratch_bytes<Kokkos::DefaultHostExecutionSpace>;
   const TeamLaunch direct{draw_count(random) - 1, 1, static_cast<std::size_t>(random.below(2000))};
@@ -92,11 +136,14 @@ TEMPLATE_TEST_CASE("Every launch fits its memory and the device", "", float, dou
     Random random = Random::of_draw(sizeof(TestType), shape);
     if (!(microblocks_fit<TestType, Warps>(random) &&
           microblocks_fit<TestType, Wavefronts>(random) && stage_fits<TestType, Warps>(random) &&
-          stage_fits<TestType, Wavefronts>(random) && staging_fits(random))) {
+          stage_fits<TestType, Wavefronts>(random) && staging_fits(random) &&
+          sides_fit<Warps>(random) &&
+          sides_fit<detail::lu::TuningFor<TestType, Kokkos::DefaultHostExecutionSpace>>(random))) {
       FAIL("shape " << shape);
     }
   }
-  SUCCEED();
+  CHECK(on_chip_fits<TestType>(typename Warps::OnChipShapes()));
+  CHECK(on_chip_fits<TestType>(typename Wavefronts::OnChipShapes()));
 }
 
 }  // namespace spikelet::test::lu

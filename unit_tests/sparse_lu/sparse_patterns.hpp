@@ -1,4 +1,4 @@
-// Patterns that fill in little or not at all, so that their indices weigh the most.
+// Patterns that fill in little or not at all.
 #pragma once
 
 #include <sparse_lu/workloads.hpp>

@@ -1,3 +1,4 @@
+#include <spikelet/dense/lu.hpp>
 #include <spikelet/sparse_lu.hpp>
 
 #include <vector>
@@ -30,4 +31,28 @@ void wrong_calls(const Pattern& pattern, spikelet::BatchedSparseLU<double>& lu) 
   spikelet::solve_sparse(exec, pattern, good, good, Kokkos::View<double***>());
   // error: NotAnExecutionSpace<exec>
   spikelet::solve_sparse(0, pattern, good, good, good);
+  const Kokkos::View<double*> vector;
+  const Kokkos::View<float*> singles;
+  // error: WrongRank<x, Has<1>, Needs<2>>
+  lu.factor_and_solve(exec, good, good, vector);
+  // error: WrongValueType<b, Holds<float>, NeedsType<double>>
+  lu.substitute(exec, singles, vector);
+  // error: WrongRank<condition, Has<2>, Needs<1>>
+  lu.reciprocal_condition(exec, good, good);
+  // error: WrongValueType<growth, Holds<float>, NeedsType<double>>
+  lu.pivot_growth(exec, singles);
+  // error: WrongValueType<sign, Holds<float>, NeedsType<double>>
+  lu.log_determinant(exec, vector, singles);
+  // error: WrongValueType<mask, Holds<double>, NeedsType<bool>>
+  spikelet::masked(vector);
+  // error: WrongValueType<list, Holds<bool>, NeedsType<Integer32Or64>>
+  spikelet::listed(Kokkos::View<bool*>());
+  // error: WrongRank<values, Has<2>, Needs<1>>
+  lu.in_kernel(exec).factor(good, vector);
+  // error: WrongValueType<work, Holds<float>, NeedsType<double>>
+  lu.in_kernel(exec).solve(vector, vector, vector, singles);
+  // error: WrongValueType<pivots, Holds<double>, NeedsType<int>>
+  spikelet::dense::lu_factor(good, vector, vector);
+  // error: WrongValueType<x, Holds<float>, NeedsType<double>>
+  spikelet::dense::lu_solve(good, Kokkos::View<int*>(), singles);
 }

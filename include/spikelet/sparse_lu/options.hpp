@@ -10,9 +10,9 @@ namespace spikelet {
 
 /// The kernels that factor and solve.
 enum class LuEngine : std::uint8_t {
-  automatic,    ///< `one_pattern` for several small systems with one pattern, else `supernodal`
-  one_pattern,  ///< one task list and one kernel, with the systems interleaved
-  supernodal,   ///< variable-size batched kernels, level by level
+  automatic,    ///< `one_pattern` for small systems with one pattern, else `supernodal`
+  one_pattern,  ///< one kernel, with the systems interleaved or held on chip
+  supernodal,   ///< variable-size batched kernels, level by level; on a CPU, scalar if sparse
 };
 
 /// How the columns are ordered to keep the fill low.
@@ -39,6 +39,9 @@ struct SparseLuOptions {
   int max_refinement_steps = 10;
   /// Flags a solution that is the noise of a singular matrix. Turn it off for inverse iteration.
   bool check_condition = true;
+  /// The most right-hand sides of a system that a small batch solves at once. Each takes three
+  /// vectors, up to 64 MB in all; 1 spares that memory.
+  int max_concurrent_sides = 256;
 };
 
 /// No values can make a matrix with this pattern regular.

@@ -71,6 +71,30 @@ double Analysis::multiplications() const {
   return products;
 }
 
+bool Placement::is_odd() const {
+  std::vector<int> moves = pick(inverse(column_positions), row_positions);
+  bool odd = false;
+  for (int i = 0; i < std::ssize(moves); ++i) {
+    for (; moves[i] != i; odd = !odd) std::swap(moves[i], moves[moves[i]]);
+  }
+  return odd;
+}
+
+Placement place_densely(const Analysis& analysis, int leading_dimension) {
+  const Lists<>& rows = analysis.pattern->rows;
+  Placement placement{inverse(analysis.pivot_rows),
+                      inverse(analysis.pivot_columns),
+                      {},
+                      leading_dimension * rows.size()};
+  for (int row = 0; row < rows.size(); ++row) {
+    for (const int column : rows[row]) {
+      placement.destinations.push_back((placement.column_positions[column] * leading_dimension) +
+                                       placement.row_positions[row]);
+    }
+  }
+  return placement;
+}
+
 Analysis analyse(std::shared_ptr<const Pattern> pattern, HostValues values,
                  const SparseLuOptions& options, std::span<const int> permutation,
                  std::int64_t system) {
@@ -90,6 +114,9 @@ Analysis analyse(std::shared_ptr<const Pattern> pattern, HostValues values,
   analysis.pattern = std::move(pattern);
   if (options.pivot_threshold > 0) exchange_pivots(analysis, values, options.pivot_threshold);
   build_tree(analysis, blocks);
+  if (analysis.factor_entries() > most_entries) {
+    narrow(least_factor_entries(analysis), "factor entries");
+  }
   locate_pivots(analysis, sizes);
   return analysis;
 }

@@ -38,22 +38,35 @@ class Matcher {
   }
 
   std::vector<int> run() && {
-    for (int row = 0; row < rows_.size(); ++row) set_dual_and_try_diagonal(row);
+    // A search scans each matched row that it meets, so long rows are matched last.
+    const auto longest_short = static_cast<std::size_t>(32 + (4 * std::sqrt(rows_.size())));
+    for (const bool long_rows : {false, true}) {
+      match_rows([&](int row) {
+        return column_of_[row] < 0 && (rows_[row].size() > longest_short) == long_rows;
+      });
+    }
+    return std::move(row_of_);
+  }
+
+ private:
+  template <class IsDue>
+  void match_rows(const IsDue& is_due) {
     for (int row = 0; row < rows_.size(); ++row) {
-      if (column_of_[row] < 0) take_free_tight_column(row);
+      if (is_due(row)) set_dual_and_try_diagonal(row);
+    }
+    for (int row = 0; row < rows_.size(); ++row) {
+      if (is_due(row)) take_free_tight_column(row);
     }
     // Neighbouring rows in turn would use up the free columns near them, and search ever wider.
     constexpr int stride = 64;
     constexpr int skip = 37;
     for (int round = 0; round < stride; ++round) {
       for (int row = round * skip % stride; row < rows_.size(); row += stride) {
-        if (column_of_[row] < 0) augment_from(row);
+        if (is_due(row)) augment_from(row);
       }
     }
-    return std::move(row_of_);
   }
 
- private:
   struct Offer {
     double distance;
     int column;
@@ -79,7 +92,7 @@ class Matcher {
       row_duals_[row] = std::min(row_duals_[row], costs_[entry] - column_duals_[column]);
       if (column == row) diagonal = entry;
     }
-    if (diagonal >= 0 && slack(row, diagonal) <= 0) join(row, row);
+    if (diagonal >= 0 && row_of_[row] < 0 && slack(row, diagonal) <= 0) join(row, row);
   }
 
   void take_free_tight_column(int row) {

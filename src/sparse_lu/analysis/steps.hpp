@@ -28,4 +28,8 @@ std::vector<int> subtree_sizes(const std::vector<int>& parents);
 /// Finds the elimination tree and the column counts, and puts the pivots in postorder.
 void build_tree(Analysis& analysis, const std::vector<int>& blocks);
 
+/// The factors' entries if only the matrix's entries with a mirror image were kept. That is all of
+/// them for a symmetric pattern, and too few otherwise.
+std::int64_t least_factor_entries(const Analysis& analysis);
+
 }  // namespace spikelet::detail::lu

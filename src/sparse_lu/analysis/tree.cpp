@@ -98,6 +98,28 @@ std::vector<int> count_columns(const Lists<>& later, const std::vector<int>& par
   return counts;
 }
 
+struct PostorderedTree {
+  std::vector<int> order, parents, counts;
+};
+
+PostorderedTree grow_tree(const Lists<>& earlier) {
+  const std::vector<int> parents = find_parents(earlier);
+  const std::vector<int> places = postorder_places(parents);
+  PostorderedTree tree;
+  tree.order = inverse(places);
+  tree.parents = pick(parents, tree.order);
+  for (int& parent : tree.parents) {
+    if (parent >= 0) parent = places[parent];
+  }
+  const Lists<> later = group(earlier.size(), [&](const auto& add) {
+    for (int step = 0; step < earlier.size(); ++step) {
+      for (const int other : earlier[step]) add(places[other], places[step]);
+    }
+  });
+  tree.counts = count_columns(later, tree.parents);
+  return tree;
+}
+
 }  // namespace
 
 std::vector<int> subtree_sizes(const std::vector<int>& parents) {
@@ -109,22 +131,30 @@ std::vector<int> subtree_sizes(const std::vector<int>& parents) {
 }
 
 void build_tree(Analysis& analysis, const std::vector<int>& blocks) {
-  const Lists<> earlier = earlier_neighbours(analysis, blocks);
-  const std::vector<int> parents = find_parents(earlier);
-  const std::vector<int> places = postorder_places(parents);
-  const std::vector<int> order = inverse(places);
-  analysis.pivot_rows = pick(analysis.pivot_rows, order);
-  analysis.pivot_columns = pick(analysis.pivot_columns, order);
-  analysis.parents = pick(parents, order);
-  for (int& parent : analysis.parents) {
-    if (parent >= 0) parent = places[parent];
-  }
-  const Lists<> later = group(earlier.size(), [&](const auto& add) {
-    for (int step = 0; step < earlier.size(); ++step) {
-      for (const int other : earlier[step]) add(places[other], places[step]);
+  PostorderedTree tree = grow_tree(earlier_neighbours(analysis, blocks));
+  analysis.pivot_rows = pick(analysis.pivot_rows, tree.order);
+  analysis.pivot_columns = pick(analysis.pivot_columns, tree.order);
+  analysis.parents = std::move(tree.parents);
+  analysis.counts = std::move(tree.counts);
+}
+
+std::int64_t least_factor_entries(const Analysis& analysis) {
+  const Pattern& pattern = *analysis.pattern;
+  const std::vector<int> row_steps = inverse(analysis.pivot_rows);
+  const std::vector<int> column_steps = inverse(analysis.pivot_columns);
+  std::vector<int> seen_by(pattern.size(), -1);
+  Lists<> earlier;
+  for (int step = 0; step < pattern.size(); ++step) {
+    for (const int column : pattern.rows[analysis.pivot_rows[step]])
+      seen_by[column_steps[column]] = step;
+    for (const int row : pattern.columns[analysis.pivot_columns[step]]) {
+      const int other = row_steps[row];
+      if (other < step && seen_by[other] == step) earlier.items.push_back(other);
     }
-  });
-  analysis.counts = count_columns(later, analysis.parents);
+    earlier.end_list();
+  }
+  const std::vector<int> counts = grow_tree(earlier).counts;
+  return (2 * std::accumulate(counts.begin(), counts.end(), std::int64_t{0})) - pattern.size();
 }
 
 }  // namespace spikelet::detail::lu

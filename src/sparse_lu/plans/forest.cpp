@@ -7,31 +7,26 @@
 namespace spikelet::detail::lu {
 
 Forest::Forest(const std::vector<SupernodePlan>& plans, const std::vector<PlannedSystem>& systems) {
+  Tree totals{};
   std::int64_t supernodes = 0;
-  std::int64_t wanted = 0;
-  std::int64_t spare_bytes = 0;
   for (const PlannedSystem& system : systems) {
     const SupernodePlan& plan = plans[system.plan];
     totals.system = system;
     trees.push_back(totals);
     totals.first_factor += plan.placement.factor_entries;
-    totals.first_row += std::ssize(plan.owners);
+    totals.first_row += std::ssize(plan.placement.row_positions);
     supernodes += std::ssize(plan.sizes);
-    wanted += plan.widest_level;
-    spare_bytes += plan.spare_bytes;
-    widest_stage = std::max(widest_stage, plan.widest_level);
   }
+  trees.push_back(totals);
   if (supernodes > most_entries) {
     throw std::length_error(
         "spikelet::BatchedSparseLU: the batch is too large: it has over 2^31 supernodes. Split "
         "the batch.");
   }
-  widest_stage =
-      std::max(widest_stage, static_cast<int>(std::min(wanted, spare_bytes / marshalled_bytes)));
 }
 
 void Forest::grow(const std::vector<SupernodePlan>& plans) {
-  std::vector<int> growing(trees.size());
+  std::vector<int> growing(trees.size() - 1);
   std::iota(growing.begin(), growing.end(), 0);
   for (int level = 0; !growing.empty(); ++level) {
     std::erase_if(growing, [&](int tree) {
@@ -46,7 +41,6 @@ void Forest::add_share(int tree, const SupernodePlan& plan, int level) {
   const int entries = count(plan.level_offsets);
   const int blocks = count(plan.lower.level_blocks) + count(plan.upper.level_blocks);
   if (stages.empty() || stages.back().level != level ||
-      stages.back().entries > widest_stage - entries ||
       stages.back().blocks > most_entries - blocks) {
     stages.push_back({level, static_cast<int>(shares.trees.size())});
   }
@@ -57,6 +51,7 @@ void Forest::add_share(int tree, const SupernodePlan& plan, int level) {
   ++stage.shares;
   stage.entries += entries;
   stage.blocks += blocks;
+  widest_stage = std::max(widest_stage, stage.entries);
   stage.extent.merge(plan.extents[level]);
 }
 

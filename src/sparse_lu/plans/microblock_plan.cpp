@@ -151,6 +151,17 @@ void place_entries(const Pattern& pattern, const MicroblockNumbers& microblocks,
   }
 }
 
+std::vector<Product> find_corners(const Structure& structure, int size) {
+  std::vector<Product> corners;
+  for (int panel = 0; panel < structure.panels(); ++panel) {
+    corners.push_back({panel * size, panel * size});
+    for (const int row : structure.below[panel]) corners.push_back({row * size, panel * size});
+    for (const int column : structure.right[panel])
+      corners.push_back({panel * size, column * size});
+  }
+  return corners;
+}
+
 std::vector<int> find_fill(const Placement& placement) {
   std::vector<char> loaded(placement.factor_entries, 0);
   for (const int destination : placement.destinations) loaded[destination] = 1;
@@ -186,6 +197,7 @@ MicroblockPlan plan_microblocks(const Analysis& analysis, int run) {
   plan.transposed_solve = list_solve_tasks(graph, upper_columns, turn(lower_rows, falling));
   place_entries(*analysis.pattern, microblocks, lower_rows, upper_rows, plan);
   plan.fill = find_fill(plan.placement);
+  plan.corners = find_corners(structure, plan.microblock_size);
   return plan;
 }
 

@@ -84,12 +84,7 @@ class Planner {
     }
   }
 
-  // The marshall functors' arrays may take one idle vector, and a quarter of what the fill takes.
   void form_levels() {
-    const std::int64_t fill = plan_.placement.factor_entries - pattern_.entries();
-    plan_.spare_bytes = (pattern_.size() + (fill / 4)) * std::int64_t{sizeof(double)};
-    const auto room =
-        std::max<std::int64_t>(fewest_marshalled, plan_.spare_bytes / marshalled_bytes);
     const std::vector<int> levels = structure_.levels();
     order_ = group_by(levels, structure_.panels()).items;
     for (auto* list : {&plan_.firsts, &plan_.sizes, &plan_.heights, &plan_.panels}) {
@@ -97,8 +92,7 @@ class Planner {
     }
     for (int number = 0; number < structure_.panels(); ++number) {
       const int panel = order_[number];
-      if (number == 0 || levels[panel] != levels[order_[number - 1]] ||
-          number - plan_.level_offsets.back() == room) {
+      if (number == 0 || levels[panel] != levels[order_[number - 1]]) {
         plan_.level_offsets.push_back(number);
         plan_.extents.emplace_back();
       }
@@ -108,7 +102,6 @@ class Planner {
       plan_.heights[number] = node.height;
       plan_.panels[number] = node.offset;
       plan_.extents.back().merge({node.size, rows_below(panel), columns_right(panel)});
-      plan_.widest_level = std::max(plan_.widest_level, number + 1 - plan_.level_offsets.back());
     }
     plan_.level_offsets.push_back(structure_.panels());
     plan_.owners = pick(inverse(order_), structure_.owners);
@@ -225,6 +218,9 @@ class Planner {
 
 }  // namespace
 
-SupernodePlan plan_supernodes(const Analysis& analysis) { return Planner(analysis).take(); }
+SupernodePlan plan_supernodes(const Analysis& analysis, int scalar_products) {
+  const double most = std::min<double>(scalar_products * analysis.factor_entries(), most_entries);
+  return analysis.multiplications() < most ? plan_scalar_path(analysis) : Planner(analysis).take();
+}
 
 }  // namespace spikelet::detail::lu

@@ -32,7 +32,7 @@ template <class T>
 Systems<T> draw_systems(bool stacked, Random& random) {
   const int most_rows = long_run() ? 2000 : 150;
   const std::int64_t most_entries = random.log_uniform(1000, long_run() ? 200000 : 8000);
-  const auto columns = random.one_of({0, 1, 1, 1, 1, 2, 3, 5});
+  const auto columns = random.one_of({0, 1, 1, 1, 1, 2, 3, 5, 19});
   const std::int64_t most_systems = long_run() && !stacked ? 20000 : 150;
   const std::int64_t wanted = random.log_uniform(1, most_systems);
   HostCsr<T> matrix = draw_matrix<T>(most_rows, random);
@@ -58,6 +58,7 @@ SparseLuOptions draw_options(const Systems<T>& systems, bool stacked, Random& ra
   options.pivot_threshold = random.one_of({0.0, 0.0, 0.0, 0.1, 1.0});
   options.max_refinement_steps = random.one_of({2, 10});
   options.check_condition = random.coin();
+  options.max_concurrent_sides = random.one_of({1, 3, 8, 256});
   // A random order fills the factors.
   const bool is_small =
       std::ranges::all_of(systems.patterns, [](const auto& one) { return one.rows < 80; });
@@ -80,6 +81,51 @@ std::vector<T> transposed_layers(const std::vector<T>& items, std::int64_t heigh
     result[i - within + (within % width * height) + (within / width)] = items[i];
   }
   return result;
+}
+
+/// All systems, or some by a mask or by a list with repeats.
+struct DrawnSubset {
+  std::vector<int> flags;
+  DeviceVector<int> items;
+  detail::lu::SubsetRef ref;
+
+  DrawnSubset(std::int64_t count, Random& random) : flags(count, 1) {
+    if (random.coin()) return;
+    std::vector<int> list(count == 0 ? 0 : random.below(2 * count));
+    std::ranges::fill(flags, 0);
+    for (int& system : list) flags[system = static_cast<int>(random.below(count))] = 1;
+    const bool by_mask = random.coin();
+    items = to_device(by_mask ? flags : list);
+    ref = (by_mask ? masked(items) : listed(items)).ref;
+  }
+};
+
+/// Each system's determinant is known, and its growth and condition are plausible.
+template <class Driver, class T>
+void check_inspection(Driver& driver, const detail::lu::ValuesRef<T>& values,
+                      const std::vector<Status>& expected, const std::vector<int>& factored,
+                      Random& random) {
+  const std::int64_t count = std::ssize(expected);
+  const Guarded<RealOf<T>, 1> conditions(random, {count}), growths(random, {count}),
+      sizes(random, {count});
+  const Guarded<T, 1> signs(random, {count});
+  driver.reciprocal_condition(Exec(), values, detail::as_output<1>(conditions.view));
+  driver.pivot_growth(Exec(), detail::as_output<1>(growths.view));
+  driver.log_determinant(Exec(), detail::as_output<1>(sizes.view),
+                         detail::as_output<1>(signs.view));
+  const auto condition = conditions.download(), growth = growths.download(),
+             size = sizes.download();
+  const auto sign = signs.download();
+  int wrong = 0;
+  for (int i = 0; i < count; ++i) {
+    const bool is_known = factored[i] != 0 && expected[i] == Status::ok;
+    const bool all_known = condition[i] > 0 && condition[i] < 2 && growth[i] >= 0 &&
+                           detail::is_finite(size[i]) && detail::is_finite(sign[i]);
+    const bool none_known =
+        std::isnan(condition[i]) && std::isnan(growth[i]) && std::isnan(size[i]);
+    wrong += (is_known ? all_known : none_known) ? 0 : 1;
+  }
+  CHECK(wrong == 0);
 }
 
 /// `Rank` is that of the values: 1 for a stack.
@@ -123,24 +169,46 @@ void check_drawn_batch(Random& random) {
   detail::lu::Driver<T, Exec, Tuning> driver(Exec(), detail::lu::pattern_refs(patterns),
                                              problem.values);
   driver.analyse(Exec(), problem.values, options);
-  driver.factor(Exec(), problem.values);
-  driver.solve(Exec(), problem);
-  if (!in_place && random.coin()) driver.rescue(Exec(), problem);
+  const DrawnSubset subset(count, random);
+  const bool fused = random.below(3) == 0;
+  const bool unchecked = !fused && random.below(4) == 0;
+  CAPTURE(subset.ref.kind, fused, unchecked, options.max_concurrent_sides);
+  if (fused) {
+    driver.factor_and_solve(Exec(), problem, subset.ref);
+  } else {
+    driver.factor(Exec(), problem.values, subset.ref);
+    driver.solve(Exec(), unchecked ? detail::lu::problem_ref(b.view, x.view, op) : problem,
+                 subset.ref);
+  }
+  if (!in_place && random.coin()) driver.rescue(Exec(), problem, subset.ref);
 
   const std::vector<T> solution = transposed_layers(x.download(), rows, runs);
   const std::vector<Status> statuses = to_host(driver.status());
   if (!in_place) CHECK(transposed_layers(b.download(), rows, runs) == systems.b);
   std::vector<Status> expected(count, Status::ok);
   double error = 0;
+  int touched = 0;
   for (int system = 0; system < count; ++system) {
-    if (system == spoiled) {
+    if (subset.flags[system] == 0) {
+      for (std::int64_t i = 0; i < systems.pattern(system).rows * systems.columns; ++i) {
+        const std::int64_t size = systems.pattern(system).rows;
+        const std::int64_t at =
+            systems.first_rows[system] + (i % size) + (i / size * systems.rows());
+        touched +=
+            (in_place ? solution[at] == systems.b[at] : !detail::is_finite(solution[at])) ? 0 : 1;
+      }
+    } else if (system == spoiled) {
       expected[system] = Status::not_finite;
     } else {
       error = std::max(error, backward_error(systems, system, solution, op));
     }
   }
   CHECK(statuses == expected);
-  CHECK(error <= checked_bound<T>);
+  CHECK(touched == 0);
+  // Unrefined, each of a row's terms may add a rounding.
+  CHECK(error <= checked_bound<T> + (unchecked ? rows * detail::epsilon<T> : 0));
+  if (!fused && random.below(4) == 0)
+    check_inspection(driver, problem.values, expected, subset.flags, random);
 }
 
 template <class T, class Tuning>

@@ -1,5 +1,8 @@
 // The host's analysis, against brute force.
 #include "../cases.hpp"
+#include "../sparse_patterns.hpp"
+
+#include <ctime>
 
 #include <sparse_lu/peers/klu.hpp>
 
@@ -65,7 +68,8 @@ TEST_CASE("An unsymmetric pattern gives short and absent U panels") {
                       const auto& property) {
     check_all_solved(batch_of<double>({matrix}),
                      {{.permutation = order, .max_refinement_steps = 0}});
-    const auto plan = detail::lu::plan_supernodes(analyse_on_host(matrix, {.permutation = order}));
+    const auto plan =
+        detail::lu::plan_supernodes(analyse_on_host(matrix, {.permutation = order}), 0);
     for (std::size_t k = 0; k < plan.sizes.size(); ++k) {
       const int rows_below = plan.lower.offsets[k + 1] - plan.lower.offsets[k];
       if (property(plan.sizes[k], plan.heights[k], rows_below)) return true;
@@ -93,9 +97,42 @@ TEST_CASE("A block triangular matrix fills in about as little as under KLU") {
   const auto matrix = random_matrix<double>(20000, random, {.reducible = true, .dominant = true});
   const auto systems = batch_of<double>({matrix});
   const Klu klu(matrix, matrix.values.data());
-  CHECK(detail::lu::plan_supernodes(analyse_on_host(matrix)).placement.factor_entries <
+  CHECK(detail::lu::plan_supernodes(analyse_on_host(matrix), 0).placement.factor_entries <
         2 * (klu.numeric->lnz + klu.numeric->unz + klu.numeric->nzoff));
   check_all_solved(systems, {{.engine = each_engine()}});
+}
+
+// Scanning the long row in every search would take minutes.
+TEST_CASE("An arrow with a weak diagonal is matched in linear time") {
+  constexpr int size = 400000;
+  Random random(9);
+  const auto entry = [&] { return 0.1 + (0.9 * random.unit()); };
+  HostCsr<double> arrow{.columns = size};
+  for (int row = 0; row < size; ++row) {
+    for (int column = 0; column < (row == 0 ? size : 1); ++column) arrow.add(column, entry());
+    if (row > 0) arrow.add(row, entry() / 100);
+    arrow.end_row();
+  }
+  const std::clock_t start = std::clock();
+  const detail::lu::Analysis analysis = analyse_on_host(arrow);
+  const std::clock_t middle = std::clock();
+  analyse_on_host(tridiagonal_matrix<double>(size, -1, 4, -1));
+  CHECK(middle - start < 30 * (std::clock() - middle));
+  CHECK(analysis.factor_entries() < 4 * size);
+}
+
+TEST_CASE("Factors past 2^31 entries are refused from their column counts") {
+  constexpr int size = 50000;
+  SparseLuOptions options{.permutation = std::vector<int>(size)};
+  std::iota(options.permutation.begin(), options.permutation.end(), 0);
+  Random random(10);
+  const auto arrow = [&](bool symmetric) {
+    return linked_matrix<double>(size, 1, symmetric, random, [](int) { return 0; });
+  };
+  CHECK_THROWS_WITH(analyse_on_host(arrow(true), options),
+                    ContainsSubstring("needs 2500000000 or more factor entries"));
+  // Half an arrow has the same counts, but no fill.
+  CHECK_NOTHROW(analyse_on_host(arrow(false), options));
 }
 
 }  // namespace spikelet::test::lu

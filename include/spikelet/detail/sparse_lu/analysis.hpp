@@ -73,10 +73,12 @@ struct Placement {
   std::vector<int> column_positions;
   std::vector<int> destinations;  ///< by entry: its offset in the factors
   int factor_entries = 0;
+
+  /// Whether the two permutations together change the determinant's sign.
+  bool is_odd() const;
 };
 
-/// Appends the items in whole 32-bit words, and returns the bits that each takes. See
-/// `BitPackedIndices`.
-int append_packed(const std::vector<int>& items, std::vector<char>& bytes);
+/// In one column-major matrix.
+Placement place_densely(const Analysis& analysis, int leading_dimension);
 
 }  // namespace spikelet::detail::lu

@@ -3,12 +3,10 @@
 
 #include <spikelet/detail/common/allocate.hpp>
 #include <spikelet/detail/lanes/launch.hpp>
-#include <spikelet/detail/sparse_lu/analysis.hpp>
-#include <spikelet/detail/sparse_lu/kernels/bit_packed_indices.hpp>
 
-#include <algorithm>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -18,20 +16,11 @@ namespace spikelet::detail::lu {
 /// Kokkos rounds each allocation up.
 inline std::int64_t allocated_bytes(std::int64_t wanted) { return divide_up(wanted, 8) * 8; }
 
-/// Bit-packed arrays come first, then other copies, then what is only reserved. `commit` sets each
-/// target, which must stay where it is until then.
+/// Copies come first, then what is only reserved. `commit` sets each target, which must stay where
+/// it is until then.
 template <class Exec>
 class Arena {
  public:
-  /// No item may be negative.
-  void copy(const std::vector<int>& items, BitPackedIndices& target) {
-    const std::size_t offset = packed_.size();
-    target = {offset, append_packed(items, packed_)};
-    used_ = packed_.size();
-    size_ = used_ + (2 * sizeof(std::uint32_t));
-    targets_.emplace_back([&target](char* start) { target.rebase(start); });
-  }
-
   /// `commit` reads the items once it has set all targets, so they may hold some.
   template <class Item>
   void copy(const std::vector<Item>& items, const Item*& target) {
@@ -41,9 +30,8 @@ class Arena {
   }
 
   /// Copies two arrays, or one for both where they are equal, as for a symmetric pattern.
-  template <class Array>
-  void copy_twins(const std::vector<int>& first, Array& first_target,
-                  const std::vector<int>& second, Array& second_target) {
+  void copy_twins(const std::vector<int>& first, const int*& first_target,
+                  const std::vector<int>& second, const int*& second_target) {
     copy(first, first_target);
     if (second == first) {
       targets_.emplace_back([&](char*) { second_target = first_target; });
@@ -60,13 +48,9 @@ class Arena {
     const std::size_t alignment = size >= 16 * cache_line ? cache_line : alignof(Item);
     const std::size_t offset = divide_up(used_, alignment) * alignment;
     used_ = offset + size;
-    size_ = std::max(size_, used_);
     targets_.emplace_back(
         [&target, offset](char* start) { target = reinterpret_cast<Item*>(start + offset); });
   }
-
-  /// What is reserved next overlaps this many bytes at the end of the last array.
-  void reuse(std::int64_t bytes) { used_ -= static_cast<std::size_t>(bytes); }
 
   /// Fences a device.
   void commit(const Exec& exec, const std::string& label) {
@@ -80,19 +64,19 @@ class Arena {
     }
     for (const auto& set_target : targets_) set_target(memory_.data());
     if constexpr (is_device<Exec>) {
-      if (!pieces_.empty()) packed_.resize(pieces_.back().offset + pieces_.back().size);
-      write_pieces(packed_.data());
-      copy_bytes_and_wait<typename Exec::memory_space, Kokkos::HostSpace>(
-          exec, memory_.data(), packed_.data(), packed_.size());
+      const std::size_t size = pieces_.empty() ? 0 : pieces_.back().offset + pieces_.back().size;
+      const auto staged = std::make_unique_for_overwrite<char[]>(size);
+      write_pieces(staged.get());
+      copy_bytes_and_wait<typename Exec::memory_space, Kokkos::HostSpace>(exec, memory_.data(),
+                                                                          staged.get(), size);
     } else {
-      std::ranges::copy(packed_, memory_.data());
       write_pieces(memory_.data());
     }
-    packed_ = std::vector<char>();
     targets_ = decltype(targets_)();
   }
 
-  std::int64_t bytes() const { return allocated_bytes(static_cast<std::int64_t>(size_)); }
+  std::int64_t bytes() const { return allocated_bytes(static_cast<std::int64_t>(used_)); }
+  const Buffer<char, Exec>& memory() const { return memory_; }
 
  private:
   struct Piece {
@@ -105,11 +89,9 @@ class Arena {
     for (const Piece& piece : pieces_) std::memcpy(start + piece.offset, piece.items, piece.size);
   }
 
-  std::vector<char> packed_;
   std::vector<Piece> pieces_;
   std::vector<std::function<void(char*)>> targets_;
   std::size_t used_ = 0;
-  std::size_t size_ = 0;
   Buffer<char, Exec> memory_;
 };
 

@@ -27,6 +27,8 @@ struct ProblemRef {
   Strided<const T, 3> b;
   Strided<T, 3> x;
   Op op;
+  int rank;  ///< of b and x
+  bool has_matrix = true;
 };
 
 template <class Index, class Offset>
@@ -78,7 +80,9 @@ struct Batch {
 
   template <class T>
   Problem<T> checked(const char* call, const ProblemRef<T>& given) const {
-    const Operand<const T> values = checked(call, given.values);
+    const Operand<const T> values =
+        given.has_matrix ? checked(call, given.values) : Operand<const T>{};
+    require_range(call, "the rank of b", given.rank, stacked ? 1 : 2, stacked ? 2 : 3);
     const int column_axis = stacked ? 1 : 2;
     const std::int64_t columns = given.b.extent[column_axis];
     require_extent(call, "x", "right-hand sides", given.x.extent[column_axis], columns);
@@ -88,6 +92,12 @@ struct Batch {
     require_apart(call, Footprint("x", given.x), Footprint("values", given.values.view));
     require_same_or_apart(call, Footprint("x", given.x), Footprint("b", given.b));
     return problem;
+  }
+
+  /// For an output with an item for each system.
+  template <class Item>
+  void check_results(const char* call, const char* name, const Strided<Item, 1>& view) const {
+    require_extent(call, name, "items", view.extent[0], systems);
   }
 
  private:

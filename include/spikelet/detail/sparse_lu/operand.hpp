@@ -22,8 +22,26 @@ struct Problem {
   Operand<const T> values;
   Operand<const T> b;
   Operand<T> x;
-  std::int64_t columns;
+  std::int64_t columns;  ///< that each pack solves in turn
   Op op;
+  int sides = 1;  ///< of each system, that several packs solve at once
+};
+
+/// A caller's mask or list of systems, of any integer type.
+struct SubsetRef {
+  enum class Kind : std::uint8_t { all, mask, list };
+
+  Kind kind = Kind::all;
+  const void* items = nullptr;
+  int item_bytes = 0;
+  std::int64_t count = 0;
+  std::int64_t stride = 0;
+
+  KOKKOS_FUNCTION std::int64_t operator[](std::int64_t i) const {
+    if (item_bytes == 1) return static_cast<const std::uint8_t*>(items)[i * stride];
+    if (item_bytes == 4) return static_cast<const std::int32_t*>(items)[i * stride];
+    return static_cast<const std::int64_t*>(items)[i * stride];
+  }
 };
 
 /// Where a system lies in the caller's views.

@@ -4,12 +4,27 @@
 #include <spikelet/detail/sparse_lu/kernels/interleaved_team.hpp>
 #include <spikelet/detail/sparse_lu/refinement/refine.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/forest.hpp>
+#include <spikelet/detail/sparse_lu/tuning.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 
 namespace spikelet::detail::lu {
+
+/// How many right-hand sides of each system to solve at once: whole packs, or one. `side_bytes` is
+/// what one of all systems takes.
+template <class Tuning>
+int size_sides(int allowed, int systems, std::int64_t side_bytes, int threads) {
+  constexpr int slots = pack_size<typename Tuning::Pack>;
+  const int sharing = std::max(1, systems);
+  const std::int64_t wanted = Tuning::wanted_sides > 0
+                                  ? Tuning::wanted_sides / sharing
+                                  : slots * divide_up<std::int64_t>(threads, sharing);
+  const std::int64_t fitting = most_side_bytes / std::max<std::int64_t>(1, side_bytes);
+  return std::max(
+      1, static_cast<int>(std::min({wanted, fitting, std::int64_t{allowed}})) / slots * slots);
+}
 
 /// What sizes depend on in a `MicroblockPlan`.
 struct MicroblockCounts {
@@ -21,7 +36,7 @@ struct MicroblockCounts {
 
 struct MicroblockSizing {
   TeamLaunch factor, solve;  ///< a team for each system group
-  std::int64_t factor_packs, vector_packs, states;
+  std::int64_t factor_packs, scale_packs, vector_packs, states;
 };
 
 /// Small teams waste the fewest workers at barriers, so they grow only to fill the device. The
@@ -39,9 +54,11 @@ MicroblockSizing size_microblocks(const MicroblockCounts& counts, int systems,
   const int factor_groups =
       groups_for<Shape>(std::max(to_fill, counts.tasks / std::max(1, counts.phases)));
   const std::int64_t packs = std::int64_t{system_groups} * Shape::packs;
-  return {{system_groups, factor_groups, 0},
-          {system_groups, solve_groups, Tallies<T, Systems>::bytes(solve_groups)},
+  constexpr std::size_t members = members_bytes<Shape::packs>;
+  return {{system_groups, factor_groups, members},
+          {system_groups, solve_groups, members + Tallies<T, Systems>::bytes(solve_groups)},
           packs * counts.factor_entries,
+          packs * counts.padded_rows,
           packs * vectors_per_system * counts.padded_rows,
           packs * Systems::slots};
 }
@@ -76,7 +93,16 @@ struct SystemSizing {
 template <class T, class Tuning>
 SystemSizing size_systems(int systems, std::int64_t rows) {
   const int groups = groups_for<typename Tuning::SystemTeam>(rows / std::max(1, systems));
-  return {{systems, groups, 0}, {systems, groups, Tallies<T, SystemGroup<T, 1>>::bytes(groups)}};
+  using Widest = SystemGroup<typename Tuning::Pack, 1, T>;
+  return {{systems, groups, 0}, {systems, groups, Tallies<T, Widest>::bytes(groups)}};
+}
+
+/// The teams that share the clearing of one system's factors.
+template <class Tuning>
+int size_clearing(int systems, std::int64_t factor_entries) {
+  constexpr std::int64_t entries_per_team = 16 * 1024;
+  return static_cast<int>(std::clamp<std::int64_t>(factor_entries / systems / entries_per_team, 1,
+                                                   divide_up(4 * Tuning::teams_to_fill, systems)));
 }
 
 /// A launch of no teams is left out.

@@ -4,6 +4,8 @@
 #include <spikelet/detail/common/arithmetic.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
+#include <tuple>
+
 namespace spikelet::detail::lu {
 
 /// A team interleaves `Packs` packs of systems, and `RowLanes` lanes share a row of a matrix.
@@ -13,18 +15,42 @@ struct InterleavedShape : TeamShapeType {
   static constexpr int packs = Packs;
   static constexpr int row_lanes = RowLanes;
   static constexpr int depth = Depth;  ///< see `pipelined_for`
+  static constexpr int residual_depth = Depth;
   static constexpr int workers_per_group = TeamShapeType::width / Packs;
 };
 
+/// One warp, in which `Workers` lanes share a system. Each works on `Tiers` rows of `Panel`
+/// columns, and keeps those rows of the matrix too if they take at most 144 registers.
+template <class T, int Width, int Workers, int Tiers, int Panel, int Resident>
+struct OnChipShape : InterleavedShape<TeamShape<Width, 1, Flow::lockstep, Resident * 32 / Width>,
+                                      Width / Workers, 1, Tiers> {
+  static constexpr int residual_depth = sizeof(T) > 8 ? 8 : 16;
+  static constexpr bool holds_rows = sizeof(T) * Tiers * Tiers * Workers <= 144 * 4;
+  static constexpr int tiers = Tiers;
+  static constexpr int panel = Panel;
+  static constexpr int most_rows = Workers * Tiers;
+};
+
+template <class T, int Width>
+using WholeWarpShape = OnChipShape<T, Width, Width, 64 / Width, is_complex<T> ? 4 : 8, 8>;
+
 template <class T, int Width>
 struct DeviceTuning {
+  static constexpr int wanted_sides = 1024;  ///< of all systems together, to fill the device
+
   // The one-pattern engine.
   using Pack = T;
   using OnePatternTeam =
       InterleavedShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
   static constexpr int run = 4;                        ///< see `plan_microblocks`
   static constexpr int strip = sizeof(T) > 8 ? 2 : 4;  ///< a microblock's rows in registers at once
-  static constexpr bool streams_factors = false;
+  static constexpr int fewest_systems = 4;          ///< for which `automatic` takes this engine...
+  static constexpr bool takes_few_if_light = true;  ///< ...unless they are quick to plan
+  /// The first that holds a system is taken.
+  using OnChipShapes = std::conditional_t<
+      is_complex<T>, std::tuple<OnChipShape<T, Width, 8, 2, 4, 8>, WholeWarpShape<T, Width>>,
+      std::tuple<OnChipShape<T, Width, 4, 3, 4, 12>, OnChipShape<T, Width, 8, 3, 8, 8>,
+                 OnChipShape<T, Width, 16, 2, 8, 8>, WholeWarpShape<T, Width>>>;
   static constexpr int resident_threads = 64 * 1024;  ///< about what a large card holds
 
   // The supernodal engine.
@@ -33,17 +59,22 @@ struct DeviceTuning {
   using PanelTeam = InterleavedShape<TeamShape<Width, 256 / Width>, 1, 1, 4>;
   static constexpr int teams_to_fill = 2048;  ///< a level with fewer supernodes splits them
   using UpdateTeam = InterleavedShape<TeamShape<Width, 256 / Width, Flow::lockstep, 3>, 1, 1, 4>;
+  static constexpr int scalar_products = 0;       ///< see `plan_supernodes`
   static constexpr int update_teams = 16 * 1024;  ///< past this many blocks, a team takes several
 };
 
 /// Named by its pack, so that the kernels of two SIMD widths never share a symbol.
 template <class V>
 struct HostTuning {
+  static constexpr int wanted_sides = 0;  ///< a pack for each thread
+
   using Pack = V;
   using OnePatternTeam = InterleavedShape<TeamShape<1, 1>, 1, 1, 1>;
   static constexpr int run = 0;
   static constexpr int strip = 2;
-  static constexpr bool streams_factors = true;  ///< into the cache, ahead of their use
+  static constexpr int fewest_systems = 5;
+  static constexpr bool takes_few_if_light = false;
+  using OnChipShapes = std::tuple<>;
   static constexpr int resident_threads = 1;
 
   using SystemTeam = OnePatternTeam;
@@ -51,6 +82,7 @@ struct HostTuning {
   using PanelTeam = OnePatternTeam;
   static constexpr int teams_to_fill = 64;
   using UpdateTeam = OnePatternTeam;
+  static constexpr int scalar_products = 10;
   static constexpr int update_teams = 256;
 };
 
@@ -58,12 +90,18 @@ template <class T, class Exec>
 using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>,
                                      HostTuning<PackOf<Exec, T>>>;
 
-/// `automatic` takes the one-pattern engine for at least this many systems...
-inline constexpr int fewest_interleaved_systems = 4;
-/// ...if one takes at most this many multiplications, since only one team works on it...
+/// The most that `automatic` gives the one-pattern engine, in which one team works on a system.
 inline constexpr double most_interleaved_multiplications = 4e6;
-/// ...and if it holds at most twice its factors, this many vectors a system, and these bytes.
-inline constexpr int most_vectors = 8;
-inline constexpr int small_bytes = 512;
+
+/// A system is light up to this many multiplications, or this many for each entry of its factors.
+inline constexpr double light_multiplications = 1e5;
+inline constexpr double light_products = 10;
+
+/// Systems stay on chip if they have at most so many rows, or their factors are at least this full.
+inline constexpr int always_dense_rows = 24;
+inline constexpr double least_dense_share = 0.25;
+
+/// The most memory for the vectors of right-hand sides that are solved at once.
+inline constexpr std::int64_t most_side_bytes = std::int64_t{64} << 20;
 
 }  // namespace spikelet::detail::lu

@@ -11,7 +11,11 @@
 #include <vector>
 
 namespace spikelet::detail::argument {
+struct condition;
+struct growth;
+struct log_size;
 struct patterns;
+struct sign;
 struct values;
 }  // namespace spikelet::detail::argument
 
@@ -59,8 +63,21 @@ ValuesRef<ValueOf<Values>> values_ref(const Values& values) {
 
 template <class Values, class B, class X>
 ProblemRef<ValueOf<Values>> problem_ref(const Values& values, const B& b, const X& x, Op op) {
-  return {lu::values_ref(values), as_input<3>(b), as_output<3>(x), op};
+  return {lu::values_ref(values), as_input<3>(b), as_output<3>(x), op, static_cast<int>(B::rank)};
 }
+
+template <class B, class X>
+ProblemRef<ValueOf<B>> problem_ref(const B& b, const X& x, Op op) {
+  return {{}, as_input<3>(b), as_output<3>(x), op, static_cast<int>(B::rank), false};
+}
+
+template <class View, class T>
+concept VectorOf = Kokkos::is_view_v<View> && (static_cast<int>(View::rank) == 1) &&
+                   std::same_as<ValueOf<View>, T>;
+template <class View, class T>
+concept WritableVectorOf = VectorOf<View, T> && std::same_as<typename View::value_type, T>;
+template <class Given>
+concept TeamHandle = Kokkos::is_team_handle_v<Given>;
 
 template <class Name, class Given>
 struct NotACsrPatternOrVectorOfThem;
@@ -103,6 +120,36 @@ using WrongBatch = FirstCause<CheckValues<T, Exec, Given, Values>,
 template <class T, class Exec, class Given, class Values, class B, class X>
 using WrongProblem =
     FirstCause<CheckValues<T, Exec, Given, Values>, CheckVectors<Exec, Values, B, X>>;
+
+template <class T, class Exec, class Given, class B, class X>
+using WrongSubstitution =
+    FirstCause<CheckOwnExec<Given, Exec>, CheckInput<argument::b, B, T, Exec, 1, 3>,
+               CheckOutput<argument::x, X, T, Exec, rank_or_none<B>>>;
+
+template <class T, class Exec, class Given, class Values, class Condition>
+using WrongCondition = FirstCause<CheckValues<T, Exec, Given, Values>,
+                                  CheckOutput<argument::condition, Condition, RealOf<T>, Exec, 1>>;
+
+template <class T, class Exec, class Given, class Growth>
+using WrongGrowth = FirstCause<CheckOwnExec<Given, Exec>,
+                               CheckOutput<argument::growth, Growth, RealOf<T>, Exec, 1>>;
+
+template <class T, class Exec, class Given, class LogSize, class Sign>
+using WrongDeterminant = FirstCause<CheckOwnExec<Given, Exec>,
+                                    CheckOutput<argument::log_size, LogSize, RealOf<T>, Exec, 1>,
+                                    CheckOutput<argument::sign, Sign, T, Exec, 1>>;
+
+template <class T, class Values, class Work, class... Team>
+using WrongFactorInKernel =
+    FirstCause<CheckTeam<Team>..., CheckInput<argument::values, Values, T, InKernel, 1>,
+               CheckOutput<argument::work, Work, T, InKernel, 1>>;
+
+template <class T, class Values, class B, class X, class Work, class... Team>
+using WrongSolveInKernel =
+    FirstCause<CheckTeam<Team>..., CheckInput<argument::values, Values, T, InKernel, 1>,
+               CheckInput<argument::b, B, T, InKernel, 1>,
+               CheckOutput<argument::x, X, T, InKernel, 1>,
+               CheckOutput<argument::work, Work, T, InKernel, 1>>;
 
 template <class Exec, class Patterns, class Values, class B, class X>
 using WrongOneCall = FirstCause<CheckExec<Exec>, CheckValues<AnyType, Exec, Exec, Values>,

@@ -18,16 +18,21 @@ struct RowPivot {
   int deficit;
 };
 
-/// Sets the least size and the replacement of one row's pivot. `entry_size` is that pivot's size
-/// in the scaled matrix, before elimination. A pivot is too small if it has cancelled, or if it is
-/// far below what the analysis saw; neither test changes when the matrix's columns are scaled.
-template <class Systems, class Sizes>
-KOKKOS_FORCEINLINE_FUNCTION void set_pivot_limits(PivotSource source, const Systems& systems,
-                                                  int pack, const RowPivot& pivot,
-                                                  const Sizes& entry_size) {
-  using V = typename Systems::Pack;
-  using Real = RealOf<ElementOf<V>>;
-  const Real expected = power_of_two<Real>(Kokkos::max(-pivot.deficit, -exponent_bias<Real> / 2));
+/// A pivot counts as small from its replacement's size down, and is replaced from `least` down.
+template <class Sizes>
+struct PivotLimits {
+  Sizes least;
+  Sizes replacement;
+};
+
+/// `entry_size` is the pivot's size in the scaled matrix, before elimination. A pivot is too small
+/// if it has cancelled, or if it is far below what the analysis saw; neither test changes when the
+/// matrix's columns are scaled.
+template <class Sizes>
+KOKKOS_FORCEINLINE_FUNCTION PivotLimits<Sizes> pivot_limits(PivotSource source, int deficit,
+                                                            const Sizes& entry_size) {
+  using Real = ElementOf<Sizes>;
+  const Real expected = power_of_two<Real>(Kokkos::max(-deficit, -exponent_bias<Real> / 2));
   Sizes least(+smallest_normal<Real>);
   if (source == PivotSource::matching) {
     const Real far_below = expected * epsilon<Real> * epsilon<Real>;
@@ -35,13 +40,19 @@ KOKKOS_FORCEINLINE_FUNCTION void set_pivot_limits(PivotSource source, const Syst
   } else if (source == PivotSource::singular_factorization) {
     least = Sizes(expected * negligible<Real>);
   }
-  systems.vector(Vector::solution, pack)[pivot.position] = V(least);
-  systems.vector(Vector::work, pack)[pivot.position] =
-      V(larger(entry_size, Sizes(expected)) * Sizes(+half_precision<Real>));
+  return {least, larger(entry_size, Sizes(expected)) * Sizes(+half_precision<Real>)};
 }
 
-/// The reciprocal of the pivot at `position` or, if it is at most its least size, of its
-/// replacement. A pivot counts as small from the replacement's size down.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V pivot_reciprocal(const V& pivot) {
+  if constexpr (is_complex<V>) {
+    return reciprocal(pivot);
+  } else {
+    return fast_reciprocal(pivot);
+  }
+}
+
+/// The reciprocal of the pivot at `position`, or of its replacement.
 template <class Systems, class V>
 KOKKOS_FORCEINLINE_FUNCTION V invert_pivot(const Systems& systems, int pack, int position, V pivot,
                                            const V& replacement) {
@@ -51,16 +62,10 @@ KOKKOS_FORCEINLINE_FUNCTION V invert_pivot(const Systems& systems, int pack, int
         magnitude(pivot) <= real_part(systems.vector(Vector::solution, pack)[position]);
     pivot = select(too_small, replacement, pivot);
     for (int slot = 0; slot < Systems::slots; ++slot) {
-      FactorState& state = systems.state(pack, slot);
-      if (element(small, slot)) Kokkos::atomic_inc(&state.small_pivots);
-      if (element(too_small, slot)) Kokkos::atomic_inc(&state.replaced_pivots);
+      if (element(small, slot)) systems.count_small_pivot(pack, slot, element(too_small, slot));
     }
   }
-  if constexpr (is_complex<V>) {
-    return reciprocal(pivot);
-  } else {
-    return fast_reciprocal(pivot);
-  }
+  return pivot_reciprocal(pivot);
 }
 
 }  // namespace spikelet::detail::lu

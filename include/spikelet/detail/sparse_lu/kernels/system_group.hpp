@@ -1,16 +1,15 @@
-// What both engines' kernels know of the systems that one team works on.
+// What all engines' kernels know of the systems that one team works on.
 #pragma once
 
-#include <spikelet/detail/common/statuses.hpp>
 #include <spikelet/detail/lanes/arch/cache_hints.hpp>
 #include <spikelet/detail/lanes/arch/opaque.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 #include <spikelet/detail/lanes/pipelined_for.hpp>
 #include <spikelet/detail/sparse_lu/analysis.hpp>
-#include <spikelet/detail/sparse_lu/kernels/bit_packed_indices.hpp>
-#include <spikelet/detail/sparse_lu/operand.hpp>
+#include <spikelet/detail/sparse_lu/kernels/selection.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::lu {
 
@@ -20,33 +19,44 @@ struct Results {
   Status* statuses;
   Real* backward_errors;
   int* replaced_pivots;
-};
+  bool merges = false;  ///< keeps the worse of two, as several teams may solve one system
 
-struct FactorState {
-  Status status;
-  int small_pivots;  ///< the replaced ones included
-  int replaced_pivots;
+  KOKKOS_FORCEINLINE_FUNCTION void set(std::int64_t system, Status status, Real error,
+                                       int replaced) const {
+    if (merges) {
+      worsen_atomically(statuses[system], status);
+      // Sizes are ordered as their bits are.
+      Kokkos::atomic_max(reinterpret_cast<BitsOf<Real>*>(backward_errors + system),
+                         Kokkos::bit_cast<BitsOf<Real>>(error));
+      Kokkos::atomic_store(replaced_pivots + system, replaced);
+    } else {
+      statuses[system] = status;
+      backward_errors[system] = error;
+      replaced_pivots[system] = replaced;
+    }
+  }
 };
 
 /// The options that a solve reads.
 struct SolveSettings {
   int max_steps;
   bool check_condition;
+  bool has_matrix = true;
+  bool factors_first = false;  ///< for an engine that fuses the two, and keeps no factors
 };
 
-/// A `Pattern`, its `Analysis` and its `Placement`, on the device. `Array` is a pointer or
-/// `BitPackedIndices`.
-template <class Array>
+/// A `Pattern`, its `Analysis` and its `Placement`, on the device.
 struct MatrixIndex {
   int rows;
   int entries;
   int padded_rows;
   int factor_entries;
   PivotSource source;
-  Array row_offsets, columns;
-  Array column_offsets, column_rows, column_entries;  ///< a packed `column_rows` may be absent
-  Array row_positions, column_positions, destinations;
-  Array pivot_entries, pivot_deficits;
+  bool is_odd;  ///< the two permutations, taken together
+  const int *row_offsets, *columns;
+  const int *column_offsets, *column_rows, *column_entries;
+  const int *row_positions, *column_positions, *destinations;
+  const int *pivot_entries, *pivot_deficits;
 };
 
 template <class V>
@@ -64,6 +74,16 @@ KOKKOS_FORCEINLINE_FUNCTION V unfoldable(const V& value) {
   }
 }
 
+/// Writes only the slots that are live.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void put(const MaskOf<V>& live, V& place, const V& value) {
+  if constexpr (pack_size<V> > 1) {
+    place = select(live, value, place);
+  } else {
+    if (live) place = value;
+  }
+}
+
 /// Every `Packs`-th item of an array: one pack's share.
 template <class V, int Packs>
 struct Interleaved {
@@ -75,12 +95,12 @@ struct Interleaved {
   KOKKOS_FORCEINLINE_FUNCTION Interleaved from(int i) const { return {&(*this)[i]}; }
 };
 
-/// One column of a caller's view for each system of a pack.
+/// One column of a caller's view for each slot of a pack.
 template <class V, class T>
 struct PackColumn {
   T* starts[pack_size<V>];
   std::int64_t stride;
-  bool adjacent;  ///< the systems are neighbours in memory, so one load reads them all
+  bool adjacent;  ///< the slots are neighbours in memory, so one load reads them all
 
   KOKKOS_FORCEINLINE_FUNCTION T& at(int slot, int i) const { return starts[slot][i * stride]; }
 
@@ -100,76 +120,152 @@ struct PackColumn {
   }
 };
 
-/// While factoring, `work` holds each pivot's replacement, `solution` its least size, and the last
-/// is free.
-enum class Vector : std::uint8_t { row_scales, solution, work, right_hand_side };
-inline constexpr int vectors_per_system = 4;
+/// While factoring, `work` holds each pivot's replacement, and `solution` its least size.
+enum class Vector : std::uint8_t { solution, work, right_hand_side };
+inline constexpr int vectors_per_system = 3;
 
-/// The consecutive systems with one pattern that one team works on: `Packs` packs `V`. Slots past
-/// `count` repeat the last system, and write only to the engine's own memory. Each array's start is
-/// `opaque`: kept as a base and an offset, they take the registers that a device needs to overlap
-/// its loads.
-template <class V, int Packs>
+/// Whom one pack works for. `F` is the type of the factors.
+template <class F>
+struct Member {
+  F* factors;
+  F* row_scales;
+  FactorState* states;
+  int system;         ///< of the first slot
+  int side = 0;       ///< likewise
+  int count = 1;      ///< slots past it repeat the last
+  unsigned live = 1;  ///< a bit for each slot that may write more than its team's vectors
+};
+
+/// The systems with one pattern that one team works on: `Packs` packs `V`. A pack's slots hold
+/// consecutive systems or, where `F` is its scalar, consecutive right-hand sides of one system.
+/// Each array's start is `opaque`: kept as a base and an offset, they take the registers that a
+/// device needs to overlap its loads.
+template <class V, int Packs, class F = V>
 struct SystemGroup {
   using Pack = V;
-  using Array = Interleaved<V, Packs>;
   static constexpr int slots = pack_size<V>;
   static constexpr int capacity = Packs * slots;
+  static constexpr bool slots_are_sides = !std::is_same_v<V, F>;
 
-  Place place;
-  int count;
-  std::int64_t vector_stride;
-  V* factor_data;
+  std::conditional_t<Packs == 1, Member<F>, const Member<F>*> members;
   V* vector_data;
-  FactorState* states;
+  int vector_stride;
+  std::int64_t first_entry = 0;
+  std::int64_t first_row = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION Array factors(int pack) const { return {opaque(factor_data + pack)}; }
+  KOKKOS_FORCEINLINE_FUNCTION const Member<F>& member([[maybe_unused]] int pack) const {
+    if constexpr (Packs == 1) {
+      return members;
+    } else {
+      return members[pack];
+    }
+  }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array vector(Vector which, int pack) const {
+  KOKKOS_FORCEINLINE_FUNCTION Interleaved<F, Packs> factors(int pack) const {
+    return {opaque(member(pack).factors)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Interleaved<F, Packs> row_scales(int pack) const {
+    return {opaque(member(pack).row_scales)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Interleaved<V, Packs> vector(Vector which, int pack) const {
     return {
         opaque(vector_data + (static_cast<std::int64_t>(which) * vector_stride * Packs) + pack)};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool is_live(int pack, int slot) const {
+    return ((member(pack).live >> slot) & 1U) != 0;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> live(int pack) const {
+    if constexpr (slots == 1) {
+      return is_live(pack, 0);
+    } else {
+      return make_pack<V>([&](int slot) { return is_live(pack, slot); }) > V(0);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION FactorState& state(int pack, int slot) const {
-    return states[(pack * slots) + slot];
+    return member(pack).states[slots_are_sides ? 0 : slot];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void flag(int pack, int slot, Status status) const {
+    if (is_live(pack, slot)) worsen_atomically(state(pack, slot).status, status);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void count_small_pivot(int pack, int slot, bool replaced) const {
+    if (!is_live(pack, slot)) return;
+    Kokkos::atomic_inc(&state(pack, slot).small_pivots);
+    if (replaced) Kokkos::atomic_inc(&state(pack, slot).replaced_pivots);
   }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION PackColumn<V, T> entries(const Operand<T>& values, int pack) const {
-    return pack_column(values, pack, place.first_entry * values.stride);
+  KOKKOS_FORCEINLINE_FUNCTION PackColumn<F, T> entries(const Operand<T>& values, int pack) const {
+    return pack_column<F>(values, pack, first_entry * values.stride, values.system_stride);
   }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION PackColumn<V, T> rows(const Operand<T>& vectors, int pack,
                                                     std::int64_t column) const {
-    return pack_column(vectors, pack,
-                       (place.first_row * vectors.stride) + (column * vectors.column_stride));
+    return pack_column<V>(
+        vectors, pack,
+        (first_row * vectors.stride) + ((member(pack).side + column) * vectors.column_stride),
+        slots_are_sides ? vectors.column_stride : vectors.system_stride);
   }
 
-  /// Shows the caller how the system at `offset` in this system group has fared.
+  /// Shows the caller how a slot has fared.
   template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION void publish(const Results<Real>& results, int offset, Status status,
-                                           Real backward_error) const {
-    if (offset >= count) return;
-    results.statuses[place.system + offset] = status;
-    results.backward_errors[place.system + offset] = backward_error;
-    results.replaced_pivots[place.system + offset] = states[offset].replaced_pivots;
+  KOKKOS_FORCEINLINE_FUNCTION void publish(const Results<Real>& results, int pack, int slot,
+                                           Status status, Real backward_error) const {
+    if (!is_live(pack, slot)) return;
+    results.set(member(pack).system + (slots_are_sides ? 0 : slot), status, backward_error,
+                state(pack, slot).replaced_pivots);
   }
 
  private:
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION PackColumn<V, T> pack_column(const Operand<T>& operand, int pack,
-                                                           std::int64_t start) const {
-    PackColumn<V, T> result;
+  template <class Column, class T>
+  KOKKOS_FORCEINLINE_FUNCTION PackColumn<Column, T> pack_column(const Operand<T>& operand, int pack,
+                                                                std::int64_t start,
+                                                                std::int64_t slot_stride) const {
+    const Member<F>& own = member(pack);
+    start += (own.system - operand.first_system) * operand.system_stride;
+    PackColumn<Column, T> result;
     result.stride = operand.stride;
-    result.adjacent = operand.system_stride == 1 && (pack + 1) * slots <= count;
-    for (int slot = 0; slot < slots; ++slot) {
-      const std::int64_t system = place.system + Kokkos::min((pack * slots) + slot, count - 1);
-      result.starts[slot] =
-          opaque(operand.data + ((system - operand.first_system) * operand.system_stride) + start);
+    result.adjacent = slot_stride == 1 && own.count == slots;
+    for (int slot = 0; slot < pack_size<Column>; ++slot) {
+      const int step = slot == 0 ? 0 : Kokkos::min(slot, own.count - 1);
+      result.starts[slot] = opaque(operand.data + start + (step * slot_stride));
     }
     return result;
   }
 };
+
+/// Gives each scalar pack of a team the next pair of a selected system and one of its `sides`.
+/// `place(pack, system)` gives the memory of a `Member`. Ends on a barrier, unless the team has
+/// nothing to do, and then returns false.
+template <class TeamType, class Systems, class Locate>
+KOKKOS_FORCEINLINE_FUNCTION bool gather_members(const TeamType& team, const Selection& selection,
+                                                int sides, Scratch& scratch, Systems& systems,
+                                                const Locate& place) {
+  const int first = team.index() * TeamType::packs;
+  const int last = (selection.size() * sides) - 1;
+  if (first > last) return false;
+  const auto member_of = [&](int pack) {
+    const int number = Kokkos::min(first + pack, last);
+    auto member = place(pack, selection[sides == 1 ? number : number / sides]);
+    member.side = sides == 1 ? 0 : number % sides;
+    member.live = first + pack <= last ? 1 : 0;
+    return member;
+  };
+  if constexpr (TeamType::packs == 1) {
+    systems.members = member_of(0);
+  } else {
+    auto* const table = scratch.take<Member<typename Systems::Pack>>(TeamType::packs);
+    team.single([&](int pack) { table[pack] = member_of(pack); });
+    systems.members = table;
+  }
+  team.barrier();
+  return true;
+}
+
+/// The scratch memory that `gather_members` takes.
+template <int Packs>
+inline constexpr std::size_t members_bytes = Packs == 1 ? 0 : Scratch::bytes<Member<float>>(Packs);
 
 }  // namespace spikelet::detail::lu

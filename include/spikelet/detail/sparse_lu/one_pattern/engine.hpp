@@ -2,55 +2,90 @@
 #pragma once
 
 #include <spikelet/detail/common/region.hpp>
-#include <spikelet/detail/sparse_lu/engine.hpp>
-#include <spikelet/detail/sparse_lu/kernels/interleaved_team.hpp>
 #include <spikelet/detail/sparse_lu/one_pattern/staged.hpp>
-#include <spikelet/detail/sparse_lu/one_pattern/substitute.hpp>
-#include <spikelet/detail/sparse_lu/refinement/refine.hpp>
-
-#include <type_traits>
+#include <spikelet/detail/sparse_lu/one_pattern/steps.hpp>
 
 namespace spikelet::detail::lu {
 
+/// Factors and row scales are interleaved over a system group's worth of consecutive systems.
+/// Vectors belong to teams.
 template <class Tuning>
 struct InterleavedBatch {
   using V = typename Tuning::Pack;
+  using T = ElementOf<V>;
   static constexpr int packs = Tuning::OnePatternTeam::packs;
   using Systems = SystemGroup<V, packs>;
 
-  MatrixIndex<const int*> index;
+  MicroblockIndex index;
   int systems;
-  int microblock_size;
   V* factors;
+  V* row_scales;
   V* vectors;
   FactorState* states;
 
-  KOKKOS_FORCEINLINE_FUNCTION Systems system_group(std::int64_t number) const {
-    const std::int64_t first = number * Systems::capacity;
-    return {{first, 0, 0},
-            Kokkos::min(+Systems::capacity, static_cast<int>(systems - first)),
-            index.padded_rows,
-            factors + (number * packs * index.factor_entries),
-            vectors + (number * packs * vectors_per_system * index.padded_rows),
-            states + first};
+  /// Of the pack that holds `system`.
+  KOKKOS_FORCEINLINE_FUNCTION Member<V> home(int system) const {
+    const std::int64_t first = std::int64_t{system / Systems::capacity} * packs;
+    const int pack = system / Systems::slots % packs;
+    return {factors + (first * index.matrix.factor_entries) + pack,
+            row_scales + (first * index.matrix.padded_rows) + pack, states + system, system};
   }
 
-  /// Memory is fastest in rising order, which is not the order of the task lists.
-  KOKKOS_FORCEINLINE_FUNCTION void stream_factors([[maybe_unused]] const Systems& own) const {
-    if constexpr (Tuning::streams_factors) {
-      constexpr int line = 64 / sizeof(V);
-      for (std::int64_t i = 0; i < index.factor_entries; i += line) prefetch(own.factor_data + i);
+  KOKKOS_FORCEINLINE_FUNCTION Systems with_vectors(std::int64_t number) const {
+    const int rows = index.matrix.padded_rows;
+    return {{}, vectors + (number * packs * vectors_per_system * rows), rows};
+  }
+
+  /// A CPU's one pack keeps its consecutive systems, and leaves alone those not selected.
+  KOKKOS_FORCEINLINE_FUNCTION Systems neighbours(int number, const Selection& selection) const {
+    Systems own = with_vectors(number);
+    Member<V>& member = own.members = home(number * Systems::slots);
+    member.count = Kokkos::min(+Systems::slots, systems - member.system);
+    member.live = 0;
+    for (int slot = 0; slot < member.count; ++slot) {
+      if (selection.has(member.system + slot)) member.live |= 1U << slot;
+    }
+    return own;
+  }
+
+  /// Runs `body(systems, scratch)` for a team's system group, if it has anything to do.
+  template <class TeamType, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void with_systems(const TeamType& team, int number,
+                                                const Selection& selection,
+                                                [[maybe_unused]] int sides,
+                                                const Body& body) const {
+    Scratch scratch = team.scratch();
+    if constexpr (packs == 1) {
+      const Systems own = neighbours(number, selection);
+      if (own.members.live == 0) return;
+      // Memory is fastest in rising order, which is not the order of the task lists.
+      constexpr int line = host_cache_line / sizeof(V);
+      for (int i = 0; i < index.matrix.factor_entries; i += line) prefetch(own.members.factors + i);
+      body(own, scratch);
+    } else {
+      Systems own = with_vectors(number);
+      const auto at_home = [&](int, int system) { return home(system); };
+      if (gather_members(team, selection, sides, scratch, own, at_home)) body(own, scratch);
     }
   }
 
+  KOKKOS_FUNCTION StoredFactors<T> stored(int system) const {
+    const Member<V> own = home(system);
+    const int slot = system % Systems::slots;
+    return {index.matrix,
+            {system, 0, 0},
+            reinterpret_cast<const T*>(own.factors) + slot,
+            reinterpret_cast<const T*>(own.row_scales) + slot,
+            Systems::capacity,
+            states[system]};
+  }
+
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void with_microblock_size(const Body& body) const {
-    if (microblock_size == 4) {
-      body(std::integral_constant<int, 4>());
-    } else if (microblock_size == 2) {
-      body(std::integral_constant<int, 2>());
-    } else {
-      body(std::integral_constant<int, 1>());
+  KOKKOS_FUNCTION void each_entry(int /*system*/, int worker, int workers, const Body& body) const {
+    const int size = index.microblock_size;
+    for (int i = worker; i < index.matrix.factor_entries; i += workers) {
+      const Product corner = index.corners[i / (size * size)];
+      body(corner.left + (i / size % size), corner.right + (i % size), i, false);
     }
   }
 };
@@ -58,31 +93,20 @@ struct InterleavedBatch {
 template <class T, class Tuning>
 struct FactorMicroblocks {
   using Pack = typename Tuning::Pack;
+  using Systems = typename InterleavedBatch<Tuning>::Systems;
 
   InterleavedBatch<Tuning> batch;
-  TaskListIndex list;
-  const int* fill;
+  Selection selection;
   Results<RealOf<T>> results;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, int number,
                                               const Operand<const T>& source) const {
-    using Systems = typename InterleavedBatch<Tuning>::Systems;
-    const Systems systems = batch.system_group(number);
-    batch.stream_factors(systems);
-    team.each_worker([&](int pack, int worker) {
-      team.pipelined_for(
-          worker, batch.index.factor_entries - batch.index.entries, [&](int i) { return fill[i]; },
-          [&](int, int place) { systems.factors(pack)[place] = Pack{}; });
-    });
-    load_matrices(team, batch.index, systems, source);
-    batch.with_microblock_size([&](auto size) {
-      factor_microblocks<decltype(size)::value, Tuning::strip>(team, systems, list,
-                                                               batch.index.rows);
-    });
-    each_system<Systems>(team, [&](int pack, int slot) {
-      systems.publish(results, (pack * Systems::slots) + slot, systems.state(pack, slot).status,
-                      RealOf<T>(0));
+    batch.with_systems(team, number, selection, 1, [&](const Systems& systems, Scratch) {
+      batch.index.template factor<Tuning::strip>(team, systems, source);
+      each_system<Systems>(team, [&](int pack, int slot) {
+        systems.publish(results, pack, slot, systems.state(pack, slot).status, RealOf<T>(0));
+      });
     });
   }
 };
@@ -90,87 +114,93 @@ struct FactorMicroblocks {
 template <class T, class Tuning>
 struct SolveMicroblocks {
   using Pack = typename Tuning::Pack;
+  using Systems = typename InterleavedBatch<Tuning>::Systems;
 
   InterleavedBatch<Tuning> batch;
-  TaskListIndex list;
   Problem<T> problem;
   SolveSettings settings;
+  Selection selection;
   Results<RealOf<T>> results;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, int number,
                                               const Operand<const T>& source) const {
-    const auto systems = batch.system_group(number);
     const Problem<T> own{source, problem.b, problem.x, problem.columns, problem.op};
-    batch.stream_factors(systems);
-    Refinement(team, batch.index, systems, own).run(settings, results, [&](bool) {
-      batch.with_microblock_size([&](auto size) {
-        substitute_microblocks<decltype(size)::value>(team, systems, list, problem.op != Op::plain);
-      });
-    });
+    batch.with_systems(team, number, selection, problem.sides,
+                       [&](const Systems& systems, Scratch scratch) {
+                         batch.index.solve(team, systems, own, settings, results, scratch);
+                       });
   }
 };
 
 template <class T, class Exec, class Tuning>
 class OnePatternEngine final : public Engine<T, Exec> {
   using Shape = typename Tuning::OnePatternTeam;
+  using V = typename Tuning::Pack;
 
  public:
-  /// Only lays out the memory, so that its size can be asked for first. `allocate` must
-  /// follow while the analysis and the plan live.
-  OnePatternEngine(const Analysis& analysis, const MicroblockPlan& plan, int systems)
-      : sizing_(size_microblocks<T, Tuning>(
-            {plan.placement.factor_entries, plan.padded_rows, plan.factor.phases.offsets.back(),
-             plan.factor.phases.size()},
-            systems, Tuning::resident_threads)) {
+  OnePatternEngine(const Exec& exec, const Analysis& analysis, int systems, int allowed_sides) {
+    const MicroblockPlan plan = plan_microblocks(analysis, Tuning::run);
+    counts_ = MicroblockCounts{plan.placement.factor_entries, plan.padded_rows,
+                               plan.factor.phases.offsets.back(), plan.factor.phases.size()};
+    if (Shape::packs > 1) {
+      const std::int64_t vectors = std::int64_t{systems} * vectors_per_system;
+      this->most_sides = size_sides<Tuning>(
+          allowed_sides, systems, vectors * plan.padded_rows * std::int64_t{sizeof(T)}, 0);
+    }
+    const MicroblockSizing sizing = size_for(systems);
     batch_.systems = systems;
-    batch_.microblock_size = plan.microblock_size;
-    index_matrix(arena_, analysis, plan.placement, plan.padded_rows, batch_.index);
-    arena_.copy(plan.fill, fill_);
-    index_tasks(plan.factor, factor_);
-    index_tasks(plan.solve, solve_);
-    index_tasks(plan.transposed_solve, transposed_solve_);
-    arena_.reserve(sizing_.factor_packs, batch_.factors);
-    arena_.reserve(sizing_.vector_packs, batch_.vectors);
-    arena_.reserve(sizing_.states, batch_.states);
+    batch_.index.copy_from(analysis, plan, arena_);
+    arena_.reserve(sizing.factor_packs, batch_.factors);
+    arena_.reserve(sizing.scale_packs, batch_.row_scales);
+    arena_.reserve(size_for(systems * this->most_sides).vector_packs, batch_.vectors);
+    arena_.reserve(sizing.states, batch_.states);
+    arena_.commit(exec, "spikelet::sparse_lu::factors");
+    if (pack_size<V> > 1 && systems > 0) clear_last_pack(exec);
+    this->memory_use = MemoryUse{sizing.factor_packs * std::int64_t{sizeof(V)}, arena_.bytes()};
+    this->states = batch_.states;
   }
 
-  void allocate(const Exec& exec) { arena_.commit(exec, "spikelet::sparse_lu::factors"); }
-
-  void factor(const Exec& exec, const Operand<const T>& values,
+  void factor(const Exec& exec, const Operand<const T>& values, const Selection& selection,
               const Results<RealOf<T>>& results) const override {
     const Region region("spikelet::sparse_lu::factor");
-    launch_staged<Shape>("spikelet::sparse_lu::factor_microblocks", exec, sizing_.factor,
-                         FactorMicroblocks<T, Tuning>{batch_, factor_, fill_, results}, values);
+    launch_staged<Shape>("spikelet::sparse_lu::factor_microblocks", exec,
+                         size_for(selection, 1).factor,
+                         FactorMicroblocks<T, Tuning>{batch_, selection, results}, values);
   }
 
   void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
-             const Results<RealOf<T>>& results) const override {
+             const Selection& selection, const Results<RealOf<T>>& results) const override {
     const Region region("spikelet::sparse_lu::solve");
-    const TaskListIndex& list = problem.op == Op::plain ? solve_ : transposed_solve_;
-    launch_staged<Shape>("spikelet::sparse_lu::solve_microblocks", exec, sizing_.solve,
-                         SolveMicroblocks<T, Tuning>{batch_, list, problem, settings, results},
-                         problem.values);
+    launch_staged<Shape>(
+        "spikelet::sparse_lu::solve_microblocks", exec, size_for(selection, problem.sides).solve,
+        SolveMicroblocks<T, Tuning>{batch_, problem, settings, selection, results}, problem.values);
   }
 
-  MemoryUse memory_use() const override {
-    return {sizing_.factor_packs * std::int64_t{sizeof(typename Tuning::Pack)}, arena_.bytes()};
+  void inspect(const Exec& exec, const Inspection<T>& wanted,
+               const Selection& selection) const override {
+    launch_inspection<typename Tuning::SystemTeam>(exec, batch_, batch_.systems,
+                                                   counts_.padded_rows, wanted, selection);
   }
-
-  LuEngine kind() const override { return LuEngine::one_pattern; }
 
  private:
-  void index_tasks(const TaskList& list, TaskListIndex& index) {
-    index.phases = list.phases.size();
-    arena_.copy(list.phases.offsets, index.phase_offsets);
-    arena_.copy(list.phases.items, index.tasks);
-    arena_.copy(list.products, index.products);
+  MicroblockSizing size_for(int members) const {
+    return size_microblocks<T, Tuning>(counts_, members, Tuning::resident_threads);
+  }
+  MicroblockSizing size_for(const Selection& selection, int sides) const {
+    return size_for(Shape::packs == 1 ? batch_.systems : selection.most * sides);
   }
 
-  MicroblockSizing sizing_;
+  // Nothing writes its surplus slots, where stray subnormal numbers would slow a CPU down.
+  void clear_last_pack(const Exec& exec) const {
+    const Member<V> last = batch_.home(batch_.systems - 1);
+    const char* label = "spikelet::sparse_lu::clear";
+    launch_range(label, exec, counts_.factor_entries, Fill<V>{last.factors, V{}});
+    launch_range(label, exec, counts_.padded_rows, Fill<V>{last.row_scales, V{}});
+  }
+
+  MicroblockCounts counts_{};
   InterleavedBatch<Tuning> batch_{};
-  TaskListIndex factor_{}, solve_{}, transposed_solve_{};
-  const int* fill_ = nullptr;
   Arena<Exec> arena_;
 };
 

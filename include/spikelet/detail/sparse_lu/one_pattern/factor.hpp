@@ -5,6 +5,8 @@
 #include <spikelet/detail/sparse_lu/kernels/pivots.hpp>
 #include <spikelet/detail/sparse_lu/one_pattern/plan.hpp>
 
+#include <type_traits>
+
 namespace spikelet::detail::lu {
 
 /// A `TaskList` on the device.
@@ -28,12 +30,12 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_task(const TeamType& team, const TaskL
 
 /// The first `Count` items of an array. They are read now only if a `pipelined_for` is to overlap
 /// them with others; else each is read where it is used, which needs fewer registers.
-template <int Count, int Depth, class V, int Packs>
-KOKKOS_FORCEINLINE_FUNCTION auto read(const Interleaved<V, Packs>& array) {
+template <int Count, int Depth, class Array>
+KOKKOS_FORCEINLINE_FUNCTION auto read(const Array& array) {
   if constexpr (Depth == 1) {
     return array;
   } else {
-    Kokkos::Array<V, Count> items;
+    Kokkos::Array<std::remove_reference_t<decltype(array[0])>, Count> items;
     SPIKELET_UNROLL
     for (int i = 0; i < Count; ++i) items[i] = array[i];
     return items;
@@ -130,9 +132,9 @@ class Microblock {
   }
 
   template <class Array>
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Array& target) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(const MaskOf<V>& live, const Array& target) const {
     SPIKELET_UNROLL_ALWAYS
-    for (int i = 0; i < area; ++i) target[i] = items_[i / Size][i % Size];
+    for (int i = 0; i < area; ++i) put(live, target[i], items_[i / Size][i % Size]);
   }
 
   static constexpr int area = Size * Size;
@@ -158,7 +160,7 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_microblocks(const TeamType& team, const 
     } else if (finish == Finish::upper) {
       microblock.finish_upper(factors.from(task.diagonal * Size * Size));
     }
-    microblock.store(factors.from(task.target * Size * Size));
+    microblock.store(systems.live(pack), factors.from(task.target * Size * Size));
   });
 }
 

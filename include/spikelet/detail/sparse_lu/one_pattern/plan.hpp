@@ -35,7 +35,8 @@ struct MicroblockPlan {
   int microblock_size = 1;  ///< 1, 2 or 4
   int padded_rows = 0;
   Placement placement;
-  std::vector<int> fill;  ///< the places in the factors that no entry of the matrix goes to
+  std::vector<int> fill;         ///< the places in the factors that no entry of the matrix goes to
+  std::vector<Product> corners;  ///< by microblock: its first row and its first column
   TaskList factor;
   TaskList solve;
   TaskList transposed_solve;

@@ -36,7 +36,7 @@ struct Staged {
   KOKKOS_FORCEINLINE_FUNCTION void run_in_turn(const TeamType& team) const {
     const int first = team.index() * together;
     const int count = Kokkos::min(together, system_groups - first);
-    const std::int64_t length = std::int64_t{kernel.batch.index.entries} * slots;
+    const std::int64_t length = std::int64_t{kernel.batch.index.matrix.entries} * slots;
     Scratch scratch = team.scratch();
     scratch.take<char>(kernel_scratch_bytes);
     T* const copies = scratch.take<T>(0);
@@ -52,8 +52,8 @@ struct Staged {
                                         std::int64_t length) const {
     PackColumn<V, const T> sources[most_staged];
     for (int i = 0; i < count; ++i)
-      sources[i] = kernel.batch.system_group(first + i).entries(values, 0);
-    const int entries = kernel.batch.index.entries;
+      sources[i] = kernel.batch.neighbours(first + i, kernel.selection).entries(values, 0);
+    const int entries = kernel.batch.index.matrix.entries;
     for (int entry = 0; entry < entries; ++entry) {
       const int ahead = Kokkos::min(entry + entries_ahead, entries - 1);
       for (int i = 0; i < count; ++i) {
@@ -64,12 +64,15 @@ struct Staged {
   }
 };
 
-/// Runs `kernel` on each system group. Only teams of one thread copy values.
+/// Runs `kernel` on each system group. Only teams of one thread copy values, and only for a whole
+/// batch.
 template <class Shape, class Exec, class T, class Kernel>
 void launch_staged(const char* label, const Exec& exec, const TeamLaunch& direct,
                    const Kernel& kernel, const Operand<const T>& values) {
-  const std::size_t values_bytes = kernel.batch.index.entries * sizeof(typename Kernel::Pack);
-  const bool copies = Shape::threads == 1 && values.system_stride < values.stride;
+  const std::size_t values_bytes =
+      kernel.batch.index.matrix.entries * sizeof(typename Kernel::Pack);
+  const bool copies = Shape::threads == 1 && kernel.selection.flags == nullptr &&
+                      values.system_stride < values.stride;
   const StagingSizing sizing =
       size_staging(direct, copies ? values_bytes : 0, exec.concurrency(), max_scratch_bytes<Exec>);
   launch_interleaved_teams<Shape>(

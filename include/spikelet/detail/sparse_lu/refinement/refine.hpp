@@ -1,4 +1,4 @@
-// The solve of both engines: one team substitutes and refines until its systems are done, so the
+// The solve of all engines: one team substitutes and refines until its systems are done, so the
 // host never has to ask whether another step is needed.
 #pragma once
 
@@ -26,7 +26,7 @@ struct Tallies {
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int posts(int groups) {
     return groups * (Systems::capacity / Systems::slots);
   }
-  static std::size_t bytes(int groups) {
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr std::size_t bytes(int groups) {
     return Scratch::bytes<Errors<Sizes>>(posts(groups)) +
            Scratch::bytes<Largest<Sizes>>(posts(groups)) +
            Scratch::bytes<Progress<T>>(Systems::capacity);
@@ -37,27 +37,32 @@ struct Tallies {
         progress(scratch.take<Progress<T>>(Systems::capacity)) {}
 };
 
+/// Residuals read the caller's values.
+struct NothingHeld {};
+
 /// A^H x = b is solved as A^T conj(x) = conj(b).
-template <class T, class TeamType, class Array, class Systems>
+template <class T, class TeamType, class Systems>
 class Refinement {
   using V = typename Systems::Pack;
   using Sizes = RealOf<V>;
   using Group = typename TeamType::Group;
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION Refinement(const TeamType& team, const MatrixIndex<Array>& index,
-                                         const Systems& systems, const Problem<T>& problem)
+  KOKKOS_FORCEINLINE_FUNCTION Refinement(const TeamType& team, const MatrixIndex& index,
+                                         const Systems& systems, const Problem<T>& problem,
+                                         Scratch scratch)
       : team_(team),
         index_(index),
         systems_(systems),
         problem_(problem),
-        tallies_(team.scratch(), team.groups()) {}
+        tallies_(scratch, team.groups()) {}
 
   /// `substitute(is_first)` overwrites the work vector with the factors' solution, and ends on a
-  /// barrier. The first for a right-hand side may overwrite the solution vector too.
-  template <class Substitute>
+  /// barrier. The first for a right-hand side may overwrite the solution vector too. `held` may be
+  /// `HeldRows`.
+  template <class Substitute, class Held = NothingHeld>
   KOKKOS_FORCEINLINE_FUNCTION void run(SolveSettings settings, const Results<RealOf<T>>& results,
-                                       const Substitute& substitute) const {
+                                       const Substitute& substitute, const Held& held = {}) const {
     each_system<Systems>(team_, [&](int pack, int slot) { progress(pack, slot) = {}; });
     for (std::int64_t column = 0; column < problem_.columns; ++column) {
       // The counts arrive while b does.
@@ -73,7 +78,11 @@ class Refinement {
           substitute(step.starts_afresh());
         }
         correct_solution(step.starts_afresh());
-        find_residual(step, small_pivots || step.probing);
+        if (!settings.has_matrix) {
+          accept_unchecked(column);
+          break;
+        }
+        find_residual(step, small_pivots || step.probing, held);
         going = judge(step);
         if (!step.probing) {
           write_improved(column);
@@ -88,8 +97,8 @@ class Refinement {
     each_system<Systems>(team_, [&](int pack, int slot) {
       const Status factored = systems_.state(pack, slot).status;
       const Progress<T>& own = progress(pack, slot);
-      systems_.publish(results, (pack * Systems::slots) + slot,
-                       factored == Status::ok ? own.status : factored, own.worst_error);
+      systems_.publish(results, pack, slot, factored == Status::ok ? own.status : factored,
+                       is_solved(pack, slot) ? own.worst_error : RealOf<T>(0));
     });
   }
 
@@ -108,12 +117,17 @@ class Refinement {
     return tallies_.progress[(pack * Systems::slots) + slot];
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool is_solved(int pack, int slot) const {
+    return systems_.is_live(pack, slot) &&
+           systems_.state(pack, slot).status != Status::not_factored;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION V as_solved(const V& value) const {
     return is_complex<T> && problem_.op == Op::conjugate_transposed ? conjugate(value) : value;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sizes row_scale(int pack, int row) const {
-    return real_part(systems_.vector(Vector::row_scales, pack)[row]);
+    return real_part(systems_.row_scales(pack)[row]);
   }
 
   /// How one row of a right-hand side enters the work vector.
@@ -157,7 +171,7 @@ class Refinement {
                    [&](int pack, int row) { systems_.vector(Vector::work, pack)[row] = V{}; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array unknown_positions() const {
+  KOKKOS_FORCEINLINE_FUNCTION const int* unknown_positions() const {
     return transposed() ? index_.row_positions : index_.column_positions;
   }
 
@@ -172,7 +186,7 @@ class Refinement {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void correct_solution(bool is_first) const {
-    const Array positions = unknown_positions();
+    const int* const positions = unknown_positions();
     team_.each_group([&](const Group& lanes) {
       auto largest = lanes.map([&](int lane) {
         const int pack = TeamType::pack(lane);
@@ -191,29 +205,42 @@ class Refinement {
             });
         return own;
       });
-      TeamType::post(lanes, largest, tallies_.unknowns);
+      team_.post(lanes, largest, tallies_.unknowns);
     });
     team_.barrier();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void find_residual(Step step, bool wants_doubt) const {
-    using Rows = RowLists<Array>;
-    const Rows lists = transposed() ? Rows{index_.column_offsets, index_.column_rows,
-                                           index_.column_entries, index_}
-                                    : Rows{index_.row_offsets, index_.columns, Array{}, index_};
+  template <class Fetch, class Finish>
+  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Group& lanes, NothingHeld /*held*/,
+                                            const Fetch& fetch, const Finish& finish) const {
+    const RowLists lists =
+        transposed() ? RowLists{index_.column_offsets, index_.column_rows, index_.column_entries,
+                                index_.entries}
+                     : RowLists{index_.row_offsets, index_.columns, nullptr, index_.entries};
+    const auto gather = [&](int pack, int row, int part) {
+      return sum_row<TeamType::residual_depth, TeamType::row_lanes, V>(
+          lists, row, part, systems_.entries(problem_.values, pack),
+          systems_.vector(Vector::solution, pack));
+    };
+    team_.each_row(lanes, index_.rows, fetch, gather, finish);
+  }
+  template <class Held, class Fetch, class Finish>
+  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Group& lanes, const Held& held,
+                                            const Fetch& fetch, const Finish& finish) const {
+    held.each_row(lanes, fetch, finish);
+  }
+
+  template <class Held>
+  KOKKOS_FORCEINLINE_FUNCTION void find_residual(Step step, bool wants_doubt,
+                                                 const Held& held) const {
     team_.each_group([&](const Group& lanes) {
       const auto largest = lanes.map(
           [&](int lane) { return team_.collect(tallies_.unknowns, TeamType::pack(lane)).size; });
       auto errors = lanes.map([](int) { return Errors<Sizes>{}; });
-      team_.each_row(
-          lanes, index_.rows,
+      each_row(
+          lanes, held,
           [&](int pack, int row) {
             return pair_of(systems_.vector(Vector::right_hand_side, pack)[row], inlet(pack, row));
-          },
-          [&](int pack, int row, int part) {
-            return sum_row<TeamType::depth, TeamType::row_lanes, V>(
-                lists, row, part, systems_.entries(problem_.values, pack),
-                systems_.vector(Vector::solution, pack));
           },
           [&](int lane, int row, int part, const RowSums<V>& sums, const Fetched<V, Inlet>& given) {
             if (part != 0) return;
@@ -227,8 +254,33 @@ class Refinement {
             given.second.put(next);
             errors[lane].merge(row_errors(given.first, sums, largest[lane], wants_doubt));
           });
-      TeamType::post(lanes, errors, tallies_.errors);
+      team_.post(lanes, errors, tallies_.errors);
     });
+    team_.barrier();
+  }
+
+  // With no matrix there is no residual, so a small pivot is reason enough for doubt.
+  KOKKOS_FORCEINLINE_FUNCTION void accept_unchecked(std::int64_t column) const {
+    team_.each_group([&](const Group& lanes) {
+      auto errors = lanes.map([&](int lane) {
+        const auto x = systems_.vector(Vector::solution, TeamType::pack(lane));
+        Errors<Sizes> own{};
+        for (int row = TeamType::worker(lanes, lane); row < index_.rows; row += team_.workers()) {
+          own.normwise = select(is_finite(x[row]), own.normwise, Sizes(1));
+        }
+        return own;
+      });
+      team_.post(lanes, errors, tallies_.errors);
+    });
+    team_.barrier();
+    advance([&](Progress<T>& own, int pack, int slot) {
+      own.improved = true;
+      if (systems_.state(pack, slot).small_pivots > 0)
+        own.status = worse(own.status, Status::inaccurate);
+      if (element(team_.collect(tallies_.errors, pack).normwise, slot) > 0)
+        own.status = Status::not_finite;
+    });
+    write_improved(column);
     team_.barrier();
   }
 
@@ -237,6 +289,7 @@ class Refinement {
   KOKKOS_FORCEINLINE_FUNCTION bool advance(const Body& body) const {
     bool going = false;
     each_system<Systems>(team_, [&](int pack, int slot) {
+      if (!is_solved(pack, slot)) return;
       body(progress(pack, slot), pack, slot);
       going = going || progress(pack, slot).going;
     });
@@ -269,8 +322,7 @@ class Refinement {
       const auto solution = systems_.vector(Vector::solution, pack);
       unsigned improved = 0;
       for (int slot = 0; slot < Systems::slots; ++slot) {
-        const bool is_own = (pack * Systems::slots) + slot < systems_.count;
-        if (is_own && progress(pack, slot).improved) improved |= 1U << slot;
+        if (progress(pack, slot).improved) improved |= 1U << slot;
       }
       if (improved == 0) return;
       team_.pipelined_for(
@@ -285,7 +337,7 @@ class Refinement {
   }
 
   const TeamType& team_;
-  const MatrixIndex<Array>& index_;
+  const MatrixIndex& index_;
   const Systems& systems_;
   const Problem<T>& problem_;
   Tallies<T, Systems> tallies_;

@@ -4,24 +4,14 @@
 #include <spikelet/detail/common/special_values.hpp>
 #include <spikelet/detail/sparse_lu/kernels/pivots.hpp>
 
-#include <type_traits>
-
 namespace spikelet::detail::lu {
 
 /// The rows of op(A). `entries` is absent where item i is entry i.
-template <class Array>
 struct RowLists {
-  Array offsets;
-  Array columns;
-  Array entries;
-  const MatrixIndex<Array>& index;
-
-  KOKKOS_FORCEINLINE_FUNCTION int column(int i, int entry) const {
-    if constexpr (std::is_same_v<Array, BitPackedIndices>) {
-      if (!columns) return last_at_most(index.row_offsets, 0, index.rows, entry);
-    }
-    return columns[i];
-  }
+  const int* offsets;
+  const int* columns;
+  const int* entries;
+  int entry_count;
 };
 
 template <class V>
@@ -30,6 +20,11 @@ struct RowSums {
   RealOf<V> bound;  ///< |A| |x|
   RealOf<V> norm;   ///< the sum of |A|
 
+  KOKKOS_FORCEINLINE_FUNCTION void add(const V& entry, const V& unknown) {
+    product += entry * unknown;
+    bound += magnitude(entry) * magnitude(unknown);
+    norm += magnitude(entry);
+  }
   KOKKOS_FORCEINLINE_FUNCTION void merge(const RowSums& other) {
     product += other.product;
     bound += other.bound;
@@ -37,32 +32,31 @@ struct RowSums {
   }
 };
 
+inline constexpr int longest_run = 32;
+
 /// Sums every `Step`-th entry of a row. A long row goes in short runs that are added up with
 /// compensation, so that the sum's own rounding cannot pass for a backward error.
-template <int Depth, int Step, class V, class Array, class Entries, class Solution>
-KOKKOS_FORCEINLINE_FUNCTION RowSums<V> sum_row(const RowLists<Array>& lists, int row, int part,
+template <int Depth, int Step, class V, class Entries, class Solution>
+KOKKOS_FORCEINLINE_FUNCTION RowSums<V> sum_row(const RowLists& lists, int row, int part,
                                                const Entries& entries, const Solution& x) {
-  constexpr int run = 32 * Step;
+  constexpr int run = longest_run * Step;
   RowSums<V> sums{};
   V lost{};
   const int end = lists.offsets[row + 1];
   for (int next = lists.offsets[row] + part; next < end; next += run) {
-    V partial = lost;
+    const V before = sums.product;
+    sums.product = lost;
     pipelined_for<Depth>(
         next, Kokkos::min(next + run, end), Step,
         [&](int i) {
-          if (!lists.entries) entries.look_ahead(i, lists.index.entries);
-          const int entry = lists.entries ? lists.entries[i] : i;
-          return Fetched<V, V>{entries[entry], x[lists.column(i, entry)]};
+          if (lists.entries == nullptr) entries.look_ahead(i, lists.entry_count);
+          const int entry = lists.entries != nullptr ? lists.entries[i] : i;
+          return Fetched<V, V>{entries[entry], x[lists.columns[i]]};
         },
-        [&](const Fetched<V, V>& term) {
-          partial += term.first * term.second;
-          sums.bound += magnitude(term.first) * magnitude(term.second);
-          sums.norm += magnitude(term.first);
-        });
-    partial = unfoldable(partial);
-    const V total = unfoldable(sums.product + partial);
-    lost = partial - unfoldable(total - sums.product);
+        [&](const Fetched<V, V>& term) { sums.add(term.first, term.second); });
+    const V partial = unfoldable(sums.product);
+    const V total = unfoldable(before + partial);
+    lost = partial - unfoldable(total - before);
     sums.product = total;
   }
   return sums;

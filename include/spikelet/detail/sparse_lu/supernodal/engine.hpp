@@ -7,61 +7,103 @@
 #include <spikelet/detail/sparse_lu/refinement/refine.hpp>
 #include <spikelet/detail/sparse_lu/sizing.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/level_kernels.hpp>
+#include <spikelet/detail/sparse_lu/supernodal/scalar_path.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/schur_update.hpp>
 #include <spikelet/detail/sparse_lu/supernodal/substitute.hpp>
 
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
 namespace spikelet::detail::lu {
 
+/// `parts` teams share a tree.
 template <class T>
-struct ClearFactors {
-  T* factors;
+struct ClearTree {
+  ForestIndex<T> forest;
+  Selection selection;
+  int parts;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { factors[i] = T{}; }
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
+    const int tree = team.index() / parts;
+    if (!forest.is_in(selection, tree) || forest.plan(tree).scalar_blocks > 0) return;
+    T* const factors = forest.factors + forest.trees[tree].first_factor;
+    each_in_part(team, parts, forest.plan(tree).matrix.factor_entries,
+                 [&](int i) { factors[i] = T{}; });
+  }
 };
 
+/// The scalar path factors here too, while the values are in the cache.
 template <class T>
 struct LoadTree {
   ForestIndex<T> forest;
   Operand<const T> values;
+  Selection selection;
+  Results<RealOf<T>> results;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    const MatrixIndex<BitPackedIndices> index = forest.plan(team.index()).matrix;
-    load_matrices(team, index, forest.system_group(team.index()), values);
+    if (!forest.is_in(selection, team.index())) return;
+    const PlanIndex& plan = forest.plan(team.index());
+    const MatrixIndex index = plan.matrix;
+    const auto systems = forest.system_group(team.index());
+    const bool is_scalar = TeamType::threads == 1 && plan.scalar_blocks > 0;
+    for (int i = 0; is_scalar && i < index.factor_entries; ++i) systems.members.factors[i] = T{};
+    load_matrices(team, index, systems, values);
+    if (is_scalar) factor_by_rows(plan, systems);
+    if (plan.levels > 0) return;
+    team.single(
+        [&](int) { systems.publish(results, 0, 0, systems.state(0, 0).status, RealOf<T>(0)); });
   }
 };
 
 template <class T>
 struct PublishTree {
   ForestIndex<T> forest;
+  Selection selection;
   Results<RealOf<T>> results;
 
   KOKKOS_FUNCTION void operator()(std::int64_t tree) const {
-    forest.system_group(tree).publish(results, 0, forest.states[tree].status, RealOf<T>(0));
+    if (!forest.is_in(selection, tree)) return;
+    forest.system_group(tree).publish(results, 0, 0, forest.states[tree].status, RealOf<T>(0));
   }
 };
 
-template <class T>
+/// A team takes a pack `V` of one tree's right-hand sides.
+template <class T, class V>
 struct SolveTree {
   ForestIndex<T> forest;
+  int trees;
+  V* vectors;  ///< those of all trees for the first pack, then for the next
   Problem<T> problem;
   SolveSettings settings;
+  Selection selection;
   Results<RealOf<T>> results;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    const PlanIndex& plan = forest.plan(team.index());
-    const auto systems = forest.system_group(team.index());
-    Refinement(team, plan.matrix, systems, problem).run(settings, results, [&](bool is_first) {
-      T* const work = systems.vector(Vector::work, 0).data;
-      T* const sums = is_first ? systems.vector(Vector::solution, 0).data : work;
-      SupernodalSubstitution(team, plan, systems.factor_data, work, sums, problem.op != Op::plain)
-          .run();
-    });
+    const int packs = divide_up(problem.sides, +pack_size<V>);
+    const int tree = team.index() / packs;
+    const int pack = team.index() % packs;
+    if (!forest.is_in(selection, tree)) return;
+    const PlanIndex& plan = forest.plan(tree);
+    auto systems = forest.system_group(
+        tree, vectors + (forest.trees[trees].first_row * vectors_per_system * pack));
+    Member<T>& own = systems.members;
+    own.side = pack * pack_size<V>;
+    own.count = Kokkos::min(+pack_size<V>, problem.sides - own.side);
+    own.live = (1U << own.count) - 1;
+    const bool transposed = problem.op != Op::plain;
+    Refinement(team, plan.matrix, systems, problem, team.scratch())
+        .run(settings, results, [&](bool is_first) {
+          V* const work = systems.vector(Vector::work, 0).data;
+          V* const sums = is_first ? systems.vector(Vector::solution, 0).data : work;
+          if (TeamType::threads == 1 && plan.scalar_blocks > 0) {
+            substitute_by_rows(plan, own.factors, work, transposed);
+          } else {
+            SupernodalSubstitution(team, plan, own.factors, work, sums, transposed).run();
+          }
+        });
   }
 };
 
@@ -74,67 +116,93 @@ class SupernodalEngine final : public Engine<T, Exec> {
 
  public:
   SupernodalEngine(const Exec& exec, const std::vector<Analysis>& analyses,
-                   const std::vector<PlannedSystem>& systems)
+                   const std::vector<PlannedSystem>& systems, int allowed_sides)
       : trees_(static_cast<int>(systems.size())) {
     std::vector<SupernodePlan> plans;
     plans.reserve(analyses.size());
-    for (const Analysis& analysis : analyses) plans.push_back(plan_supernodes(analysis));
+    for (const Analysis& analysis : analyses) {
+      plans.push_back(plan_supernodes(analysis, Tuning::scalar_products));
+    }
     Forest forest(plans, systems);
-    allocate_numbers(exec, forest);
+    factor_entries_ = forest.trees.back().first_factor;
+    rows_ = forest.trees.back().first_row;
+    allocate_numbers(exec, allowed_sides);
     forest.grow(plans);
     std::vector<PlanIndex> indices(plans.size());
     for (std::size_t i = 0; i < plans.size(); ++i) index_plan(analyses[i], plans[i], indices[i]);
     upload_forest(exec, forest, indices);
-    sizing_ = size_systems<T, Tuning>(trees_, forest.totals.first_row);
+    sizing_ = size_systems<T, Tuning>(trees_, rows_);
     stages_ = std::move(forest.stages);
-    for (const Stage& stage : stages_) {
-      if (stage.entries > forest.widest_stage) {
-        throw std::logic_error("spikelet::BatchedSparseLU: a stage outgrows its workspace");
-      }
-    }
+    this->kind = LuEngine::supernodal;
+    this->memory_use =
+        MemoryUse{factor_entries_ * std::int64_t{sizeof(T)}, numbers_.bytes() + lists_.bytes()};
+    this->states = forest_.states;
   }
 
-  void factor(const Exec& exec, const Operand<const T>& values,
+  void factor(const Exec& exec, const Operand<const T>& values, const Selection& selection,
               const Results<RealOf<T>>& results) const override {
     const Region region("spikelet::sparse_lu::factor");
-    launch_range("spikelet::sparse_lu::clear", exec, factor_entries_,
-                 ClearFactors<T>{forest_.factors});
+    if (!stages_.empty()) {
+      const int parts = size_clearing<Tuning>(trees_, factor_entries_);
+      launch_interleaved_teams<PanelTeam>("spikelet::sparse_lu::clear", exec,
+                                          {trees_ * parts, PanelTeam::groups, 0},
+                                          ClearTree<T>{forest_, selection, parts});
+    }
     launch_interleaved_teams<SystemTeam>("spikelet::sparse_lu::load", exec, sizing_.load,
-                                         LoadTree<T>{forest_, values});
-    for (const Stage& stage : stages_) factor_stage(exec, stage);
-    launch_range("spikelet::sparse_lu::publish", exec, trees_, PublishTree<T>{forest_, results});
+                                         LoadTree<T>{forest_, values, selection, results});
+    if (stages_.empty()) return;
+    for (const Stage& stage : stages_) factor_stage(exec, stage, selection);
+    launch_range("spikelet::sparse_lu::publish", exec, trees_,
+                 PublishTree<T>{forest_, selection, results});
   }
 
   void solve(const Exec& exec, const Problem<T>& problem, SolveSettings settings,
-             const Results<RealOf<T>>& results) const override {
+             const Selection& selection, const Results<RealOf<T>>& results) const override {
     const Region region("spikelet::sparse_lu::solve");
-    launch_interleaved_teams<SystemTeam>("spikelet::sparse_lu::solve_supernodes", exec,
-                                         sizing_.solve,
-                                         SolveTree<T>{forest_, problem, settings, results});
+    const auto launch = [&]<class V>(V* vectors) {
+      TeamLaunch teams = sizing_.solve;
+      teams.teams *= divide_up(problem.sides, +pack_size<V>);
+      launch_interleaved_teams<SystemTeam>(
+          "spikelet::sparse_lu::solve_supernodes", exec, teams,
+          SolveTree<T, V>{forest_, trees_, vectors, problem, settings, selection, results});
+    };
+    if (problem.sides > 1) {
+      launch(side_vectors_);
+    } else {
+      launch(forest_.vectors);
+    }
   }
 
-  MemoryUse memory_use() const override {
-    return {factor_entries_ * static_cast<std::int64_t>(sizeof(T)),
-            numbers_.bytes() + lists_.bytes()};
+  void inspect(const Exec& exec, const Inspection<T>& wanted,
+               const Selection& selection) const override {
+    launch_inspection<SystemTeam>(exec, forest_, trees_, rows_ / std::max(1, trees_), wanted,
+                                  selection);
   }
-
-  LuEngine kind() const override { return LuEngine::supernodal; }
 
  private:
-  void allocate_numbers(const Exec& exec, const Forest& forest) {
-    factor_entries_ = forest.totals.first_factor;
-    forest_.rows = forest.totals.first_row;
+  void allocate_numbers(const Exec& exec, int allowed_sides) {
+    const std::int64_t vector_items = rows_ * vectors_per_system;
+    this->most_sides = size_sides<Tuning>(
+        allowed_sides, trees_, vector_items * std::int64_t{sizeof(T)}, exec.concurrency());
+    const int side_packs = this->most_sides > 1 ? this->most_sides / pack_size<Pack> : 0;
+    numbers_.reserve(vector_items * side_packs, side_vectors_);
     numbers_.reserve(factor_entries_, forest_.factors);
+    numbers_.reserve(rows_, forest_.row_scales);
+    numbers_.reserve(vector_items, forest_.vectors);
     numbers_.reserve(trees_, forest_.states);
-    numbers_.reserve(forest_.rows * vectors_per_system, forest_.vectors);
-    numbers_.reuse(forest_.rows * static_cast<std::int64_t>(sizeof(T)));
-    marshall_.reserve(numbers_, forest.widest_stage);
     numbers_.commit(exec, "spikelet::sparse_lu::factors");
   }
 
   void index_plan(const Analysis& analysis, const SupernodePlan& plan, PlanIndex& index) {
     index_matrix(lists_, analysis, plan.placement, analysis.pattern->size(), index.matrix);
     index.levels = static_cast<int>(plan.extents.size());
+    index.scalar_blocks = std::max(0, static_cast<int>(plan.scalar.blocks.size()) - 1);
+    lists_.copy(plan.scalar.blocks, index.scalar.blocks);
+    lists_.copy(plan.scalar.starts, index.scalar.starts);
+    lists_.copy(plan.scalar.lower_ends, index.scalar.lower_ends);
+    lists_.copy(plan.scalar.pivots, index.scalar.pivots);
+    lists_.copy(plan.scalar.columns, index.scalar.columns);
+    lists_.copy(plan.scalar.targets, index.scalar.targets);
     lists_.copy(plan.level_offsets, index.level_offsets);
     lists_.copy(plan.owners, index.owners);
     lists_.copy(plan.firsts, index.firsts);
@@ -144,7 +212,7 @@ class SupernodalEngine final : public Engine<T, Exec> {
       lists_.copy_twins(plan.lower.*from, index.lower.*to, plan.upper.*from, index.upper.*to);
     };
     using From = SideLists<std::vector<int>>;
-    using To = SideLists<BitPackedIndices>;
+    using To = SideLists<const int*>;
     both_sides(&From::offsets, &To::offsets);
     both_sides(&From::positions, &To::positions);
     both_sides(&From::level_blocks, &To::level_blocks);
@@ -161,14 +229,16 @@ class SupernodalEngine final : public Engine<T, Exec> {
     lists_.copy(forest.shares.first_blocks, forest_.shares.first_blocks);
     lists_.copy(plans, forest_.plans);
     lists_.copy(forest.trees, forest_.trees);
+    marshall_.reserve(lists_, forest.widest_stage);
     lists_.commit(exec, "spikelet::sparse_lu::forest");
   }
 
-  void factor_stage(const Exec& exec, const Stage& stage) const {
+  void factor_stage(const Exec& exec, const Stage& stage, const Selection& selection) const {
     const StageSizing sizing = size_stage<T, Tuning>(stage);
     MarshallStage<T> arguments = marshall_;
     arguments.forest = forest_;
     arguments.stage = stage;
+    arguments.selection = selection;
     launch_range("spikelet::sparse_lu::marshall", exec, stage.entries, arguments);
     launch_groups<typename Tuning::DiagonalShape>(
         "spikelet::sparse_lu::batched_lu", exec, stage.entries, sizing.diagonal_scratch_bytes,
@@ -185,6 +255,8 @@ class SupernodalEngine final : public Engine<T, Exec> {
   int trees_;
   SystemSizing sizing_{};
   std::int64_t factor_entries_ = 0;
+  std::int64_t rows_ = 0;
+  Pack* side_vectors_ = nullptr;
   std::vector<Stage> stages_;
   ForestIndex<T> forest_{};
   MarshallStage<T> marshall_{};

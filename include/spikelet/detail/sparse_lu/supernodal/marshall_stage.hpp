@@ -21,6 +21,7 @@ template <class T>
 struct MarshallStage {
   ForestIndex<T> forest;
   Stage stage;
+  Selection selection;
   SupernodeOwner* owners;
   marshall::Lu<T> lu;
   marshall::TrsmU<T> trsm_u;
@@ -38,9 +39,12 @@ struct MarshallStage {
     const int supernode =
         plan.level_offsets[stage.level] + entry - forest.shares.first_entries[share];
     const marshall::PanelShape shape = shape_of(plan, supernode);
-    const std::int64_t start = forest.trees[tree].first_factor + plan.panels[supernode];
+    // A system that is not selected shows no panels.
+    const std::int64_t start = forest.is_in(selection, tree)
+                                   ? forest.trees[tree].first_factor + plan.panels[supernode]
+                                   : -1;
     const std::int64_t offsets[2] = {
-        start, shape.u_columns == 0 ? -1 : start + (shape.size * shape.l_rows)};
+        start, start < 0 || shape.u_columns == 0 ? -1 : start + (shape.size * shape.l_rows)};
     T* panels[2];
     const marshall::OffsetsToPointers<T> point{forest.factors, offsets, panels};
     point(0);
@@ -62,7 +66,7 @@ struct MarshallStage {
     marshall::RangeLengths{schur.u_blocks_begin, schur.u_blocks_end, u_lengths}(i);
   }
 
-  /// Makes room for `count` entries, of `marshalled_bytes` each.
+  /// Makes room for `count` entries.
   template <class ArenaType>
   void reserve(ArenaType& arena, std::int64_t count) {
     const auto all = {&lu.blocks,     &trsm_u.triangles, &trsm_u.panels, &trsm_l.triangles,

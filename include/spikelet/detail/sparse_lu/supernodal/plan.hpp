@@ -53,18 +53,32 @@ struct Extent {
   }
 };
 
+/// The scalar path's factors, row by row: L, the entries between blocks, the pivot, U. The entries
+/// between blocks are never eliminated, so they cause no fill.
+template <class Array>
+struct ScalarLists {
+  Array blocks;  ///< the first row of each diagonal block, and the end
+
+  // By row, as offsets in the factors.
+  Array starts;
+  Array lower_ends;
+  Array pivots;
+
+  Array columns;  ///< by offset
+  Array targets;  ///< the offset that each product goes to, in the order of elimination
+};
+
+/// Has either levels or `scalar` lists.
 struct SupernodePlan : PlanLists<std::vector<int>> {
   Placement placement;
   std::vector<Extent> extents;  ///< by level
-  int widest_level = 0;
-  std::int64_t spare_bytes = 0;  ///< what a system can spare for the marshall functors' arrays
+  ScalarLists<std::vector<int>> scalar;
 };
 
-/// What those arrays take for one supernode, and for how many there is always room.
-inline constexpr int marshalled_bytes = 160;
-inline constexpr int fewest_marshalled = 3;
+/// Supernodes do not pay, and the scalar path is taken, where the factorization makes fewer than
+/// `scalar_products` multiplications for each entry of the factors.
+SupernodePlan plan_supernodes(const Analysis& analysis, int scalar_products);
 
-/// A level whose arrays would not fit is split.
-SupernodePlan plan_supernodes(const Analysis& analysis);
+SupernodePlan plan_scalar_path(const Analysis& analysis);
 
 }  // namespace spikelet::detail::lu

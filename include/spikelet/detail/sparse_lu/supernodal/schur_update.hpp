@@ -21,7 +21,7 @@ struct BatchedSchurUpdate {
   /// A team owns the panels whose first block is among its own.
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    const Shares<BitPackedIndices>& shares = forest.shares;
+    const Shares<const int*>& shares = forest.shares;
     int next = team.index() / parts * blocks_per_team;
     const int end = Kokkos::min(next + blocks_per_team, stage.blocks);
     int share = last_at_most(shares.first_blocks, stage.first_share, stage.shares, next);
@@ -51,10 +51,12 @@ struct BatchedSchurUpdate {
   struct Strip {
     MatrixRef<T, int> items;
     int rows;
-    BitPackedIndices positions;
+    const int* positions;
     int first_index;
 
-    KOKKOS_FORCEINLINE_FUNCTION int position(int row) const { return positions[first_index + row]; }
+    KOKKOS_FORCEINLINE_FUNCTION int position(int row) const {
+      return load<Reuse::read_only>(positions + first_index + row);
+    }
     KOKKOS_FORCEINLINE_FUNCTION Strip slice(int begin, int end) const {
       return {{begin < end ? &items(begin, 0) : nullptr, items.row_stride, items.column_stride},
               end - begin,
@@ -96,7 +98,7 @@ struct BatchedSchurUpdate {
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const TeamType& team, const PlanIndex& plan, T* factors,
                                           int first_entry, bool upper, int block) const {
-    const SideLists<BitPackedIndices>& side = plan.side(upper);
+    const SideLists<const int*>& side = plan.side(upper);
     Panel<T> target{};
     do {
       const int entry = first_entry + side.sources[block];

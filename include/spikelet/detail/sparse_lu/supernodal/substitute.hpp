@@ -6,7 +6,8 @@
 
 namespace spikelet::detail::lu {
 
-template <class T, class TeamType>
+/// `V` is `T` or, for a team of one thread, a pack of right-hand sides.
+template <class T, class V, class TeamType>
 class SupernodalSubstitution {
   using Group = typename TeamType::Group;
   static_assert(Group::width == 1 || Group::width >= widest_supernode);
@@ -15,7 +16,7 @@ class SupernodalSubstitution {
   /// The forward sweep's terms add up in `sums`. That may be `work`, but then each term is rounded
   /// to the size of the right-hand side, which suits only a correction.
   KOKKOS_FORCEINLINE_FUNCTION SupernodalSubstitution(const TeamType& team, const PlanIndex& plan,
-                                                     T* factors, T* work, T* sums, bool transposed)
+                                                     T* factors, V* work, V* sums, bool transposed)
       : team_(team),
         plan_(plan),
         factors_(factors),
@@ -25,7 +26,7 @@ class SupernodalSubstitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void run() const {
     if (sums_ != work_) {
-      team_.for_each(0, plan_.matrix.rows, [&](int, int row) { sums_[row] = T{}; });
+      team_.for_each(0, plan_.matrix.rows, [&](int, int row) { sums_[row] = V{}; });
       team_.barrier();
     }
     for (int level = 0; level < plan_.levels; ++level) {
@@ -64,7 +65,7 @@ class SupernodalSubstitution {
   /// A diagonal block's triangle, seen as a lower one, and its part of the work vector.
   struct Triangle {
     MatrixRef<T, int> items;
-    MatrixRef<T, int> x;
+    MatrixRef<V, int> x;
     int size;
     bool unit_diagonal;
   };
@@ -83,11 +84,11 @@ class SupernodalSubstitution {
         forward != transposed_};
     const auto given = [&](int row) {
       const bool has_sum = forward && sums_ != work_;
-      return triangle.x(row, 0) + (has_sum ? sums_[below.first_pivot + row] : T{});
+      return triangle.x(row, 0) + (has_sum ? sums_[below.first_pivot + row] : V{});
     };
     if constexpr (Group::width == 1) {
       for (int row = 0; row < triangle.size; ++row) {
-        T x = given(row);
+        V x = given(row);
         for (int j = 0; j < row; ++j) x -= triangle.items(row, j) * triangle.x(j, 0);
         triangle.x(row, 0) = triangle.unit_diagonal ? x : x * triangle.items(row, row);
       }
@@ -128,14 +129,14 @@ class SupernodalSubstitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void push_rows(const Panel<T>& panel, int begin, int end,
                                              int step) const {
-    const BitPackedIndices pivots = plan_.side(transposed_).positions;
+    const int* const pivots = plan_.side(transposed_).positions;
     for (int i = begin; i < end; i += step) {
-      T& target = sums_[pivots[panel.first_index + i]];
-      T rest = target;
+      V& target = sums_[pivots[panel.first_index + i]];
+      V rest = target;
       pipelined_for<TeamType::depth>(
           0, panel.columns, 1,
           [&](int j) { return panel.items(i, j) * work_[panel.first_pivot + j]; },
-          [&](const T& term) { rest -= term; });
+          [&](const V& term) { rest -= term; });
       target = rest;
     }
   }
@@ -155,7 +156,7 @@ class SupernodalSubstitution {
 
   // A few lanes take all the blocks of one ancestor, in turn; the more blocks, the fewer lanes.
   KOKKOS_FORCEINLINE_FUNCTION void push_blocks(const Group& lanes, int level) const {
-    const SideLists<BitPackedIndices>& side = plan_.side(transposed_);
+    const SideLists<const int*>& side = plan_.side(transposed_);
     const int first_supernode = plan_.level_offsets[level];
     const int begin = side.level_blocks[level];
     const int end = side.level_blocks[level + 1];
@@ -183,7 +184,7 @@ class SupernodalSubstitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void pull(const Group& lanes, const Panel<T>& panel, int part,
                                         int parts) const {
-    const BitPackedIndices pivots = plan_.side(!transposed_).positions;
+    const int* const pivots = plan_.side(!transposed_).positions;
     const auto known = [&](int i) { return work_[pivots[panel.first_index + i]]; };
     if constexpr (Group::width == 1) {
       pull_in_turn(panel, known);
@@ -195,9 +196,9 @@ class SupernodalSubstitution {
   template <class Known>
   KOKKOS_FORCEINLINE_FUNCTION void pull_in_turn(const Panel<T>& panel, const Known& known) const {
     for (int first = 0; first < panel.columns; first += together) {
-      T sums[together] = {};
+      V sums[together] = {};
       for (int i = 0; i < panel.rows; ++i) {
-        const T x = known(i);
+        const V x = known(i);
         SPIKELET_UNROLL_ALWAYS
         for (int j = 0; j < together; ++j) {
           sums[j] += panel.items(i, Kokkos::min(first + j, panel.columns - 1)) * x;
@@ -239,8 +240,8 @@ class SupernodalSubstitution {
   const TeamType& team_;
   const PlanIndex& plan_;
   T* factors_;
-  T* work_;
-  T* sums_;
+  V* work_;
+  V* sums_;
   bool transposed_;
 };
 

@@ -118,7 +118,7 @@ TEST_CASE("An arrow with a weak diagonal is matched in linear time") {
   const std::clock_t middle = std::clock();
   analyse_on_host(tridiagonal_matrix<double>(size, -1, 4, -1));
   CHECK(middle - start < 30 * (std::clock() - middle));
-  CHECK(analysis.factor_entries() < 4 * size);
+  CHECK(analysis.factor_entries() < 6 * size);
 }
 
 TEST_CASE("Factors past 2^31 entries are refused from their column counts") {

@@ -9,7 +9,6 @@ struct GridBatch {
   static constexpr int count = 21;
 
   Systems<double> systems;
-  DeviceCsr<double> matrix{systems.pattern(0)};
   int rows = static_cast<int>(systems.pattern(0).rows);
   DeviceVector<double> own_values = to_device(systems.values);
   DeviceVector<double> own_b = to_device(systems.b);
@@ -21,7 +20,7 @@ struct GridBatch {
 
   GridBatch(int edge, LuEngine engine)
       : systems(equal_grids<double>(edge, count)),
-        lu(Exec(), matrix.view.pattern(), values, {.engine = engine}) {}
+        lu(Exec(), CsrPattern(rows, to_device(systems.pattern(0).offsets), to_device(systems.pattern(0).indices)), values, {.engine = engine}) {}
 
   std::vector<double> solution(int system) const {
     return detail::download(Exec(), own_x.data() + (system * rows), rows);

@@ -49,7 +49,7 @@ struct DeviceTuning {
   /// The first that holds a system is taken.
   using OnChipShapes = std::conditional_t<
       is_complex<T>, std::tuple<OnChipShape<T, Width, 8, 2, 4, 8>, WholeWarpShape<T, Width>>,
-      std::tuple<OnChipShape<T, Width, 4, 3, 4, 12>, OnChipShape<T, Width, 8, 3, 8, 8>,
+      std::tuple<OnChipShape<T, Width, 4, 3, 4, 12>, OnChipShape<T, Width, 8, 3, 4, sizeof(T) == 4 ? 12 : 8>,
                  OnChipShape<T, Width, 16, 2, 8, 8>, WholeWarpShape<T, Width>>>;
   static constexpr int resident_threads = 64 * 1024;  ///< about what a large card holds
 

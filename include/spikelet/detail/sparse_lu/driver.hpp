@@ -161,7 +161,8 @@ void Driver<T, Exec, Tuning>::analyse(const Exec& exec, const ValuesRef<T>& valu
   factored_ = has_rescued_ = false;
   engine_.reset();
   rescuers_.clear();
-  engine_ = pick_engine<T, TableOf<Tuning, TuningFor<T, Exec>>>(exec, batch_, analyses, options);
+  engine_ = pick_engine<T, TableOf<Tuning, TuningFor<T, Exec>>>(exec, batch_, analyses, options,
+                                                                checked.is_interleaved());
   picked_ = engine_->kind;
   drop_factors(exec, {batch_.systems}, 0);
   if (batch_.has_one_pattern()) shared_analysis_ = std::move(analyses[0]);

@@ -15,6 +15,8 @@ struct Operand {
   std::int64_t stride;
   std::int64_t column_stride;
   std::int64_t first_system = 0;  ///< the one at `data`
+
+  bool is_interleaved() const { return system_stride > 0 && system_stride < stride; }
 };
 
 template <class T>

@@ -133,6 +133,9 @@ class OnChipEngine final : public Engine<T, Exec> {
   static constexpr bool deinterleaves = Shape::packs * sizeof(T) <= 8;
 
  public:
+  /// Whether interleaved values cost a copy, and each residual a pass over it.
+  static constexpr bool rereads_a_copy = deinterleaves && !Shape::holds_rows;
+
   static bool holds(int rows) {
     return rows <= Shape::most_rows &&
            DenseIndex::scratch_bytes<T, Shape::packs>(rows) <= device_scratch_bytes;
@@ -184,7 +187,7 @@ class OnChipEngine final : public Engine<T, Exec> {
   void launch(const char* label, const Exec& exec, Kernel kernel) const {
     Operand<const T>& values = kernel.problem.values;
     if constexpr (deinterleaves) {
-      if (values.system_stride < values.stride && kernel.selection.flags == nullptr) {
+      if (values.is_interleaved() && kernel.selection.flags == nullptr) {
         const Deinterleave<T> copy{values, systems_, batch_.index.matrix.entries, copies_};
         launch_teams<typename Tuning::PanelTeam::Team>("spikelet::sparse_lu::deinterleave", exec,
                                                        copy.tiles(), copy.scratch_bytes, copy);

@@ -188,7 +188,11 @@ class OnePatternEngine final : public Engine<T, Exec> {
     return size_microblocks<T, Tuning>(counts_, members, Tuning::resident_threads);
   }
   MicroblockSizing size_for(const Selection& selection, int sides) const {
-    return size_for(Shape::packs == 1 ? batch_.systems : selection.most * sides);
+    if (Shape::packs == 1) return size_for(batch_.systems);
+    // The host cannot count a mask, so its teams are as large as suits an eighth of the batch.
+    const bool is_mask = selection.flags != nullptr && selection.most == batch_.systems;
+    return size_microblocks<T, Tuning>(counts_, selection.most * sides,
+                                       Tuning::resident_threads * (is_mask ? 8 : 1));
   }
 
   // Nothing writes its surplus slots, where stray subnormal numbers would slow a CPU down.

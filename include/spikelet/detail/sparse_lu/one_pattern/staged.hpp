@@ -71,8 +71,8 @@ void launch_staged(const char* label, const Exec& exec, const TeamLaunch& direct
                    const Kernel& kernel, const Operand<const T>& values) {
   const std::size_t values_bytes =
       kernel.batch.index.matrix.entries * sizeof(typename Kernel::Pack);
-  const bool copies = Shape::threads == 1 && kernel.selection.flags == nullptr &&
-                      values.system_stride < values.stride;
+  const bool copies =
+      Shape::threads == 1 && kernel.selection.flags == nullptr && values.is_interleaved();
   const StagingSizing sizing =
       size_staging(direct, copies ? values_bytes : 0, exec.concurrency(), max_scratch_bytes<Exec>);
   launch_interleaved_teams<Shape>(

@@ -183,9 +183,10 @@ void check_dense_in_kernel(Random& random) {
   DenseRun<T> run = run_dense(system, op, random);
   REQUIRE(run.status == Status::ok);
   CHECK(backward_error(system, 0, run.x, op) <= 4 * size * detail::epsilon<T>);
-  if (!std::is_same_v<T, double>) return;
-  for (int& pivot : run.pivots) ++pivot;
-  CHECK(std::ranges::equal(run.pivots, DenseOracle(system, 0).pivots));
+  if constexpr (std::is_same_v<T, double>) {
+    for (int& pivot : run.pivots) ++pivot;
+    CHECK(std::ranges::equal(run.pivots, DenseOracle(system, 0).pivots));
+  }
 }
 
 TEST_CASE("Drawn dense matrices are solved, with LAPACK's pivots", "[draws]") {

@@ -20,7 +20,10 @@ struct GridBatch {
 
   GridBatch(int edge, LuEngine engine)
       : systems(equal_grids<double>(edge, count)),
-        lu(Exec(), CsrPattern(rows, to_device(systems.pattern(0).offsets), to_device(systems.pattern(0).indices)), values, {.engine = engine}) {}
+        lu(Exec(),
+           CsrPattern(rows, to_device(systems.pattern(0).offsets),
+                      to_device(systems.pattern(0).indices)),
+           values, {.engine = engine}) {}
 
   std::vector<double> solution(int system) const {
     return detail::download(Exec(), own_x.data() + (system * rows), rows);

@@ -434,7 +434,7 @@ void Driver<T, Exec, Tuning>::solve_flagged(const Exec& exec, const Problem<T>& 
     }
     if (flagged.empty()) break;
     auto engine = std::make_unique<SupernodalEngine<T, Exec, TableOf<Tuning, TuningFor<T, Exec>>>>(
-        exec, analyses, flagged, options.max_concurrent_sides);
+        exec, analyses, flagged, problem.columns > 1 ? options.max_concurrent_sides : 1);
     const auto list = upload(exec, "spikelet::sparse_lu::rescued", systems);
     const Selection all_its_own{static_cast<int>(systems.size()), nullptr, list.data()};
     const int number = rescuers_.empty() ? 1 : rescuers_.rbegin()->first + 1;

@@ -27,8 +27,8 @@ class Selector {
         bad_index_(allocate<std::int64_t>(exec, "spikelet::sparse_lu::bad_index", 1)) {}
 
   void check(const char* call, const SubsetRef& subset) const {
-    if (subset.kind == SubsetRef::Kind::mask)
-      require_extent(call, "mask", "items", subset.count, systems_);
+    if (subset.kind != SubsetRef::Kind::mask) return;
+    require_extent(call, "mask", "items", subset.count, systems_);
   }
 
   /// The systems of `subset` that have this `rescuer` in `states`. Takes the place of the last.

@@ -45,12 +45,14 @@ struct DeviceTuning {
   static constexpr int run = 4;                        ///< see `plan_microblocks`
   static constexpr int strip = sizeof(T) > 8 ? 2 : 4;  ///< a microblock's rows in registers at once
   static constexpr int fewest_systems = 4;          ///< for which `automatic` takes this engine...
-  static constexpr bool takes_few_if_light = true;  ///< ...unless they are quick to plan
+  static constexpr bool takes_few_if_light = true;  ///< ...and fewer, if they are quick to plan
   /// The first that holds a system is taken.
-  using OnChipShapes = std::conditional_t<
-      is_complex<T>, std::tuple<OnChipShape<T, Width, 8, 2, 4, 8>, WholeWarpShape<T, Width>>,
-      std::tuple<OnChipShape<T, Width, 4, 3, 4, 12>, OnChipShape<T, Width, 8, 3, 4, sizeof(T) == 4 ? 12 : 8>,
-                 OnChipShape<T, Width, 16, 2, 8, 8>, WholeWarpShape<T, Width>>>;
+  using OnChipShapes =
+      std::conditional_t<is_complex<T>,
+                         std::tuple<OnChipShape<T, Width, 8, 2, 4, 8>, WholeWarpShape<T, Width>>,
+                         std::tuple<OnChipShape<T, Width, 4, 3, 4, 12>,
+                                    OnChipShape<T, Width, 8, 3, 4, sizeof(T) == 4 ? 12 : 8>,
+                                    OnChipShape<T, Width, 16, 2, 8, 8>, WholeWarpShape<T, Width>>>;
   static constexpr int resident_threads = 64 * 1024;  ///< about what a large card holds
 
   // The supernodal engine.

@@ -1,25 +1,27 @@
 // Eigenvalues and eigenvectors of a batch of real symmetric or complex Hermitian matrices.
 //
 // Views have any layout. Matrices are (batch, row, column) and eigenvalues (batch, k), ascending;
-// column k of a matrix of eigenvectors belongs to eigenvalue k. A matrix whose status is not ok
-// gets NaN, and spoils no other. For one matrix inside a kernel, see dense/symmetric_eigen.hpp.
+// column k of a matrix of eigenvectors belongs to eigenvalue k. With a range in the options, their
+// last extent is its count rather than n. A matrix whose status is not ok gets NaN, and spoils no
+// other. For one matrix inside a kernel, see dense/symmetric_eigen.hpp.
 #pragma once
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
+#include <spikelet/dense/cholesky.hpp>
+#include <spikelet/dense/generalized_eigen.hpp>
 #include <spikelet/dense/symmetric_eigen.hpp>
 #include <spikelet/detail/eigen/driver.hpp>
 #include <spikelet/detail/eigen/wrong_types.hpp>
+#include <spikelet/eigen/concepts.hpp>
+#include <spikelet/eigen/functions.hpp>
+#include <spikelet/eigen/generalized.hpp>
 #include <spikelet/eigen/options.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace spikelet {
-
-/// A rank-3 view of `float`, `double` or a `Kokkos::complex` of either.
-template <class View, class Exec>
-concept MatrixBatchIn = ViewIn<View, Exec, 3> && ScalarType<ValueOf<View>>;
 
 /// Holds the workspace for batches of one shape, so that its calls only queue work. Wrong extents
 /// and overlaps throw `std::invalid_argument` before anything is written. Calls on one solver, or
@@ -80,6 +82,25 @@ class SymmetricEigenSolver {
   template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W>
   void solve(const Exec& exec, const A& matrices, const W& eigenvalues) const {
     solve(exec, matrices, eigenvalues, driver_.statuses());
+  }
+
+  /// Queues `result` (batch, n, n) = f(`matrices`), which may be one view; see `matrix_function`.
+  /// `values` (batch, n) gets f of the ascending eigenvalues. Throws if the options give a range.
+  template <InputView<T, Exec, 3> A, RealFunction<Real> F, OutputView<Real, Exec, 2> W,
+            OutputView<T, Exec, 3> X, OutputView<Status, Exec, 1> S>
+  void matrix_function(const Exec& exec, const A& matrices, const F& f, const W& values,
+                       const X& result, const S& status) const {
+    const detail::Region region("spikelet::SymmetricEigenSolver::matrix_function");
+    driver_.matrix_function(exec, detail::as_input<3>(matrices), f, detail::as_output<2>(values),
+                            detail::as_output<3>(result), detail::as_output<1>(status));
+  }
+
+  /// Queues the same matrix function, and reports through `status()`.
+  template <InputView<T, Exec, 3> A, RealFunction<Real> F, OutputView<Real, Exec, 2> W,
+            OutputView<T, Exec, 3> X>
+  void matrix_function(const Exec& exec, const A& matrices, const F& f, const W& values,
+                       const X& result) const {
+    matrix_function(exec, matrices, f, values, result, driver_.statuses());
   }
 
   /// Queues Q^H A Q = the real tridiagonal matrix with `diagonal` (batch, n) and `off_diagonal`
@@ -175,6 +196,9 @@ class SymmetricEigenSolver {
   template <class E, class A, class W, class... Rest,
             class Cause = detail::eigen::WrongSolve<T, Exec, E, A, W, Rest...>>
   void solve(const E&, const A&, const W&, const Rest&...) const = delete;
+  template <class E, class A, class F, class W, class X, class... S,
+            class Cause = detail::eigen::WrongOwnFunction<T, Exec, E, A, F, W, X, S...>>
+  void matrix_function(const E&, const A&, const F&, const W&, const X&, const S&...) const = delete;
   template <class E, class A, class D, class Off, class H, class... S,
             class Cause = detail::eigen::WrongTred1<T, Exec, E, A, D, Off, H, S...>>
   void tred1(const E&, const A&, const D&, const Off&, const H&, const S&...) const = delete;
@@ -208,7 +232,7 @@ void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
   const auto vectors = detail::as_output<3>(eigenvectors);
   const auto statuses = detail::as_output<1>(status);
   detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
-      "symmetric_eigen", exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues),
+      "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr, detail::as_output<2>(eigenvalues),
       &vectors, &statuses, options);
 }
 
@@ -221,7 +245,7 @@ void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenva
   const detail::Region region("spikelet::symmetric_eigenvalues");
   const auto statuses = detail::as_output<1>(status);
   detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
-      "symmetric_eigenvalues", exec, detail::as_input<3>(matrices),
+      "symmetric_eigenvalues", exec, detail::as_input<3>(matrices), nullptr,
       detail::as_output<2>(eigenvalues), nullptr, &statuses, options);
 }
 
@@ -234,7 +258,7 @@ void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
   const detail::Region region("spikelet::symmetric_eigen");
   const auto vectors = detail::as_output<3>(eigenvectors);
   detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
-      "symmetric_eigen", exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues),
+      "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr, detail::as_output<2>(eigenvalues),
       &vectors, nullptr, options);
 }
 
@@ -245,7 +269,7 @@ void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenva
                            EigenOptions options = {}) {
   const detail::Region region("spikelet::symmetric_eigenvalues");
   detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
-      "symmetric_eigenvalues", exec, detail::as_input<3>(matrices),
+      "symmetric_eigenvalues", exec, detail::as_input<3>(matrices), nullptr,
       detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
 }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -27,21 +29,22 @@ void write_results(const Request& request, const HostBatch<T>& batch, const Meas
   if (request.out.empty() && request.vectors.empty()) return;
   const std::int64_t rows =
       std::accumulate(batch.sizes.begin(), batch.sizes.end(), std::int64_t{0});
-  const std::int64_t columns = request.vectors.empty() ? 0 : batch.n;
-  std::vector<RealOf<T>> values(rows);
+  const std::int64_t pairs = request.lowest.value_or(batch.n);
+  const std::int64_t columns = request.vectors.empty() ? 0 : pairs;
+  std::vector<RealOf<T>> values;
   std::vector<T> vectors(rows * columns);
   std::int64_t row = 0;
   for (std::int64_t b = 0; b < batch.count(); ++b) {
     const bool ok = result.pairs.status[b] == Status::ok && result.errors[b] <= error_bound;
     for (std::int64_t i = 0; i < batch.sizes[b]; ++i, ++row) {
-      values[row] = ok ? result.pairs.values[(b * batch.n) + i] : detail::not_a_number<T>;
+      if (i < pairs) values.push_back(ok ? result.pairs.values[(b * pairs) + i] : detail::not_a_number<T>);
       for (std::int64_t j = 0; j < columns; ++j) {
-        vectors[(j * rows) + row] = ok ? result.pairs.vectors[(((b * batch.n) + j) * batch.n) + i]
+        vectors[(j * rows) + row] = ok ? result.pairs.vectors[(((b * pairs) + j) * batch.n) + i]
                                        : detail::eigen::failed_value<T>();
       }
     }
   }
-  report.output(request.out, rows, 1, for_output(values));
+  report.output(request.out, std::ssize(values), 1, for_output(values));
   report.output(request.vectors, rows, columns, for_output(vectors));
 }
 
@@ -68,9 +71,34 @@ HostBatch<T> copies_of(const HostBatch<T>& batch, std::int64_t copies) {
   return all;
 }
 
+/// One file serves all the matrices.
 template <class T>
-void run_as(const Request& request, const std::vector<MatrixFile>& files, Report& report) {
+std::optional<Metrics<T>> metrics_for(const HostBatch<T>& batch,
+                                      const std::vector<MatrixFile>& overlaps) {
+  if (overlaps.empty()) return std::nullopt;
+  if (overlaps.size() > 1 && std::ssize(overlaps) != batch.count()) {
+    throw std::invalid_argument("--overlap needs one file, or one for each of the " +
+                                std::to_string(batch.count()) + " matrices");
+  }
+  const HostBatch<T> given = batch_of<T>(overlaps);
+  for (std::int64_t b = 0; b < batch.count(); ++b) {
+    const MatrixFile& file = overlaps[b % given.count()];
+    if (file.rows == batch.sizes[b]) continue;
+    file.refuse("the overlap has " + std::to_string(file.rows) + " rows, but its matrix has " +
+                std::to_string(batch.sizes[b]));
+  }
+  return Metrics<T>(copies_of(given, batch.count() / given.count()));
+}
+
+template <class T>
+void run_as(const Request& request, const std::vector<MatrixFile>& files,
+            const std::vector<MatrixFile>& overlaps, Report& report) {
   HostBatch<T> batch = files.empty() ? generated_batch<T>(request) : batch_of<T>(files);
+  std::optional<Metrics<T>> metrics = metrics_for(batch, overlaps);
+  if (request.lowest > batch.n) {
+    throw std::invalid_argument("--lowest asks for more pairs than the " + std::to_string(batch.n) +
+                                " of the largest matrix");
+  }
   const bool copied = !files.empty() && request.batch.has_value();
   const std::int64_t copies = request.batch.value_or(1);
   if (copied) require_within_limits("--batch", copies * batch.count(), batch.n);
@@ -80,7 +108,9 @@ void run_as(const Request& request, const std::vector<MatrixFile>& files, Report
                (files.size() > 1 ? " and " + std::to_string(files.size() - 1) + " more" : "") +
                (batch.is_uniform() ? ", n = " : ", n up to ") + std::to_string(batch.n);
   }
-  Measurement<T> result = measure(workload, batch, report);
+  if (metrics) workload += ", with overlap";
+  if (request.lowest) workload += ", lowest " + std::to_string(*request.lowest);
+  Measurement<T> result = measure(workload, batch, report, metrics, request.lowest);
   report_failures(result, report, [&](std::size_t b) {
     return "matrix " + std::to_string(b) + (files.empty() ? "" : " (" + files[b].path + ")");
   });
@@ -89,14 +119,15 @@ void run_as(const Request& request, const std::vector<MatrixFile>& files, Report
 
   if (copied) {
     batch = copies_of(batch, copies);
-    result = measure(std::to_string(copies) + " copies of " + workload, batch, report);
+    if (metrics) metrics.emplace(copies_of(metrics->batch, copies));
+    result = measure(std::to_string(copies) + " copies of " + workload, batch, report, metrics, request.lowest);
     if (report.failures().empty()) {
       report_failures(result, report, [](std::size_t b) { return "copy " + std::to_string(b); });
     }
   }
   const auto solved =
       std::count(result.pairs.status.begin(), result.pairs.status.end(), Status::ok);
-  if (!batch.entries.empty() && batch.is_uniform() && solved == batch.count() &&
+  if (!metrics && !request.lowest && !batch.entries.empty() && batch.is_uniform() && solved == batch.count() &&
       batch.n <= largest_with_peer && result.row.ms <= longest_with_peer_ms) {
     add_peer(result.row, batch, report);
   }
@@ -105,9 +136,10 @@ void run_as(const Request& request, const std::vector<MatrixFile>& files, Report
 
 void run(const Request& request, Report& report) {
   const std::vector<MatrixFile> files(request.matrices.begin(), request.matrices.end());
-  const bool is_complex = std::any_of(files.begin(), files.end(),
-                                      [](const MatrixFile& file) { return file.is_complex(); });
-  with_scalar(request, is_complex, [&]<class T>(T) { run_as<T>(request, files, report); });
+  const std::vector<MatrixFile> overlaps(request.overlaps.begin(), request.overlaps.end());
+  const bool is_complex = std::ranges::any_of(files, &MatrixFile::is_complex) ||
+                          std::ranges::any_of(overlaps, &MatrixFile::is_complex);
+  with_scalar(request, is_complex, [&]<class T>(T) { run_as<T>(request, files, overlaps, report); });
 }
 
 bool suits(const matrix_market::Matrix& matrix) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace spikelet::perf::eigen {
@@ -39,8 +40,8 @@ struct HostBatch {
 
 template <class T>
 struct Eigenpairs {
-  std::vector<RealOf<T>> values;  ///< n for each matrix
-  std::vector<T> vectors;         ///< laid out as the matrices are
+  std::vector<RealOf<T>> values;  ///< as many for each matrix
+  std::vector<T> vectors;         ///< as many columns of n for each matrix
   std::vector<Status> status;
 };
 
@@ -63,27 +64,37 @@ using ValuesView = Kokkos::View<T**, Kokkos::LayoutRight, Memory>;
 
 /// Does not own `storage`.
 template <class T>
-MatricesView<T> column_major(const DeviceVector<T>& storage, std::int64_t count, std::int64_t n) {
-  return MatricesView<T>(storage.data(), Kokkos::LayoutStride(count, n * n, n, 1, n, n));
+MatricesView<T> column_major(const DeviceVector<T>& storage, std::int64_t count, std::int64_t n,
+                             std::optional<std::int64_t> columns = std::nullopt) {
+  const std::int64_t width = columns.value_or(n);
+  return MatricesView<T>(storage.data(), Kokkos::LayoutStride(count, n * width, n, 1, width, n));
 }
 
-/// Column-major matrices, and room for their results.
+/// Column-major matrices, and room for `columns` eigenpairs of each: by default, all.
 template <class T>
 struct DeviceProblem {
   DeviceVector<T> entries;
+  DeviceVector<T> metric_entries;
   DeviceVector<T> vectors;
   MatricesView<T> a;
+  MatricesView<T> metrics;  ///< none in a standard problem
   MatricesView<T> v;
   ValuesView<RealOf<T>> w;
   DeviceVector<Status> status;
 
-  DeviceProblem(const DeviceVector<T>& matrices, std::int64_t count, std::int64_t n)
+  DeviceProblem(const DeviceVector<T>& matrices, std::int64_t count, std::int64_t n,
+                std::optional<std::int64_t> columns = std::nullopt)
       : entries(matrices),
-        vectors("spikelet::perf::vectors", matrices.size()),
+        vectors("spikelet::perf::vectors", count * n * columns.value_or(n)),
         a(column_major(entries, count, n)),
-        v(column_major(vectors, count, n)),
-        w("spikelet::perf::values", count, n),
+        v(column_major(vectors, count, n, columns)),
+        w("spikelet::perf::values", count, columns.value_or(n)),
         status("spikelet::perf::status", count) {}
+
+  void set_metrics(const DeviceVector<T>& matrices) {
+    metric_entries = matrices;
+    metrics = MatricesView<T>(matrices.data(), a.layout());
+  }
 
   Eigenpairs<T> pairs() const { return {to_host(w), to_host(vectors), to_host(status)}; }
 };

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,19 +25,28 @@ double bytes_of_problem(std::int64_t n) {
   return static_cast<double>(n * ((2 * n * sizeof(T)) + sizeof(RealOf<T>)));
 }
 
-/// `sizes` is what the solver's constructor takes: a count, or a view of sizes.
+/// Finds as many of the lowest pairs as `x` has room for. `sizes` is what a solver's constructor
+/// takes: a count, or a view of sizes.
 template <class T, class Sizes>
 Row time_solver(const std::string& workload, const DeviceProblem<T>& x, const Report& report,
                 const Sizes& sizes) {
   const Exec exec;
+  const int n = x.a.extent_int(1);
+  const EigenOptions options{.count = x.w.extent_int(1)};
   Row row{.workload = workload, .error_bound = error_bound};
-  SymmetricEigenSolver<T> solver(exec, 0, 0);
-  row.setup_ms =
-      time_once([&] { solver = SymmetricEigenSolver<T>(exec, sizes, x.a.extent_int(1)); });
-  const Action solve = [&] { solver.solve(exec, x.a, x.w, x.v, x.status); };
-  row.ms = time_once(solve);
-  if (row.ms < longest_repeated_ms) row.ms = report.median_ms(solve);
-  row.workspace_bytes = static_cast<double>(solver.workspace_bytes());
+  const auto time = [&]<class Solver>(Solver& solver, const Action& solve) {
+    row.setup_ms = time_once([&] { solver = Solver(exec, sizes, n, options); });
+    row.ms = time_once(solve);
+    if (row.ms < longest_repeated_ms) row.ms = report.median_ms(solve);
+    row.workspace_bytes = static_cast<double>(solver.workspace_bytes());
+  };
+  if (x.metrics.size() == 0) {
+    SymmetricEigenSolver<T> solver(exec, 0, 0);
+    time(solver, [&] { solver.solve(exec, x.a, x.w, x.v, x.status); });
+  } else {
+    GeneralizedEigenSolver<T> solver(exec, 0, 0);
+    time(solver, [&] { solver.factor_and_solve(exec, x.a, x.metrics, x.w, x.v, x.status); });
+  }
   return row;
 }
 
@@ -48,9 +58,12 @@ struct Measurement {
 };
 
 template <class T>
-Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, Report& report) {
+Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, Report& report,
+                       const std::optional<Metrics<T>>& metrics = std::nullopt,
+                       std::optional<std::int64_t> lowest = std::nullopt) {
   const std::int64_t count = batch.count();
-  const DeviceProblem<T> problem(to_device(batch.entries), count, batch.n);
+  DeviceProblem<T> problem(to_device(batch.entries), count, batch.n, lowest);
+  if (metrics) problem.set_metrics(to_device(metrics->batch.entries));
   const Row row = batch.is_uniform()
                       ? time_solver(workload, problem, report, count)
                       : time_solver(workload, problem, report, to_device(batch.sizes));
@@ -58,7 +71,7 @@ Measurement<T> measure(const std::string& workload, const HostBatch<T>& batch, R
   on_host_threads(count, [&](int, std::int64_t begin, std::int64_t end) {
     for (std::int64_t b = begin; b < end; ++b) {
       if (result.pairs.status[b] == Status::ok)
-        result.errors[b] = eigen_error(batch, result.pairs, b);
+        result.errors[b] = eigen_error(batch, result.pairs, b, metrics ? &*metrics : nullptr);
     }
   });
   for (const double error : result.errors) result.row.error = std::max(result.row.error, error);

@@ -131,6 +131,10 @@ void add_eigen(CLI::App& app, Request& request) {
   CLI::App* job = add_job(app, request, "eigen", "Diagonalise a batch of symmetric matrices",
                           Files::batch, "rows of a matrix");
   add_file(job, "--vectors", request.vectors, "Write the eigenvectors to this file");
+  add_file(job, "--overlap", request.overlaps, "B of A x = l B x: one for all, or one for each")
+      ->needs("--matrix");
+  job->add_option("--lowest", request.lowest, "Only so many of the lowest eigenpairs")
+      ->transform(decimal(1, largest_size));
 }
 
 void add_only(CLI::App* command, Request& request) {

@@ -12,6 +12,7 @@ struct Request {
   std::string command;                ///< empty where none is named
   std::vector<std::string> matrices;  ///< none: the job generates its input
   std::vector<std::string> right_hand_sides;
+  std::vector<std::string> overlaps;
   std::string x;
   std::string y;
   std::string out;
@@ -26,6 +27,7 @@ struct Request {
   std::optional<int> block_size;
   int max_block_size = 32;
   std::optional<double> accuracy;
+  std::optional<std::int64_t> lowest;
 
   // Generated input. Each job has its own defaults, which run in about a second.
   std::optional<std::int64_t> size;

@@ -152,6 +152,7 @@ void check_output_paths(const Request& request) {
   std::vector<std::string> inputs = request.matrices;
   inputs.insert(inputs.end(), request.right_hand_sides.begin(), request.right_hand_sides.end());
   inputs.insert(inputs.end(), {request.x, request.y});
+  inputs.insert(inputs.end(), request.overlaps.begin(), request.overlaps.end());
   const auto spare_inputs = [&](const std::string& path) {
     const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const std::string& each) {
       return is_same_regular_file(path, each);

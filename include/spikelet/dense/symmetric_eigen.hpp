@@ -5,26 +5,12 @@
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/status.hpp>
+#include <spikelet/dense/concepts.hpp>
 #include <spikelet/dense/triangle.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/in_place.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/wrong_types.hpp>
 
-#include <concepts>
-
 namespace spikelet::dense {
-
-/// A `Kokkos::View` of `T` or `const T` with this rank, in any memory.
-template <class View, class T, int Rank>
-concept ViewOf = Kokkos::is_view_v<View> && (static_cast<int>(View::rank) == Rank) &&
-                 std::same_as<ValueOf<View>, T>;
-
-/// Such a view of `T`, not const.
-template <class View, class T, int Rank>
-concept WritableViewOf = ViewOf<View, T, Rank> && std::same_as<typename View::value_type, T>;
-
-/// The handle that a `Kokkos::TeamPolicy` gives its kernel.
-template <class Team>
-concept TeamMember = Kokkos::is_team_handle_v<Team>;
 
 /// How many values of `T` the argument `work` must hold for an n x n matrix: about 7 n.
 template <ScalarType T>

@@ -25,11 +25,21 @@ class ArgumentCheck {
     return used;
   }
 
+  template <class Item>
+  Footprint eigenvalues(Strided<Item, 2> view, PairRange pairs) const {
+    return entries("eigenvalues", view, pairs.count, pairs.count_in(sizes_.largest));
+  }
+
   /// `view` may be null.
   template <class Item>
-  Footprint eigenvectors(const Strided<Item, 3>* view) const {
+  Footprint eigenvectors(const Strided<Item, 3>* view, PairRange pairs) const {
     constexpr const char* name = "eigenvectors";
-    return view == nullptr ? Footprint(name, Strided<Item, 3>{}) : matrices(name, *view);
+    if (view == nullptr) return {name, Strided<Item, 3>{}};
+    Strided<Item, 3> used = *view;
+    used.extent[2] = pairs.count_in(sizes_.largest);
+    const Footprint footprint = vectors(name, used);
+    require_extent(call_, name, "columns", view->extent[2], pairs.count);
+    return footprint;
   }
 
   /// Any number of columns.
@@ -56,11 +66,8 @@ class ArgumentCheck {
   /// n - `shortfall` entries for each matrix.
   template <class Item>
   Footprint values(const char* name, Strided<Item, 2> view, int shortfall = 0) const {
-    require_count(name, view.extent[0]);
-    require_extent(call_, name, "entries for each matrix", view.extent[1],
-                   std::max(sizes_.extent - shortfall, 0));
-    view.extent[1] = std::max(sizes_.largest - shortfall, 0);
-    return {name, view};
+    return entries(name, view, std::max(sizes_.extent - shortfall, 0),
+                   std::max(sizes_.largest - shortfall, 0));
   }
 
   Footprint statuses(const Strided<Status, 1>& view) const {
@@ -80,6 +87,14 @@ class ArgumentCheck {
   }
 
  private:
+  template <class Item>
+  Footprint entries(const char* name, Strided<Item, 2> view, int extent, int used) const {
+    require_count(name, view.extent[0]);
+    require_extent(call_, name, "entries for each matrix", view.extent[1], extent);
+    view.extent[1] = used;
+    return {name, view};
+  }
+
   void require_count(const char* name, std::int64_t count) const {
     require_extent(call_, name, "items in its batch", count, sizes_.count);
   }

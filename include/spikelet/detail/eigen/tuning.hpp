@@ -1,6 +1,7 @@
-// The size classes of each back end, smallest first. The largest matrix picks a batch's class.
+// The size classes of each back end, smallest first.
 #pragma once
 
+#include <spikelet/detail/eigen/bisection/by_bisection.hpp>
 #include <spikelet/detail/eigen/kernels/complex_pack.hpp>
 #include <spikelet/detail/eigen/kernels/in_scratch.hpp>
 #include <spikelet/detail/eigen/kernels/in_workspace.hpp>
@@ -22,31 +23,35 @@ using GroupClass =
     InScratch<Largest, T,
               TeamShape<Width, std::max(Groups / bulk<T>, 64 / Width), Flow::lockstep,
                         1024 / std::max((Width * Groups), 64 * bulk<T>)>,
-              Blocks>;
+              Blocks, device_scratch_bytes>;
 
-/// 512 threads a multiprocessor, a quarter of its concurrency: more would push each other's
-/// matrices out of the cache.
-template <class T, int Largest, int Threads>
-using TeamClass =
-    InWorkspace<Largest, T,
-                TeamShape<32, Threads / 32, Flow::lockstep, std::max(512 / bulk<T> / Threads, 1)>,
-                Blocking<8, 8 / bulk<T>, 8 / bulk<T>>, 4 * bulk<T> * Threads, device_scratch_bytes>;
+/// A thread for each row, and more to share the columns where the card has room for them.
+template <class Exec>
+struct TeamSizing {
+  static int groups(int n, bool crowded) {
+    constexpr int in_wave = max_width<Exec> / group_width;
+    const int strips = divide_up(n, group_width);
+    const int parts = crowded ? (strips > 2 ? 2 : 1) : 4;
+    return divide_up(strips * parts, in_wave) * in_wave;
+  }
+};
 
 template <class Exec, class T>
 using DeviceTuning = SizeClasses<
     GroupClass<T, 4, 1, 64, Blocking<1, 1, 1>>, GroupClass<T, 8, 4, 32, Blocking<1, 1, 2>>,
     GroupClass<T, 16, 16, 8, Blocking<2, 2, 4>>,
-    GroupClass<T, 32, 32, 4, Blocking<2, 4 / bulk<T>, 4>>, TeamClass<T, 64, max_width<Exec>>,
-    TeamClass<T, 256, 128>, TeamClass<T, max_size, 512>>;
+    ByBisection<TeamShape<group_width, 8, Flow::independent, sizeof(T) == 4 ? 3 : 2>,
+                Blocking<2, 1, 8 / bulk<T>>, MatrixPlace::scratch, TeamSizing<Exec>>,
+    ByBisection<TeamShape<group_width, 16, Flow::independent, 1>, Blocking<2, 1, 8 / bulk<T>>,
+                MatrixPlace::workspace, TeamSizing<Exec>>,
+    InWorkspace<T, TeamShape<32, 16, Flow::lockstep, 1>, Blocking<8, 8 / bulk<T>, 8 / bulk<T>>,
+                2048 * bulk<T>, device_scratch_bytes>>;
 
-/// A pack of matrices is faster than one matrix across a pack, for as long as the stack holds it.
-template <class V>
-inline constexpr int largest_on_stack = sizeof(V) <= 32 ? 64 : (sizeof(V) == 64 ? 56 : 40);
-
+/// A pack of matrices is faster than one matrix across a pack, for as long as the caches hold it.
 template <class Exec, class T, class V = AnyPackOf<Exec, T>>
 using HostTuning = SizeClasses<
-    InScratch<largest_on_stack<V>, V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
-    InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
+    InScratch<128, V, TeamShape<1, 1>, Blocking<2, 2, 1>, fast_scratch_bytes<Exec>>,
+    InWorkspace<V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
 
 template <class Exec, class T>
 using NativeTuning =

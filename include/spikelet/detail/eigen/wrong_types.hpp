@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/dense/symmetric_eigen/wrong_types.hpp>
+#include <spikelet/eigen/concepts.hpp>
 #include <spikelet/eigen/options.hpp>
 
 #include <cstdint>
@@ -11,9 +12,13 @@ namespace spikelet::detail {
 
 namespace argument {
 struct diagonal;
+struct f;
+struct metrics;
 struct off_diagonal;
 struct reflectors;
+struct result;
 struct sizes;
+struct values;
 struct vectors;
 }  // namespace argument
 
@@ -89,6 +94,46 @@ template <class Exec, class A, class W, class... S>
 using WrongEigenvalues =
     FirstCause<CheckExec<Exec>, CheckMatrices<A, Exec>, CheckEigenvalues<W, ValueOrNone<A>, Exec>,
                CheckStatus<S, Exec>...>;
+
+template <class B, class T, class Exec>
+using CheckMetrics = CheckInput<argument::metrics, B, T, Exec, 3>;
+
+template <class T, class Exec, class E, class B, class... S>
+using WrongFactor = FirstCause<CheckOwnExec<E, Exec>, CheckMetrics<B, T, Exec>, CheckStatus<S, Exec>...>;
+
+template <class T, class Exec, class E, class A, class B, class W, class... Rest>
+using WrongFactorAndSolve =
+    FirstCause<CheckOwnExec<E, Exec>, CheckInput<argument::matrices, A, T, Exec, 3>,
+               CheckMetrics<B, T, Exec>, CheckEigenvalues<W, T, Exec>,
+               typename CheckOptional<T, Exec, Rest...>::type>;
+
+template <class Exec, class A, class B, class W, class V, class... S>
+using WrongGeneralized =
+    FirstCause<CheckExec<Exec>, CheckMatrices<A, Exec>, CheckMetrics<B, ValueOrNone<A>, Exec>,
+               CheckEigenvalues<W, ValueOrNone<A>, Exec>,
+               CheckEigenvectors<V, ValueOrNone<A>, Exec>, CheckStatus<S, Exec>...>;
+
+template <class Exec, class A, class B, class W, class... S>
+using WrongGeneralizedValues =
+    FirstCause<CheckExec<Exec>, CheckMatrices<A, Exec>, CheckMetrics<B, ValueOrNone<A>, Exec>,
+               CheckEigenvalues<W, ValueOrNone<A>, Exec>, CheckStatus<S, Exec>...>;
+
+template <class Name>
+struct NotARealFunction;
+
+template <class F, class T>
+using CheckFunction = Unless<RealFunction<F, RealOf<T>>, NotARealFunction<argument::f>>;
+
+template <class Exec, class A, class F, class X, class... S>
+using WrongFunction =
+    FirstCause<CheckExec<Exec>, CheckMatrices<A, Exec>, CheckFunction<F, ValueOrNone<A>>,
+               CheckOutput<argument::result, X, ValueOrNone<A>, Exec, 3>, CheckStatus<S, Exec>...>;
+
+template <class T, class Exec, class E, class A, class F, class W, class X, class... S>
+using WrongOwnFunction =
+    FirstCause<CheckOwnExec<E, Exec>, CheckInput<argument::matrices, A, T, Exec, 3>,
+               CheckFunction<F, T>, CheckOutput<argument::values, W, RealOf<T>, Exec, 2>,
+               CheckOutput<argument::result, X, T, Exec, 3>, CheckStatus<S, Exec>...>;
 
 }  // namespace eigen
 }  // namespace spikelet::detail

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <spikelet/core/concepts.hpp>
-#include <spikelet/detail/dense/symmetric_eigen/steps/form_q.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/cholesky_views.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/steps/load.hpp>
+#include <spikelet/detail/dense/symmetric_eigen/steps/metric.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/steps/ql.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/steps/sort.hpp>
 #include <spikelet/detail/dense/symmetric_eigen/steps/tred1.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace spikelet::detail::eigen {
@@ -27,11 +27,6 @@ struct InPlaceProblem {
   std::int64_t value_step;
 };
 
-template <class View>
-KOKKOS_FORCEINLINE_FUNCTION std::int64_t step_of(const View& view, int axis) {
-  return static_cast<std::int64_t>(view.stride(axis));
-}
-
 template <class A, class Values, class V>
 KOKKOS_FORCEINLINE_FUNCTION InPlaceProblem<ValueOf<A>> in_place_problem(const A& a, const Values& w,
                                                                         const V& v, bool upper,
@@ -43,10 +38,10 @@ KOKKOS_FORCEINLINE_FUNCTION InPlaceProblem<ValueOf<A>> in_place_problem(const A&
   return {static_cast<int>(n),
           upper,
           vectors,
-          {a.data(), step_of(a, 0), step_of(a, 1)},
-          {v.data(), step_of(v, 0), step_of(v, 1)},
+          matrix_in<const ValueOf<A>>(a),
+          matrix_in<ValueOf<A>>(v),
           w.data(),
-          step_of(w, 0)};
+          static_cast<std::int64_t>(w.stride(0))};
 }
 
 /// One value more than the work needs, so that it can be aligned.
@@ -57,11 +52,9 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int in_place_work_size(int n) {
 
 template <class View>
 KOKKOS_FORCEINLINE_FUNCTION ValueOf<View>* work_memory(const View& work, int n) {
-  const auto needed = static_cast<std::size_t>(in_place_work_size<ValueOf<View>>(n));
-  if (work.extent(0) < needed || (work.extent(0) > 1 && step_of(work, 0) != 1)) {
-    Kokkos::abort("spikelet::dense: work must have symmetric_eigen_work_size contiguous values");
-  }
-  return work.data();
+  return contiguous_work(
+      work, in_place_work_size<ValueOf<View>>(n),
+      "spikelet::dense: work must have symmetric_eigen_work_size contiguous values");
 }
 
 /// `memory` holds `in_place_work_size` values.
@@ -92,6 +85,27 @@ KOKKOS_INLINE_FUNCTION Status solve_in_place(const W& workers, const InPlaceProb
   });
   workers.barrier();
   return status;
+}
+
+/// The same for A x = l B x. `metric` is B, and becomes its factor.
+template <Workers W, class T, class B>
+KOKKOS_INLINE_FUNCTION Status solve_generalized_in_place(const W& workers,
+                                                         InPlaceProblem<T> problem, const B& metric,
+                                                         T* memory) {
+  const int n = problem.n;
+  if (metric.extent_int(0) != n) Kokkos::abort("spikelet::dense: matrices must be n x n");
+  const Status factored = cholesky_of_views(workers, metric, metric, memory, problem.upper);
+  const SquareFactor<T> factor{lower_of(matrix_in<T>(metric), problem.upper), problem.upper};
+  const InPlaceWork<T> work(problem.matrix, n, memory);
+  load_unscaled<1>(workers, work.a, n, problem.upper,
+                   [&](int row, int column) { return problem.input(row, column); });
+  // A factor that has failed is NaN, which fills the results.
+  to_standard_form(workers, work, factor);
+  problem.input = MatrixRef<const T>{work.a.data, work.a.row_stride, work.a.column_stride};
+  problem.upper = false;
+  const Status solved = solve_in_place(workers, problem, memory);
+  if (problem.vectors) from_standard_form(workers, work, factor);
+  return factored == Status::ok ? solved : factored;
 }
 
 }  // namespace spikelet::detail::eigen

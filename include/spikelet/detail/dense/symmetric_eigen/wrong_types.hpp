@@ -12,6 +12,9 @@ namespace spikelet::detail {
 namespace argument {
 struct eigenvalues;
 struct eigenvectors;
+struct factor;
+struct factors;
+struct metric;
 }  // namespace argument
 
 namespace eigen {
@@ -44,6 +47,39 @@ using WrongEigenvalueViews =
                CheckOutput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
                CheckOutput<argument::eigenvalues, W, RealOf<ValueOrNone<A>>, InKernel, 1>,
                CheckWork<Work, ValueOrNone<A>>>;
+
+template <class Work, class A>
+using CheckWorkView = CheckOutput<argument::work, Work, ValueOrNone<A>, InKernel, 1>;
+
+template <class A, class B, class W, class V, class Work, class... Team>
+using WrongGeneralizedViews =
+    FirstCause<CheckTeam<Team>...,
+               CheckInput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
+               CheckOutput<argument::metric, B, ValueOrNone<A>, InKernel, 2>,
+               CheckOutput<argument::eigenvalues, W, RealOf<ValueOrNone<A>>, InKernel, 1>,
+               CheckOutput<argument::eigenvectors, V, ValueOrNone<A>, InKernel, 2>,
+               CheckWorkView<Work, A>>;
+
+template <class A, class B, class W, class Work, class... Team>
+using WrongGeneralizedValueViews =
+    FirstCause<CheckTeam<Team>...,
+               CheckOutput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
+               CheckOutput<argument::metric, B, ValueOrNone<A>, InKernel, 2>,
+               CheckOutput<argument::eigenvalues, W, RealOf<ValueOrNone<A>>, InKernel, 1>,
+               CheckWorkView<Work, A>>;
+
+template <class A, class L, class Work, class... Team>
+using WrongCholesky =
+    FirstCause<CheckTeam<Team>...,
+               CheckInput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
+               CheckOutput<argument::factor, L, ValueOrNone<A>, InKernel, 2>, CheckWorkView<Work, A>>;
+
+template <class Exec, class A, class L, class... S>
+using WrongBatchedCholesky =
+    FirstCause<CheckExec<Exec>,
+               CheckInput<argument::matrices, A, FloatDoubleOrKokkosComplex, Exec, 3>,
+               CheckOutput<argument::factors, L, ValueOrNone<A>, Exec, 3>,
+               CheckOutput<argument::status, S, Status, Exec, 1>...>;
 
 template <class Name, class Given, class Needed>
 using CheckArray =

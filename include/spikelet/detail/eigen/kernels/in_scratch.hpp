@@ -1,8 +1,10 @@
-// Small matrices: each stays in scratch memory, with a lane group or a slot of a pack.
+// Small matrices: each stays in scratch memory, with a lane group or a slot of a pack. A pack that
+// is too large for the stack lies in the workspace.
 #pragma once
 
 #include <spikelet/detail/eigen/kernels/pipeline.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,16 +20,19 @@ struct ScratchKernel {
 
   /// Each group's part of scratch memory starts in the bank after the part before it.
   struct Layout {
-    int matrix_bytes;
+    int matrix_bytes;  ///< with the metric's factor
     int work_bytes;
 
-    constexpr explicit Layout(int n)
-        : matrix_bytes(staggered(Matrix::size(n), Shape::width * sizeof(V))),
+    constexpr Layout(int n, bool generalized)
+        : matrix_bytes(staggered(Matrix::size(n) + (generalized ? PackedFactor<V>::size(n) : 0),
+                                 Shape::width * sizeof(V))),
           work_bytes(staggered(WorkType::size(n), Scratch::bytes<V>(1))) {}
 
+    constexpr std::size_t vector_bytes() const {
+      return (Shape::groups * work_bytes) + Scratch::bytes<Span>(Shape::groups);
+    }
     constexpr std::size_t team_bytes() const {
-      return Scratch::bytes<char>(Shape::groups * matrix_bytes) + (Shape::groups * work_bytes) +
-             Scratch::bytes<Span>(Shape::groups);
+      return Scratch::bytes<char>(Shape::groups * matrix_bytes) + vector_bytes();
     }
 
     static constexpr int staggered(std::size_t values, std::size_t access_bytes) {
@@ -39,29 +44,57 @@ struct ScratchKernel {
 
   Batch<T> batch;
   Layout layout;
+  T* workspace;
+  Plan plan;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    using Group = typename TeamType::Group;
-    const std::int64_t first = team.index() * team_matrices;
-    const int n = largest_size(first);
     Scratch scratch = team.scratch();
-    char* const matrices = scratch.take<char>(Shape::groups * layout.matrix_bytes);
+    const std::int64_t first = team.index() * team_matrices;
+    if constexpr (Shape::threads == 1) {
+      char* const matrices = plan.matrix_size > 0
+                                 ? reinterpret_cast<char*>(workspace + (team.index() * plan.matrix_size))
+                                 : scratch.take<char>(layout.matrix_bytes);
+      for (auto next = first; next < batch.sizes.count; next += plan.teams * team_matrices) {
+        solve(team, next, matrices, scratch);
+      }
+    } else {
+      char* const matrices = scratch.take<char>(Shape::groups * layout.matrix_bytes);
+      solve(team, first, matrices, scratch);
+    }
+  }
+
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const TeamType& team, std::int64_t first, char* matrices,
+                                         Scratch scratch) const {
+    using Group = typename TeamType::Group;
+    const int n = largest_size(first);
     char* const vectors = scratch.take<char>(Shape::groups * layout.work_bytes);
     const auto work_of = [&](int group) {
       return WorkType({reinterpret_cast<V*>(matrices + (group * layout.matrix_bytes)), n}, n,
                       reinterpret_cast<V*>(vectors + (group * layout.work_bytes)));
     };
 
+    const auto each_matrix = [&](const auto& step) {
+      team.each_group([&](const Group& lanes) {
+        const WorkType work = work_of(lanes.rank());
+        step(GroupWorkers<Group>{lanes}, work, PackedFactor<V>{work.a.data + Matrix::size(n)},
+             first + (lanes.rank() * pack_size<V>));
+      });
+    };
+
+    each_matrix([&](const auto& workers, const WorkType& work, PackedFactor<V> factor,
+                    std::int64_t own) { start_task(workers, work, factor, batch, own); });
+    if (ends_at_start(batch.task)) return;
     PerGroup<TeamType, Scaling<R>> scaling;
-    team.each_group([&](const Group& lanes) {
-      scaling[lanes] = reduce_input(GroupWorkers<Group>{lanes}, work_of(lanes.rank()), batch,
-                                    first + (lanes.rank() * pack_size<V>));
+    each_matrix([&](const auto& workers, const WorkType& work, PackedFactor<V> factor,
+                    std::int64_t own) {
+      scaling[workers.lanes] = reduce_input(workers, work, factor, batch, own);
     });
     if (batch.task != Task::tred1) run_ql(team, work_of, scratch.take<Span>(Shape::groups));
-    team.each_group([&](const Group& lanes) {
-      write_output(GroupWorkers<Group>{lanes}, work_of(lanes.rank()), scaling[lanes], batch,
-                   first + (lanes.rank() * pack_size<V>));
+    each_matrix([&](const auto& workers, const WorkType& work, PackedFactor<V> factor,
+                    std::int64_t own) {
+      write_output(workers, work, factor, scaling[workers.lanes], batch, own);
     });
   }
 
@@ -107,27 +140,42 @@ struct ScratchKernel {
   }
 };
 
-/// The size class of matrices up to `Largest` that `Shape`'s groups take.
-template <int Largest, class V, class Shape, class Blocks>
+/// The size class of matrices up to `Largest` that `Shape`'s groups take, with up to `ScratchBytes`
+/// a team. Past that it takes only batches that fill half of every thread's pack.
+template <int Largest, class V, class Shape, class Blocks, std::size_t ScratchBytes>
 struct InScratch {
-  static constexpr int largest = Largest;
-
   template <class T>
   using Kernel = ScratchKernel<T, V, Shape, Blocks>;
+  template <class T>
+  using Layout = typename Kernel<T>::Layout;
 
   template <class T>
-  static Plan plan(const Sizes& sizes, int /*concurrency*/) {
-    return {.teams = divide_up(sizes.count, Kernel<T>::team_matrices),
-            .scratch_bytes = typename Kernel<T>::Layout(sizes.largest).team_bytes()};
+  static bool takes(const Sizes& sizes, int concurrency) {
+    static_assert(Shape::threads == 1 || Layout<T>(Largest, true).team_bytes() <= ScratchBytes);
+    return sizes.largest <= Largest &&
+           (Layout<T>(sizes.largest, sizes.generalized).team_bytes() <= ScratchBytes ||
+            sizes.count >= divide_up(std::int64_t{concurrency} * pack_size<V>, 2));
+  }
+
+  template <class T>
+  static Plan plan(const Sizes& sizes, int concurrency) {
+    const Layout<T> layout(sizes.largest, sizes.generalized);
+    Plan decided{.teams = divide_up(sizes.count, Kernel<T>::team_matrices),
+                 .scratch_bytes = layout.team_bytes()};
+    if (decided.scratch_bytes > ScratchBytes) {
+      decided.teams = std::min<std::int64_t>(decided.teams, concurrency);
+      decided.scratch_bytes = layout.vector_bytes();
+      decided.matrix_size = layout.matrix_bytes / static_cast<int>(sizeof(T));
+    }
+    return decided;
   }
 
   template <class T, class Exec>
   static void launch(const char* label, const Exec& exec, const Plan& decided,
-                     const Batch<T>& batch, T* /*workspace*/) {
-    using Layout = typename Kernel<T>::Layout;
-    static_assert(Layout(Largest).team_bytes() <= max_scratch_bytes<Exec>);
+                     const Batch<T>& batch, T* workspace) {
+    const Layout<T> layout(batch.sizes.largest, batch.sizes.generalized);
     launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
-                        Kernel<T>{batch, Layout(batch.sizes.largest)});
+                        Kernel<T>{batch, layout, workspace, decided});
   }
 };
 

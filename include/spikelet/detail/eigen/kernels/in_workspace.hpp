@@ -1,4 +1,4 @@
-// Larger matrices: a team takes one after another, in its own part of the workspace.
+// QL for matrices of any size: a team takes one after another, in its own part of the workspace.
 #pragma once
 
 #include <spikelet/detail/eigen/kernels/pipeline.hpp>
@@ -10,14 +10,13 @@
 
 namespace spikelet::detail::eigen {
 
-/// `Row` is `T` or a pack of it. Without `MaySpill` the compiler knows the vectors to be in
-/// scratch.
-template <class T, class Row, class Shape, class Blocks, bool MaySpill>
+/// `Row` is `T` or a pack of it.
+template <class T, class Row, class Shape, class Blocks>
 struct WorkspaceKernel {
   // A lone thread streams through its rows; many threads want each column contiguous.
   static constexpr bool in_panels = Shape::threads == 1;
   using Matrix = std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>,
-                                    MatrixRef<T, std::conditional_t<MaySpill, std::int64_t, int>>>;
+                                    MatrixRef<T>>;
   using WorkType = Work<Matrix, Blocks>;
 
   Batch<T> batch;
@@ -29,13 +28,17 @@ struct WorkspaceKernel {
     Scratch scratch = team.scratch();
     const TeamWorkers<TeamType> workers{team, scratch.take<Span>()};
     T* const own = workspace + (team.index() * plan.team_size());
-    T* const vectors = MaySpill && plan.vector_size > 0 ? own : scratch.take<T>(0);
+    T* const vectors = plan.vector_size > 0 ? own : scratch.take<T>(0);
+    const PackedFactor<T> factor{own + plan.vector_size + plan.matrix_size};
     for (std::int64_t index = team.index(); index < batch.sizes.count; index += plan.teams) {
       const int n = batch.sizes[index];
       const WorkType work(matrix_at(own + plan.vector_size, n), n, vectors);
-      const auto scaling = reduce_input(workers, work, batch, index);
-      if (batch.task != Task::tred1) ql(workers, work, batch.vectors, batch.sweep_limit);
-      write_output(workers, work, scaling, batch, index);
+      start_task(workers, work, factor, batch, index);
+      if (!ends_at_start(batch.task)) {
+        const auto scaling = reduce_input(workers, work, factor, batch, index);
+        if (batch.task != Task::tred1) ql(workers, work, batch.vectors, batch.sweep_limit);
+        write_output(workers, work, factor, scaling, batch, index);
+      }
       workers.barrier();
     }
   }
@@ -53,30 +56,30 @@ struct WorkspaceKernel {
   }
 };
 
-/// The size class of matrices up to `Largest` that `Shape`'s teams take, one team to each
-/// `ThreadsPerTeam` of the execution space's concurrency. Vectors that do not fit in
-/// `ScratchBytes` go to the workspace.
-template <int Largest, class Row, class Shape, class Blocks, int ThreadsPerTeam,
-          std::size_t ScratchBytes>
+/// The last size class, which `Shape`'s teams take, one team to each `ThreadsPerTeam` of the
+/// execution space's concurrency. Vectors that do not fit in `ScratchBytes` go to the workspace.
+template <class Row, class Shape, class Blocks, int ThreadsPerTeam, std::size_t ScratchBytes>
 struct InWorkspace {
-  static constexpr int largest = Largest;
-  static constexpr bool may_spill = Largest == max_size;
+  template <class T>
+  using Kernel = WorkspaceKernel<T, Row, Shape, Blocks>;
 
   template <class T>
-  using Kernel = WorkspaceKernel<T, Row, Shape, Blocks, may_spill>;
+  static bool takes(const Sizes& /*sizes*/, int /*concurrency*/) {
+    return true;
+  }
 
   template <class T>
   static Plan plan(const Sizes& sizes, int concurrency) {
     using WorkType = typename Kernel<T>::WorkType;
-    static_assert(may_spill || Kernel<T>::scratch_bytes(Largest) <= ScratchBytes);
     const int n = sizes.largest;
     Plan decided{
         .teams = std::min<std::int64_t>(sizes.count, divide_up(concurrency, ThreadsPerTeam)),
         .scratch_bytes = Kernel<T>::scratch_bytes(n),
-        .matrix_size = std::int64_t{WorkType::padded(n)} * n};
+        .matrix_size = std::int64_t{WorkType::padded(n)} * n,
+        .factor_size = sizes.generalized ? PackedFactor<T>::size(n) : 0};
     if (decided.scratch_bytes > ScratchBytes) {
       // Every team's vectors start on a multiple of two values.
-      decided.vector_size = WorkType::size(n) + ((WorkType::size(n) + decided.matrix_size) % 2);
+      decided.vector_size = WorkType::size(n) + ((WorkType::size(n) + decided.team_size()) % 2);
       decided.scratch_bytes = Scratch::bytes<Span>();
     }
     return decided;

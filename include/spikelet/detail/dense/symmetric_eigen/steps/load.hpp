@@ -5,8 +5,39 @@
 
 namespace spikelet::detail::eigen {
 
-/// Fills both triangles from `entry(row, column)`, which is asked only for the chosen one and may
-/// read the working matrix itself. Past its `sizes`, a slot's entries are zero.
+/// Copies one row of the chosen triangle to both triangles, and shows `note` each entry, the
+/// diagonal's last. Neighbouring threads stay in one column, whichever the triangle.
+template <int Ahead, class Matrix, class Entry, class Note>
+KOKKOS_FORCEINLINE_FUNCTION void mirror_row(const Matrix& a, int n, int row, bool upper,
+                                            const Entry& entry, const Note& note) {
+  using V = EntryOf<Matrix>;
+  const auto column = [&](int i) { return upper ? n - 1 - i : i; };
+  stream<Ahead>(
+      upper ? n - row : row + 1, [&](int i) { return entry(row, column(i)); },
+      [&](int i, V x) {
+        if (is_complex<V> && column(i) == row) x = V(real_part(x));
+        note(x);
+        a(row, column(i)) = x;
+        a(column(i), row) = conjugate(x);
+      });
+}
+
+/// Fills both triangles, unscaled, from `entry(row, column)`, which is asked only for the chosen
+/// one and may read `a` itself.
+template <int Ahead, Workers W, class Matrix, class Entry>
+KOKKOS_FORCEINLINE_FUNCTION void load_unscaled(const W& workers, const Matrix& a, int n, bool upper,
+                                               const Entry& entry) {
+  using V = EntryOf<Matrix>;
+  workers.for_each(n, [&](int row) { mirror_row<Ahead>(a, n, row, upper, entry, [](const V&) {}); });
+  if constexpr (rows_at_once<Matrix> > 1) {
+    for (int row = n; row % rows_at_once<Matrix> != 0; ++row) {
+      for (int column = 0; column < n; ++column) a(row, column) = constant<V>(0);
+    }
+  }
+  workers.barrier();
+}
+
+/// The same for the working matrix, scaled. Past its `sizes`, a slot's entries are zero.
 template <Workers W, class Work, class R, class Entry>
 KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_matrix(const W& workers, const Work& work,
                                                    const R& sizes, bool upper, RowOrder row_order,
@@ -15,23 +46,16 @@ KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_matrix(const W& workers, const Work&
   constexpr int ahead = Work::Blocks::ahead;
   const int n = work.n;
   workers.for_each(n, [&](int row) {
-    // Neighbouring threads stay in one column, whichever the triangle.
-    const auto column = [&](int i) { return upper ? n - 1 - i : i; };
     R largest = constant<R>(0);
     R size = constant<R>(0);
     R size_before = constant<R>(0);  // at the end, of the entry beside the diagonal
     MaskOf<R> finite(true);
-    stream<ahead>(
-        upper ? n - row : row + 1, [&](int i) { return entry(row, column(i)); },
-        [&](int i, V x) {
-          if (is_complex<V> && column(i) == row) x = V(real_part(x));
-          size_before = size;
-          size = entry_size(x);
-          largest = larger(largest, size);
-          finite = is_finite(x) && finite;
-          work.a(row, column(i)) = x;
-          work.a(column(i), row) = conjugate(x);
-        });
+    mirror_row<ahead>(work.a, n, row, upper, entry, [&](const V& x) {
+      size_before = size;
+      size = entry_size(x);
+      largest = larger(largest, size);
+      finite = is_finite(x) && finite;
+    });
     const int later_row = upper ? row + 1 : row;
     work.d[row] = largest;
     work.e[row] = link_size(size_before,

@@ -5,17 +5,23 @@
 
 namespace spikelet::detail::eigen {
 
-/// Lists the keys' indices in ascending order, and equal keys as they stand. It counts, which has
-/// no serial part.
+/// How many keys come before key i, where equal keys stay as they stand.
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION R rank_of(const R* keys, int n, int i) {
+  const R key = keys[i];
+  R rank = constant<R>(0);
+  for (int j = 0; j < n; ++j) {
+    const auto before = keys[j] < key || (MaskOf<R>(j < i) && keys[j] == key);
+    rank += select(before, constant<R>(1), constant<R>(0));
+  }
+  return rank;
+}
+
+/// Lists the keys' indices in ascending order. It counts, which has no serial part.
 template <Workers W, class R>
 KOKKOS_FORCEINLINE_FUNCTION void order_by(const W& workers, const R* keys, int n, R* order) {
   workers.for_each(n, [&](int i) {
-    const R key = keys[i];
-    R rank = constant<R>(0);
-    for (int j = 0; j < n; ++j) {
-      const auto before = keys[j] < key || (MaskOf<R>(j < i) && keys[j] == key);
-      rank += select(before, constant<R>(1), constant<R>(0));
-    }
+    const R rank = rank_of(keys, n, i);
     for (int slot = 0; slot < pack_size<R>; ++slot) {
       set_element(order[static_cast<int>(element(rank, slot))], slot, static_cast<FloatOf<R>>(i));
     }

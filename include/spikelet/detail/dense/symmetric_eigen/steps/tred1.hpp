@@ -14,13 +14,12 @@ struct Reflector {
   V tau;
   V scale;
 
-  KOKKOS_FORCEINLINE_FUNCTION Reflector(const V* x, int length) {
+  KOKKOS_FORCEINLINE_FUNCTION Reflector(const V& last, R tail_square) {
     using Kokkos::copysign;
     using Kokkos::sqrt;
-    const V last = x[length - 1];
     const R real = real_part(last);
-    R rest = imaginary_part(last) * imaginary_part(last);
-    for (int i = 0; i < length - 1; ++i) rest = add_real_dot(rest, x[i], x[i]);
+    R rest = tail_square;
+    if constexpr (is_complex<V>) rest = multiply_add(last.imag(), last.imag(), rest);
 
     // What is left of a scaled matrix under `tiny` is dropped, and H is the identity.
     const auto needed = rest > constant<R>(tiny<V> * tiny<V>);
@@ -46,6 +45,13 @@ KOKKOS_FORCEINLINE_FUNCTION Row updated(const Row& entry, const Row& u_row, cons
                      Row(conjugate(u_column)));
 }
 
+/// The multiple of v in p = tau A v + this v, from `curvature` = v^H A v.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<V> update_correction(const V& tau, const RealOf<V>& curvature) {
+  using R = RealOf<V>;
+  return add_real_dot(constant<R>(0), tau, tau) * curvature * constant<R>(-0.5);
+}
+
 /// Leaves d and e, reflector i above the diagonal of column i, and its tau on the diagonal.
 /// Both triangles are kept, so that a thread needs no sum but its own row's. Each step's rank-2
 /// update waits for the next step's product, which makes one pass over the matrix a step.
@@ -68,7 +74,9 @@ KOKKOS_FORCEINLINE_FUNCTION void tred1(const W& workers, const Work& work) {
     workers.barrier();
     if (i == 0) break;
 
-    const Reflector<V> reflector(y, i);
+    R tail_square = constant<R>(0);
+    for (int j = 0; j < i - 1; ++j) tail_square = add_real_dot(tail_square, y[j], y[j]);
+    const Reflector<V> reflector(y[i - 1], tail_square);
     workers.for_each(i, [&](int row) {
       v[row] = row == i - 1 ? constant<V>(1) : y[row] * reflector.scale;
       work.a(row, i) = v[row];
@@ -97,7 +105,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tred1(const W& workers, const Work& work) {
     R curvature = constant<R>(0);
     for (int j = 0; j < i; ++j) curvature = add_real_dot(curvature, v[j], y[j]);
     const R correction =
-        add_real_dot(constant<R>(0), reflector.tau, reflector.tau) * curvature * constant<R>(-0.5);
+update_correction(reflector.tau, curvature);
     workers.for_each(
         i, [&](int row) { p[row] = add_product(V(reflector.tau * y[row]), correction, v[row]); });
     workers.barrier();

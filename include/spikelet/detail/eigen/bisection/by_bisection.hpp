@@ -1,0 +1,181 @@
+// A team takes one matrix after another, and no step has a chain that one thread runs for all.
+#pragma once
+
+#include <spikelet/detail/eigen/bisection/roots.hpp>
+#include <spikelet/detail/eigen/bisection/team_tred1.hpp>
+#include <spikelet/detail/eigen/bisection/transform.hpp>
+#include <spikelet/detail/eigen/bisection/vectors.hpp>
+#include <spikelet/detail/eigen/kernels/pipeline.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace spikelet::detail::eigen {
+
+enum class MatrixPlace : std::uint8_t { scratch, workspace };
+
+template <class T, class Shape, class Blocks, MatrixPlace Place>
+struct BisectionKernel {
+  using R = RealOf<T>;
+  using WorkType = Work<MatrixRef<T, int>, Blocks>;
+  using Sums = StepSums<T, Shape::groups>;
+  static constexpr int least_shift = Place == MatrixPlace::scratch ? 1 : 3;
+
+  Batch<T> batch;
+  T* workspace;
+  Plan plan;
+
+  /// tred1's partial products, and then the `Segments`' rows and values.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr std::size_t shared_bytes(int n, int groups) {
+    const std::size_t products = sizeof(T) * groups * group_width;
+    const std::size_t segments = (sizeof(RowState) + sizeof(R)) * n;
+    return products > segments ? products : segments;
+  }
+
+  /// The values of `T` that the tridiagonal matrix's vectors take.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int vector_size(int n) {
+    return divide_up(n * n, is_complex<T> ? 2 : 1);
+  }
+
+  static constexpr std::size_t scratch_bytes(const Sizes& sizes, const Plan& decided) {
+    const int n = sizes.largest;
+    const bool holds_factor = sizes.generalized && decided.factor_size == 0;
+    return Scratch::bytes<Span>() + Scratch::bytes<Sums>() + Scratch::bytes<T>(WorkType::size(n)) +
+           Scratch::bytes<char>(shared_bytes(n, decided.groups)) +
+           Scratch::bytes<T>(Place == MatrixPlace::scratch ? decided.column_stride * n : 0) +
+           Scratch::bytes<T>(decided.vector_size == 0 ? vector_size(n) : 0) +
+           Scratch::bytes<T>(holds_factor ? PackedFactor<T>::size(n) : 0);
+  }
+
+  template <class TeamType>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& whole) const {
+    constexpr bool in_scratch = Place == MatrixPlace::scratch;
+    const int largest = batch.sizes.largest;
+    Scratch scratch = whole.scratch();
+    const SizedTeam<TeamType> team{whole, plan.groups, scratch.take<Span>()};
+    Sums& sums = *scratch.take<Sums>();
+    T* const vectors = scratch.take<T>(WorkType::size(largest));
+    void* const shared = scratch.take<char>(shared_bytes(largest, plan.groups));
+    T* const own = workspace + (whole.index() * plan.team_size());
+    T* const matrix = in_scratch ? scratch.take<T>(plan.column_stride * largest) : own;
+    const bool all_in_scratch = in_scratch && plan.vector_size == 0;
+    T* const z = all_in_scratch ? scratch.take<T>(vector_size(largest)) : own + plan.matrix_size;
+    const PackedFactor<T> factor{all_in_scratch ? scratch.take<T>(0) : z + plan.vector_size};
+
+    WorkType work({matrix, 1, plan.column_stride}, largest, vectors);
+    for (std::int64_t index = whole.index(); index < batch.sizes.count; index += plan.teams) {
+      work.n = batch.sizes[index];
+      start_task(team, work, factor, batch, index);
+      if (!ends_at_start(batch.task)) {
+        solve(team, work, factor, sums, shared, reinterpret_cast<R*>(z), index);
+      }
+      team.barrier();
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const Team& team, const WorkType& work,
+                                         PackedFactor<T> factor, Sums& sums, void* shared, R* z,
+                                         std::int64_t index) const {
+    const Scaling<R> scaling = load_input(team, work, batch, index, factor);
+    const bool dense = batch.task != Task::tridiagonal_ql;
+    if (dense) TeamTred1<Team, WorkType, Sums>(team, work, static_cast<T*>(shared), sums).run();
+
+    const Segments<R> t(work.n, work.d, work.e, reinterpret_cast<R*>(work.spare), shared);
+    TridiagonalVectors<R> vectors{{z, 0, 0}, true};
+    const bool has_pairs = batch.task != Task::tred1 && batch.pairs.count_in(work.n) > 0;
+    if (has_pairs) {
+      find_segments(team, t);
+      // The ranks of several segments' eigenvalues are known only once all are found.
+      const Interval wanted =
+          t.rows[0].end < t.n ? Interval{0, t.n}
+                              : Interval{batch.pairs.first, batch.pairs.first + batch.pairs.count_in(t.n)};
+      find_roots(team, t, wanted);
+      if (batch.vectors) vectors = find_vectors<Blocks>(team, t, z, wanted, batch.sweep_limit);
+      collect_values(team, t, wanted);
+    }
+    Outcome<R> outcome = scaling.undo(team, work);
+    outcome.converged = vectors.converged;
+    const Status status = with_metric(outcome.status(0), factor, batch, 0);
+    if (has_pairs) find_order(team, work, index_value<R>(work.n));
+    store_values(team, work, status, batch, index, 0);
+    if (batch.task == Task::tred1) store_matrix(team, work, status, batch, index, 0);
+    if (has_pairs && batch.vectors) {
+      store_vectors<least_shift>(team, work, t.rows, vectors.z, dense && scaling.by_block(), status, batch, index);
+      if (batch.metric != Metric::none) apply_factor(team, work, factor, status, batch, index);
+    }
+  }
+
+  /// Leaves the eigenvalues in d. The least and the greatest stand in for those not `wanted`.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void collect_values(const Team& team, const Segments<R>& t,
+                                                         Interval wanted) {
+    team.for_each(t.n, [&](int k) {
+      R value = t.values[wanted.holds(k) ? k : wanted.first];
+      for (int j = wanted.first; j < wanted.end && !wanted.holds(k); ++j) {
+        value = k < wanted.first ? smaller(value, t.values[j]) : larger(value, t.values[j]);
+      }
+      t.d[k] = value;
+      t.e[k] = 0;
+    });
+    team.barrier();
+  }
+};
+
+/// Up to this size a solver has no workspace.
+inline constexpr int largest_without_workspace = 32;
+
+/// The size class of the matrices that `Shape`'s teams can hold, with the working matrix in `Place`.
+/// `Sizing::groups(n, crowded)` sizes a team, where `crowded` says that the batch fills the card.
+template <class Shape, class Blocks, MatrixPlace Place, class Sizing>
+struct ByBisection {
+  template <class T>
+  using Kernel = BisectionKernel<T, Shape, Blocks, Place>;
+
+  template <class T>
+  static bool takes(const Sizes& sizes, int concurrency) {
+    return sizes.largest <= std::min(Shape::threads, most_in_lanes<T, Kernel<T>::least_shift>) &&
+           plan<T>(sizes, concurrency).scratch_bytes <= device_scratch_bytes;
+  }
+
+  template <class T>
+  static Plan plan(const Sizes& sizes, int concurrency) {
+    const int n = sizes.largest;
+    const int multiprocessors = divide_up(concurrency, most_resident_threads);
+    Plan decided{.teams = std::min<std::int64_t>(sizes.count, std::numeric_limits<int>::max()),
+                 .groups = std::min(Sizing::groups(n, sizes.count > 2 * multiprocessors), +Shape::groups),
+                 .column_stride = n | 1};
+    if (n > largest_without_workspace) {
+      // A few times the resident teams, so that the card can even out their work.
+      const int resident = multiprocessors * (Shape::groups * Shape::resident / decided.groups);
+      decided.teams = std::min<std::int64_t>(sizes.count, 4 * resident);
+      decided.vector_size = Kernel<T>::vector_size(n);
+      decided.factor_size = sizes.generalized ? PackedFactor<T>::size(n) : 0;
+    }
+    if (Place == MatrixPlace::workspace) {
+      // Columns start on whole sectors, unless the workspace would pass twice the input.
+      constexpr int sector = 32 / sizeof(T);
+      const bool has_room = is_complex<T> || sizes.count >= 2 * decided.teams;
+      const auto rounded = [&](std::int64_t size) {
+        return has_room ? divide_up(size, sector) * sector : size;
+      };
+      decided.column_stride = static_cast<int>(rounded(n));
+      decided.matrix_size = decided.column_stride * n;
+      decided.vector_size = rounded(decided.vector_size);
+      decided.factor_size = rounded(decided.factor_size);
+    }
+    decided.scratch_bytes = Kernel<T>::scratch_bytes(sizes, decided);
+    return decided;
+  }
+
+  template <class T, class Exec>
+  static void launch(const char* label, const Exec& exec, const Plan& decided,
+                     const Batch<T>& batch, T* workspace) {
+    launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
+                        Kernel<T>{batch, workspace, decided}, decided.groups);
+  }
+};
+
+}  // namespace spikelet::detail::eigen

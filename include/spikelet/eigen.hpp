@@ -198,7 +198,8 @@ class SymmetricEigenSolver {
   void solve(const E&, const A&, const W&, const Rest&...) const = delete;
   template <class E, class A, class F, class W, class X, class... S,
             class Cause = detail::eigen::WrongOwnFunction<T, Exec, E, A, F, W, X, S...>>
-  void matrix_function(const E&, const A&, const F&, const W&, const X&, const S&...) const = delete;
+  void matrix_function(const E&, const A&, const F&, const W&, const X&,
+                       const S&...) const = delete;
   template <class E, class A, class D, class Off, class H, class... S,
             class Cause = detail::eigen::WrongTred1<T, Exec, E, A, D, Off, H, S...>>
   void tred1(const E&, const A&, const D&, const Off&, const H&, const S&...) const = delete;
@@ -232,8 +233,8 @@ void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
   const auto vectors = detail::as_output<3>(eigenvectors);
   const auto statuses = detail::as_output<1>(status);
   detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
-      "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr, detail::as_output<2>(eigenvalues),
-      &vectors, &statuses, options);
+      "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr,
+      detail::as_output<2>(eigenvalues), &vectors, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone, with a `status` for each matrix. Allocates, fences and
@@ -258,8 +259,8 @@ void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
   const detail::Region region("spikelet::symmetric_eigen");
   const auto vectors = detail::as_output<3>(eigenvectors);
   detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
-      "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr, detail::as_output<2>(eigenvalues),
-      &vectors, nullptr, options);
+      "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr,
+      detail::as_output<2>(eigenvalues), &vectors, nullptr, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone. Allocates, fences, and throws a `NumericalError` if a

@@ -37,7 +37,8 @@ void write_results(const Request& request, const HostBatch<T>& batch, const Meas
   for (std::int64_t b = 0; b < batch.count(); ++b) {
     const bool ok = result.pairs.status[b] == Status::ok && result.errors[b] <= error_bound;
     for (std::int64_t i = 0; i < batch.sizes[b]; ++i, ++row) {
-      if (i < pairs) values.push_back(ok ? result.pairs.values[(b * pairs) + i] : detail::not_a_number<T>);
+      if (i < pairs)
+        values.push_back(ok ? result.pairs.values[(b * pairs) + i] : detail::not_a_number<T>);
       for (std::int64_t j = 0; j < columns; ++j) {
         vectors[(j * rows) + row] = ok ? result.pairs.vectors[(((b * pairs) + j) * batch.n) + i]
                                        : detail::eigen::failed_value<T>();
@@ -120,15 +121,17 @@ void run_as(const Request& request, const std::vector<MatrixFile>& files,
   if (copied) {
     batch = copies_of(batch, copies);
     if (metrics) metrics.emplace(copies_of(metrics->batch, copies));
-    result = measure(std::to_string(copies) + " copies of " + workload, batch, report, metrics, request.lowest);
+    result = measure(std::to_string(copies) + " copies of " + workload, batch, report, metrics,
+                     request.lowest);
     if (report.failures().empty()) {
       report_failures(result, report, [](std::size_t b) { return "copy " + std::to_string(b); });
     }
   }
   const auto solved =
       std::count(result.pairs.status.begin(), result.pairs.status.end(), Status::ok);
-  if (!metrics && !request.lowest && !batch.entries.empty() && batch.is_uniform() && solved == batch.count() &&
-      batch.n <= largest_with_peer && result.row.ms <= longest_with_peer_ms) {
+  if (!metrics && !request.lowest && !batch.entries.empty() && batch.is_uniform() &&
+      solved == batch.count() && batch.n <= largest_with_peer &&
+      result.row.ms <= longest_with_peer_ms) {
     add_peer(result.row, batch, report);
   }
   report.add(result.row);
@@ -139,7 +142,8 @@ void run(const Request& request, Report& report) {
   const std::vector<MatrixFile> overlaps(request.overlaps.begin(), request.overlaps.end());
   const bool is_complex = std::ranges::any_of(files, &MatrixFile::is_complex) ||
                           std::ranges::any_of(overlaps, &MatrixFile::is_complex);
-  with_scalar(request, is_complex, [&]<class T>(T) { run_as<T>(request, files, overlaps, report); });
+  with_scalar(request, is_complex,
+              [&]<class T>(T) { run_as<T>(request, files, overlaps, report); });
 }
 
 bool suits(const matrix_market::Matrix& matrix) {

@@ -73,8 +73,10 @@ double sampled_error(const DeviceProblem<T>& problem, Random& random) {
     if (problem.metrics.size() > 0) metric.emplace(of_sample(problem.metrics));
     const std::int64_t columns = problem.w.extent_int(1);
     const Eigenpairs<T> pairs{detail::download(Exec(), problem.w.data() + (b * columns), columns),
-                              matrix_on_host(problem.v, b), {}};
-    worst = std::max(worst, eigen_error(of_sample(problem.a), pairs, 0, metric ? &*metric : nullptr));
+                              matrix_on_host(problem.v, b),
+                              {}};
+    worst =
+        std::max(worst, eigen_error(of_sample(problem.a), pairs, 0, metric ? &*metric : nullptr));
   }
   return worst;
 }
@@ -86,7 +88,8 @@ DeviceProblem<T> in_drawn_layout(const Draw& draw, const DeviceVector<T>& entrie
                                  std::int64_t count, std::int64_t n, std::int64_t columns) {
   DeviceProblem<T> problem(entries, count, n, columns);
   if (draw.interleaved) {
-    problem.a = MatricesView<T>(entries.data(), Kokkos::LayoutStride(count, 1, n, count, n, count * n));
+    problem.a =
+        MatricesView<T>(entries.data(), Kokkos::LayoutStride(count, 1, n, count, n, count * n));
     problem.v = MatricesView<T>(problem.vectors.data(),
                                 Kokkos::LayoutStride(count, 1, n, count, columns, count * n));
   }
@@ -117,10 +120,9 @@ Row run_drawn(Kind kind, Draw& draw, Report& report) {
     fill_hermitian(problem.metrics, draw.random.bits(), static_cast<RealOf<T>>(2 * n));
   }
 
-  const std::string workload = generated_name(count, n) + ", " +
-                               (lowest ? "lowest " + std::to_string(columns) + ", " : "") +
-                               (detail::is_complex<T> ? "complex " : "") + draw.scalar() + ", " +
-                               draw.layout();
+  const std::string workload =
+      generated_name(count, n) + ", " + (lowest ? "lowest " + std::to_string(columns) + ", " : "") +
+      (detail::is_complex<T> ? "complex " : "") + draw.scalar() + ", " + draw.layout();
   const auto checked = [&](const DeviceProblem<T>& x) {
     Row row = time_solver(workload, x, report, count);
     throw_on_failure(Exec(), x.status, workload, "matrix");
@@ -149,7 +151,8 @@ Row run_family(Draw& draw, Report& report) {
     return draw.single ? run_drawn<Kokkos::complex<float>>(Drawn, draw, report)
                        : run_drawn<Kokkos::complex<double>>(Drawn, draw, report);
   }
-  return draw.single ? run_drawn<float>(Drawn, draw, report) : run_drawn<double>(Drawn, draw, report);
+  return draw.single ? run_drawn<float>(Drawn, draw, report)
+                     : run_drawn<double>(Drawn, draw, report);
 }
 
 }  // namespace
@@ -158,7 +161,8 @@ std::vector<Family> families() {
   return {{"many", run_family<Kind::many>, Targets{Measure::ratio, {6, 2.2}, {10, 4}},
            Targets{Measure::ratio, {3, 1.3}, {6, 3}}},
           {"few", run_family<Kind::few>, Targets{Measure::ratio, {1.3, 0.8}, {3, 1.5}}},
-          {"generalized", run_family<Kind::generalized>, Targets{Measure::ratio, {0.67, 0.5}, {0.8, 0.7}}},
+          {"generalized", run_family<Kind::generalized>,
+           Targets{Measure::ratio, {0.67, 0.5}, {0.8, 0.7}}},
           {"lowest", run_family<Kind::lowest>, Targets{Measure::ratio, {1.5, 1}, {3, 2}}}};
 }
 

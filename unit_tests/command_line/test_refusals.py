@@ -34,6 +34,10 @@ class Refusals(CommandLineCase):
         full = self.write("full", [[1, 2, 3], [4, 5, 6], [7, 8, 10]])
         self.assert_refused("full: .*tridiagonal", "tridiagonal", "--matrix", full)
         self.assert_refused("full: .*(symmetric|triangles)", "eigen", "--matrix", full)
+        one, two = self.write("one", [[1]]), self.write("two", [[1, 0], [0, 1]])
+        self.assert_refused("two: .*2 rows", "eigen", "--matrix", one, "--overlap", two)
+        self.assert_refused("--overlap needs", "eigen", "--matrix", one, "--overlap", one, one)
+        self.assert_refused("--lowest", "eigen", "--matrix", two, "--lowest", 3)
 
     def test_a_value_past_single_precision(self):
         huge = self.write("huge", [[1e300]])

@@ -58,6 +58,14 @@ class Results(CommandLineCase):
         self.assertTrue(all(map(math.isnan, x[3:5])))
         self.assert_close(times(ZERO_DIAGONAL, x[5:]), [1] * 4)
 
+    def test_eigen_with_overlap_and_lowest(self):
+        matrix = self.write("A", [[2, 1], [1, 2]])
+        overlap = self.write("S", [[1, 0.25], [0.25, 1]])
+        outputs = ("--out", "W", "--vectors", "V")
+        self.perf("eigen", "--matrix", matrix, matrix, "--overlap", overlap, "--lowest", 1, *outputs)
+        self.assert_close(column(self.read("W")), [4 / 3, 4 / 3])
+        self.assert_close([abs(x) for x in column(self.read("V"))], [math.sqrt(2 / 3)] * 4)
+
     def test_eigen_pads_narrower_vectors(self):
         matrices = [[[2, 1j], [-1j, 2]], [[2, -1, 0], [-1, 2, -1], [0, -1, 2]]]
         files = [self.write("A", matrices[0]), self.write("B", matrices[1])]

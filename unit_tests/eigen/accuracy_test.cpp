@@ -1,5 +1,6 @@
 #include <eigen/check.hpp>
 #include <eigen/families.hpp>
+#include <support/draws.hpp>
 
 namespace spikelet::test::eigen {
 
@@ -51,23 +52,47 @@ TEST_CASE("eigen: the error measure sees a wrong value and a wrong vector", "[ei
   }
 }
 
-// A device build runs these shapes in every other test.
 TEST_CASE("eigen: the device's size classes give right answers on the host", "[eigen]") {
-  const auto check = [](const HostBatch<double>& batch) {
-    const std::vector<std::int64_t> sizes(batch.sizes.begin(), batch.sizes.end());
-    const DeviceClassesDriver driver("test", Exec(), sizes, batch.n, {});
-    const DeviceBatch<double> device(batch);
-    const auto vectors = detail::as_output<3>(device.v);
-    driver.solve(Exec(), detail::as_input<3>(device.a), detail::as_output<2>(device.w), &vectors,
-                 detail::as_output<1>(device.status));
-    check_pairs(batch, device.pairs());
-  };
-  for (const int n : {3, 8, 13, 32, 40, 70}) {
+  for (const int n : {3, 8, 13, 17, 32, 40, 70}) {
+    CAPTURE(n);
     auto batch = hard_families<double>(n);
+    check_pairs(batch, solve_with_device_classes(batch));
     for (std::int64_t b = 0; b < batch.count(); b += 5) batch.sizes[b] = static_cast<int>(b % n);
-    check(batch);
+    check_pairs(batch, solve_with_device_classes(batch));
   }
-  check(random_batch<double>(1, 270));
+  for (const int n : {270, 513}) {
+    const auto batch = random_batch<double>(1, n);
+    check_pairs(batch, solve_with_device_classes(batch));
+  }
+}
+
+TEST_CASE("eigen: vectors stay orthogonal in clusters of any size and width", "[eigen][draws]") {
+  for_each_draw(60, [](Random& random) {
+    const auto n = static_cast<int>(random.log_uniform(17, 100));
+    const auto size = static_cast<int>(random.log_uniform(2, 20));
+    const double width = random.coin() ? 0 : std::pow(detail::epsilon<float>, 2.3 * random.unit());
+    CAPTURE(n, size, width);
+    const auto batch = clustered<double>(n, size, width, random);
+    check_pairs(batch, solve_with_device_classes(batch));
+    const auto single = clustered<ComplexFloat>(n, size, width, random);
+    check_pairs(single, solve(single));
+  });
+}
+
+TEST_CASE("eigen: bisection leaves only large clusters to QL", "[eigen]") {
+  Random random(1);
+  const auto status_with_no_sweeps = [&](int size) {
+    return solve_with_device_classes(clustered<double>(40, size, 0, random), 0).status[0];
+  };
+  CHECK(status_with_no_sweeps(1) == Status::ok);
+  CHECK(status_with_no_sweeps(2) == Status::ok);
+  HostBatch<double> glued(1, 60);
+  const auto entry = wilkinson<double>(3, 1e-15);
+  for (int i = 0; i < glued.n; ++i) {
+    for (int j = 0; j <= i; ++j) glued.set(0, i, j, entry(i, j));
+  }
+  CHECK(solve_with_device_classes(glued, 0).status[0] == Status::not_converged);
+  check_pairs(glued, solve_with_device_classes(glued));
 }
 
 }  // namespace spikelet::test::eigen

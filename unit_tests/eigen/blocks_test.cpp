@@ -12,6 +12,14 @@ TEMPLATE_TEST_CASE("eigen: each block has its own scale, wherever its rows are",
   }
 }
 
+TEST_CASE("eigen: the device's size classes keep each block's scale", "[eigen]") {
+  for (const int n : {18, 45, 75}) {
+    CAPTURE(n);
+    const auto blocks = scaled_blocks<double>(n, true);
+    blocks.check(solve_with_device_classes(blocks.batch));
+  }
+}
+
 TEMPLATE_TEST_CASE("eigen: the three steps keep each block's scale", "[eigen]", float, double,
                    ComplexDouble) {
   for (const int n : {3, 14, 66}) {

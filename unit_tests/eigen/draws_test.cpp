@@ -46,26 +46,6 @@ DrawnBatch<T> draw_batch(Random& random, bool scattered) {
   return drawn;
 }
 
-/// The matrices with the batch fastest, and NaN wherever the solver must not read.
-template <class T>
-std::vector<T> drawn_entries(const DrawnBatch<T>& drawn, bool upper) {
-  const HostBatch<T>& batch = drawn.originals.batch;
-  std::vector<T> entries;
-  entries.reserve(drawn.original_of.size() * batch.n * batch.n);
-  for (int j = 0; j < batch.n; ++j) {
-    for (int i = 0; i < batch.n; ++i) {
-      for (const std::int64_t k : drawn.original_of) {
-        const bool read = std::max(i, j) < batch.sizes[k] && (upper ? i <= j : i >= j);
-        entries.push_back(read ? batch(k, i, j) : detail::eigen::failed_value<T>());
-        if constexpr (detail::is_complex<T>) {
-          if (i == j) entries.back().imag(detail::not_a_number<T>);
-        }
-      }
-    }
-  }
-  return entries;
-}
-
 /// From `items`, which have the batch fastest, those of the originals, one original after another.
 template <class Item>
 std::vector<Item> of_originals(const std::vector<Item>& items,
@@ -131,7 +111,7 @@ void check_draw(Random& random) {
   const Guarded<Real, 2> w_alone(random, {count, n});
   const Guarded<Real, 2> e(random, {count, std::max<std::int64_t>(n - 1, 0)});
   const Guarded<Status, 1> status(random, {count});
-  const std::vector<T> entries = drawn_entries(drawn, upper);
+  const std::vector<T> entries = triangles_with_batch_fastest(originals, upper, drawn.original_of);
   a.upload(entries);
 
   const auto vectors = as_output<3>(v.view);

@@ -3,7 +3,9 @@
 
 #include <eigen/host_batch.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -30,6 +32,64 @@ Family<T> with_spectrum(int n, perf::Random& random, const std::function<double(
     const double factor = ((4 * weighted / square) - (2 * (spectrum(i) + spectrum(j)))) / square;
     return (u[i] * detail::conjugate(u[j]) * Real(factor)) + Real(i == j ? spectrum(i) : 0);
   };
+}
+
+/// Mixes matrix b by n random reflectors, which keeps its spectrum.
+template <class T>
+void mix(perf::eigen::HostBatch<T>& batch, std::int64_t b, perf::Random& random) {
+  using perf::Wide;
+  const int n = batch.sizes[b];
+  std::vector<Wide<T>> a(n * n);
+  for (int k = 0; k < n * n; ++k) a[k] = perf::widen(batch(b, k % n, k / n));
+  const auto conjugate = [](const Wide<T>& x) { return (2 * std::real(x)) - x; };
+  for (int step = 0; step < n; ++step) {
+    std::vector<Wide<T>> u(n);
+    std::vector<Wide<T>> p(n);
+    long double square = 0;
+    long double curvature = 0;
+    for (Wide<T>& x : u) square += std::norm(x = perf::widen(random.uniform<T>()));
+    for (int k = 0; k < n * n; ++k) p[k % n] += a[k] * u[k / n] * (2 / square);
+    for (int i = 0; i < n; ++i) curvature += std::real(conjugate(u[i]) * p[i]);
+    for (int i = 0; i < n; ++i) p[i] -= u[i] * (curvature / square);
+    for (int k = 0; k < n * n; ++k) {
+      a[k] -= (u[k % n] * conjugate(p[k / n])) + (p[k % n] * conjugate(u[k / n]));
+    }
+  }
+  for (int k = 0; k < n * n; ++k) {
+    T x(static_cast<RealOf<T>>(std::real(a[k])));
+    if constexpr (detail::is_complex<T>) x.imag(static_cast<RealOf<T>>(a[k].imag()));
+    batch.set(b, k % n, k / n, x);
+  }
+}
+
+/// A dense matrix whose eigenvalues come in clusters of this size and width.
+template <class T>
+perf::eigen::HostBatch<T> clustered(int n, int size, double width, perf::Random& random) {
+  perf::eigen::HostBatch<T> batch(1, n);
+  double centre = 0;
+  for (int i = 0; i < n; ++i) {
+    if (i % size == 0) centre = random.uniform();
+    batch(0, i, i) = T(static_cast<RealOf<T>>(centre + (width * random.uniform())));
+  }
+  mix(batch, 0, random);
+  return batch;
+}
+
+/// Positive definite matrices of `like`'s sizes, with spectra from 1 down to 1 / `condition`.
+template <class T>
+perf::eigen::HostBatch<T> definite_like(const perf::eigen::HostBatch<T>& like, double condition,
+                                        perf::Random& random) {
+  perf::eigen::HostBatch<T> batch(like.count(), like.n);
+  batch.sizes = like.sizes;
+  for (std::int64_t b = 0; b < batch.count(); ++b) {
+    const int n = batch.sizes[b];
+    const auto entry = with_spectrum<T>(
+        n, random, [=](int i) { return std::pow(condition, -1.0 * i / std::max(n - 1, 1)); });
+    for (int i = 0; i < n; ++i) {
+      for (int j = 0; j <= i; ++j) batch.set(b, i, j, entry(i, j));
+    }
+  }
+  return batch;
 }
 
 /// Wilkinson matrices of order `block`, joined by `glue`.

@@ -181,15 +181,15 @@ TEST_CASE("eigen: a solver's calls only queue work", "[eigen]") {
   }
 }
 
-TEST_CASE("eigen: the workspace is nothing up to 32, and then no more than the input", "[eigen]") {
+TEST_CASE("eigen: the workspace is nothing up to 32, and then at most twice the input", "[eigen]") {
   const auto bytes = [](std::int64_t count, std::int64_t n) {
     return SymmetricEigenSolver<double>(Exec(), count, n).workspace_bytes();
   };
   CHECK(bytes(1'000'000, 32) == 0);
   CHECK(SymmetricEigenSolver<ComplexDouble>(Exec(), 1000, 32).workspace_bytes() == 0);
   for (const std::int64_t n : {64, 128}) {
-    CHECK(bytes(1, n) <= n * n * sizeof(double));
-    CHECK(bytes(1024, n) <= 1024 * n * n * sizeof(double));
+    CHECK(bytes(1, n) <= 2 * n * n * sizeof(double));
+    CHECK(bytes(1024, n) <= n * n * 2 * 1024 * sizeof(double));
   }
   CHECK(bytes(1'000'000, 64) == bytes(100'000, 64));
 }

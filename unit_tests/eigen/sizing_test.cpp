@@ -3,6 +3,7 @@
 #include <support/support.hpp>
 
 #include <limits>
+#include <utility>
 
 namespace spikelet::test::eigen {
 namespace {
@@ -26,27 +27,60 @@ std::size_t used_bytes(int n) {
          (rows * detail::pack_size<V> * sizeof(detail::eigen::RowOrigin));
 }
 
+std::int64_t factor_values(const Sizes& sizes) {
+  return sizes.generalized
+             ? std::max<std::int64_t>(std::int64_t{sizes.largest} * (sizes.largest + 1) / 2, 1)
+             : 0;
+}
+
+template <class T, class Shape, class Blocks, detail::eigen::MatrixPlace Place>
+bool suffices(const Plan& plan, const Sizes& sizes,
+              const detail::eigen::BisectionKernel<T, Shape, Blocks, Place>* /*kernel*/) {
+  using Kernel = detail::eigen::BisectionKernel<T, Shape, Blocks, Place>;
+  const int n = sizes.largest;
+  const std::size_t threads = plan.groups * Shape::width;
+  const std::size_t matrix_bytes = sizeof(T) * plan.column_stride * n;
+  const std::size_t vector_bytes = sizeof(RealOf<T>) * n * n;
+  const std::size_t factor_bytes = sizeof(T) * factor_values(sizes);
+  std::size_t taken =
+      sizeof(Span) + sizeof(typename Kernel::Sums) + used_bytes<typename Kernel::WorkType>(n) +
+      std::max(threads * sizeof(T), n * (sizeof(detail::eigen::RowState) + sizeof(RealOf<T>)));
+  const auto placed = [&](std::int64_t in_workspace, std::size_t bytes) {
+    if (in_workspace == 0) taken += bytes;
+    return in_workspace == 0 || in_workspace * sizeof(T) >= bytes;
+  };
+  return placed(plan.matrix_size, matrix_bytes) && placed(plan.vector_size, vector_bytes) &&
+         placed(plan.factor_size, factor_bytes) && taken <= plan.scratch_bytes &&
+         (plan.matrix_size > 0) == (Place == detail::eigen::MatrixPlace::workspace) &&
+         plan.column_stride >= n && std::cmp_greater_equal(threads, n) &&
+         plan.groups <= Shape::groups && (plan.teams > 0 || sizes.count == 0);
+}
+
 template <class T, class V, class Shape, class Blocks>
 bool suffices(const Plan& plan, const Sizes& sizes,
               const detail::eigen::ScratchKernel<T, V, Shape, Blocks>* /*kernel*/) {
   using Kernel = detail::eigen::ScratchKernel<T, V, Shape, Blocks>;
   const int n = sizes.largest;
-  const typename Kernel::Layout layout(n);
+  const typename Kernel::Layout layout(n, sizes.generalized);
+  const bool spills = plan.matrix_size > 0;
   const std::size_t matrix_bytes = layout.matrix_bytes;
   const std::size_t work_bytes = layout.work_bytes;
   const std::size_t rows = detail::divide_up(n, Shape::width) * Shape::width;
-  const std::size_t taken = Scratch::bytes<char>(Shape::groups * matrix_bytes) +
+  const std::size_t taken = Scratch::bytes<char>(spills ? 0 : Shape::groups * matrix_bytes) +
                             Scratch::bytes<char>(Shape::groups * work_bytes) +
                             Scratch::bytes<Span>(Shape::groups);
-  return plan.teams * Kernel::team_matrices >= sizes.count && plan.workspace_size() == 0 &&
-         matrix_bytes >= rows * n * sizeof(V) && work_bytes % Scratch::alignment == 0 &&
+  const bool covered =
+      spills ? Shape::threads == 1 && plan.teams > 0 && plan.matrix_size * sizeof(T) == matrix_bytes
+             : plan.teams * Kernel::team_matrices >= sizes.count;
+  return covered && matrix_bytes >= ((rows * n) + factor_values(sizes)) * sizeof(V) &&
+         work_bytes % Scratch::alignment == 0 &&
          work_bytes >= used_bytes<typename Kernel::WorkType>(n) && taken <= plan.scratch_bytes;
 }
 
-template <class T, class Row, class Shape, class Blocks, bool MaySpill>
+template <class T, class Row, class Shape, class Blocks>
 bool suffices(const Plan& plan, const Sizes& sizes,
-              const detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks, MaySpill>* /*kernel*/) {
-  using Work = typename detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks, MaySpill>::WorkType;
+              const detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks>* /*kernel*/) {
+  using Work = typename detail::eigen::WorkspaceKernel<T, Row, Shape, Blocks>::WorkType;
   const int n = sizes.largest;
   const bool spills = plan.vector_size > 0;
   const std::size_t vector_bytes =
@@ -54,8 +88,7 @@ bool suffices(const Plan& plan, const Sizes& sizes,
   return plan.teams <= sizes.count && (plan.teams > 0 || sizes.count == 0) &&
          plan.scratch_bytes >= Scratch::bytes<Span>() && vector_bytes >= used_bytes<Work>(n) &&
          plan.matrix_size >= std::int64_t{Work::padded(n)} * n &&
-         (!spills || (MaySpill && plan.team_size() % 2 == 0)) &&
-         (MaySpill || plan.matrix_size <= std::numeric_limits<int>::max());
+         plan.factor_size == factor_values(sizes) && (!spills || plan.team_size() % 2 == 0);
 }
 
 template <class T, class Classes>
@@ -66,16 +99,19 @@ void check_plans(std::size_t scratch_limit, std::int64_t most_teams,
   for (int shape = 0; shape < 100'000; ++shape) {
     const auto n = static_cast<int>(shape < 10'000 ? shape : random.log_uniform(1, 1 << 17) - 1);
     const std::int64_t most_matrices = most_values / ((std::int64_t{n} * n) + n + 1);
-    const Sizes sizes{
-        .count = random.log_uniform(1, most_matrices + 1) - 1, .extent = n, .largest = n};
+    const Sizes sizes{.count = random.log_uniform(1, most_matrices + 1) - 1,
+                      .extent = n,
+                      .largest = n,
+                      .generalized = random.coin()};
     for (const int concurrency : concurrencies) {
-      const Plan plan = Classes::template plan<T>(sizes, concurrency);
+      const Plan plan = Classes::template choose<T>(sizes, concurrency);
       bool right = false;
-      Classes::choose(n, [&]<class Class>(Class) {
+      Classes::with_class(plan.size_class, [&]<class Class>(Class) {
         right = suffices(plan, sizes, static_cast<typename Class::template Kernel<T>*>(nullptr));
       });
       if (!right || plan.scratch_bytes > scratch_limit || plan.teams > most_teams ||
-          plan.workspace_size() > 2 * sizes.count * n * n) {
+          plan.workspace_size() >
+              (n <= 32 ? 0 : (sizes.generalized ? 4 : 2) * sizes.count * n * n)) {
         FAIL(sizes.count << " of n = " << n << " on " << concurrency << " threads");
       }
     }

@@ -26,9 +26,7 @@ TEST_CASE("eigen: tred1 gives what LAPACK's zhetrd gives for the upper triangle"
     const auto ours = x.pairs();
     const auto our_e = to_host(off_diagonal);
 
-    std::vector<std::complex<double>> a;
-    a.reserve(batch.entries.size());
-    for (const ComplexDouble& entry : batch.entries) a.emplace_back(entry.real(), entry.imag());
+    auto a = for_lapack(batch, 0);
     std::vector<std::complex<double>> tau(n);
     std::vector<double> d(n);
     std::vector<double> e(n - 1);
@@ -89,7 +87,7 @@ TEST_CASE("eigen: each step flags what is not finite", "[eigen][small]") {
 }
 
 TEST_CASE("eigen: the STCollection's matrices have their reference eigenvalues", "[eigen]") {
-  constexpr int largest_as_dense = 340;
+  constexpr int largest_as_dense = 500;
   constexpr double reference_accuracy = 1e-13;
   int files = 0;
   for (const auto& file : std::filesystem::directory_iterator(data_path("tridiagonal"))) {
@@ -126,7 +124,8 @@ TEST_CASE("eigen: the STCollection's matrices have their reference eigenvalues",
       dense.set(0, i, i, d[i]);
       if (i > 0) dense.set(0, i, i - 1, e[i - 1]);
     }
-    const auto pairs = solve(dense);
+    check_pairs(dense, solve(dense));
+    const auto pairs = solve_with_device_classes(dense);
     check_pairs(dense, pairs);
     CHECK(distance_of_values(pairs.values.data(), reference) < bound);
   }

@@ -86,6 +86,17 @@ TEST_CASE("eigen: fast math keeps the statuses and the answers", "[eigen][fast_m
     solver.tridiagonal_ql(exec, w, e, w, status);
     check_spectra(w, status);
 
+    GeneralizedEigenSolver<double> generalized(exec, 5, n);
+    generalized.factor(exec, a, status);
+    CHECK(to_host(status) == std::vector{Status::ok, Status::ok, Status::not_finite,
+                                         Status::not_finite, Status::not_positive_definite});
+    solver.matrix_function(exec, a, Exponential(), w, v, status);
+    CHECK(to_host(status)[0] == Status::ok);
+    CHECK(to_host(status)[1] == Status::not_finite);
+    Kokkos::deep_copy(v, 1);
+    solver.matrix_function(exec, v, Logarithm(), w, v, status);
+    CHECK(to_host(status) == std::vector(5, Status::outside_domain));
+
     const Values work("work", 5, dense::symmetric_eigen_work_size<double>(n));
     detail::launch_range("test", exec, 5, SolveInKernel{a, w, v, work, status});
     check_spectra(w, status);

@@ -30,6 +30,24 @@ void wrong_batched_calls() {
   solver.tridiagonal_ql(exec, w, w, w, Kokkos::View<int*>());
   // error: WrongRank<vectors, Has<2>, Needs<3>>
   solver.back_transform(exec, a, w);
+
+  // error: NotARealFunction<f>
+  spikelet::matrix_function(exec, a, 0.5, a);
+  // error: WrongRank<result, Has<2>, Needs<3>>
+  solver.matrix_function(exec, a, spikelet::Logarithm(), w, w);
+  // error: WrongValueType<metrics, Holds<float>, NeedsType<double>>
+  spikelet::generalized_eigen(exec, a, Kokkos::View<float***>(), w, a, status);
+  // error: WrongRank<metrics, Has<2>, Needs<3>>
+  spikelet::generalized_eigenvalues(exec, a, w, w);
+  spikelet::GeneralizedEigenSolver<double> generalized(exec, 1, 3);
+  // error: WrongRank<metrics, Has<2>, Needs<3>>
+  generalized.factor(exec, w);
+  // error: WrongRank<eigenvalues, Has<3>, Needs<2>>
+  generalized.solve(exec, a, a, w);
+  // error: WrongRank<metrics, Has<2>, Needs<3>>
+  generalized.factor_and_solve(exec, a, w, a);
+  // error: IsConstButWritten<factors>
+  spikelet::dense::batched_cholesky(exec, a, Kokkos::View<const double***>(), status);
 }
 
 void wrong_calls_in_a_kernel(const Kokkos::TeamPolicy<>::member_type& team) {
@@ -49,4 +67,10 @@ void wrong_calls_in_a_kernel(const Kokkos::TeamPolicy<>::member_type& team) {
   spikelet::dense::symmetric_eigenvalues(Kokkos::View<const double**>(), w, w);
   // error: NotATeamHandle<team>
   spikelet::dense::symmetric_eigenvalues(0, a, w, w);
+  // error: IsConstButWritten<metric>
+  spikelet::dense::generalized_eigen(a, Kokkos::View<const double**>(), w, a, w);
+  // error: WrongRank<work, Has<2>, Needs<1>>
+  spikelet::dense::generalized_eigenvalues(team, a, a, w, a);
+  // error: WrongRank<factor, Has<1>, Needs<2>>
+  spikelet::dense::cholesky(a, w, w);
 }

@@ -51,7 +51,8 @@ KOKKOS_INLINE_FUNCTION Status cholesky(const A& matrix, const L& factor, const W
                                        Triangle triangle = Triangle::lower) {
   using namespace detail::eigen;
   return cholesky_of_views(detail::SerialWorkers{}, matrix, factor,
-                           cholesky_memory(work, matrix.extent_int(0)), triangle == Triangle::upper);
+                           cholesky_memory(work, matrix.extent_int(0)),
+                           triangle == Triangle::upper);
 }
 
 /// The same by a whole team, of any size and vector length. All its threads call with the same
@@ -63,7 +64,8 @@ KOKKOS_INLINE_FUNCTION Status cholesky(const Team& team, const A& matrix, const 
                                        const Work& work, Triangle triangle = Triangle::lower) {
   using namespace detail::eigen;
   return cholesky_of_views(detail::KokkosTeamWorkers<Team>{team}, matrix, factor,
-                           cholesky_memory(work, matrix.extent_int(0)), triangle == Triangle::upper);
+                           cholesky_memory(work, matrix.extent_int(0)),
+                           triangle == Triangle::upper);
 }
 
 // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
@@ -77,6 +79,7 @@ template <class A, class L, class Work, class Cause = detail::eigen::WrongCholes
 KOKKOS_FUNCTION Status cholesky(const A&, const L&, const Work&, Triangle = {}) = delete;
 template <class Team, class A, class L, detail::OtherThan<Triangle> Work,
           class Cause = detail::eigen::WrongCholesky<A, L, Work, Team>>
-KOKKOS_FUNCTION Status cholesky(const Team&, const A&, const L&, const Work&, Triangle = {}) = delete;
+KOKKOS_FUNCTION Status cholesky(const Team&, const A&, const L&, const Work&,
+                                Triangle = {}) = delete;
 
 }  // namespace spikelet::dense

@@ -50,8 +50,8 @@ struct Logarithm {
 
 /// `result` (batch, n, n) = f(`matrices`), in both triangles; they may be one view. `f` runs in a
 /// kernel, and an eigenvalue within rounding of zero reaches it as zero. If it gives NaN, or
-/// infinity at zero, the matrix's `status` is `outside_domain`. Allocates and fences. Wrong extents,
-/// overlaps and a range in the options throw `std::invalid_argument`.
+/// infinity at zero, the matrix's `status` is `outside_domain`. Allocates and fences. Wrong
+/// extents, overlaps and a range in the options throw `std::invalid_argument`.
 template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, RealFunction<RealOf<ValueOf<A>>> F,
           OutputView<ValueOf<A>, Exec, 3> X, OutputView<Status, Exec, 1> S>
 void matrix_function(const Exec& exec, const A& matrices, const F& f, const X& result,

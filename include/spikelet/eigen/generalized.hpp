@@ -1,5 +1,5 @@
-// The generalized problem A x = l B x, for a batch of real symmetric or complex Hermitian matrices A
-// and positive definite metrics B, such as overlap or mass matrices.
+// The generalized problem A x = l B x, for a batch of real symmetric or complex Hermitian matrices
+// A and positive definite metrics B, such as overlap or mass matrices.
 //
 // Shapes, options and overlaps are those of the standard problem, and the options' triangle is read
 // of both. The eigenvectors are B-orthonormal. A metric that is indefinite, or singular to working
@@ -62,23 +62,28 @@ class GeneralizedEigenSolver {
   /// Queues the search for `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be
   /// `matrices`, with the kept factors. A metric that failed gives its `status` again, and before
   /// the first factoring that is `not_factored`.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V, OutputView<Status, Exec, 1> S>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const V& eigenvectors, const S& status) const {
+  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V,
+            OutputView<Status, Exec, 1> S>
+  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const V& eigenvectors,
+             const S& status) const {
     const detail::Region region("spikelet::GeneralizedEigenSolver::solve");
     const auto vectors = detail::as_output<3>(eigenvectors);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors, detail::as_output<1>(status));
+    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors,
+                  detail::as_output<1>(status));
   }
 
   /// Queues the search for `eigenvalues` (batch, n) alone, with the kept factors.
   template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<Status, Exec, 1> S>
   void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const S& status) const {
     const detail::Region region("spikelet::GeneralizedEigenSolver::solve");
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr, detail::as_output<1>(status));
+    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr,
+                  detail::as_output<1>(status));
   }
 
   /// Queues the search for eigenpairs with the kept factors, and reports through `status()`.
   template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const V& eigenvectors) const {
+  void solve(const Exec& exec, const A& matrices, const W& eigenvalues,
+             const V& eigenvectors) const {
     solve(exec, matrices, eigenvalues, eigenvectors, driver_.statuses());
   }
 
@@ -89,31 +94,40 @@ class GeneralizedEigenSolver {
   }
 
   /// `factor` and `solve` in one kernel. `eigenvectors` may be `matrices` or `metrics`.
-  template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V, OutputView<Status, Exec, 1> S>
-  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, const V& eigenvectors, const S& status) {
+  template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W,
+            OutputView<T, Exec, 3> V, OutputView<Status, Exec, 1> S>
+  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
+                        const V& eigenvectors, const S& status) {
     const detail::Region region("spikelet::GeneralizedEigenSolver::factor_and_solve");
     const auto given = detail::as_input<3>(metrics);
     const auto vectors = detail::as_output<3>(eigenvectors);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors, detail::as_output<1>(status), &given);
+    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors,
+                  detail::as_output<1>(status), &given);
   }
 
   /// `factor` and `solve` in one kernel, for `eigenvalues` (batch, n) alone.
-  template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W, OutputView<Status, Exec, 1> S>
-  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, const S& status) {
+  template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W,
+            OutputView<Status, Exec, 1> S>
+  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
+                        const S& status) {
     const detail::Region region("spikelet::GeneralizedEigenSolver::factor_and_solve");
     const auto given = detail::as_input<3>(metrics);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr, detail::as_output<1>(status), &given);
+    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr,
+                  detail::as_output<1>(status), &given);
   }
 
   /// `factor` and `solve` in one kernel, for eigenpairs. Reports through `status()`.
-  template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V>
-  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, const V& eigenvectors) {
+  template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W,
+            OutputView<T, Exec, 3> V>
+  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
+                        const V& eigenvectors) {
     factor_and_solve(exec, matrices, metrics, eigenvalues, eigenvectors, driver_.statuses());
   }
 
   /// `factor` and `solve` in one kernel, for eigenvalues. Reports through `status()`.
   template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W>
-  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues) {
+  void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics,
+                        const W& eigenvalues) {
     factor_and_solve(exec, matrices, metrics, eigenvalues, driver_.statuses());
   }
 
@@ -138,7 +152,8 @@ class GeneralizedEigenSolver {
   // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class E, class Sizes, class Cause = detail::eigen::WrongSetUp<Exec, E, Sizes>>
   GeneralizedEigenSolver(const E&, const Sizes&, std::int64_t, EigenOptions = {}) = delete;
-  template <class E, class B, class... S, class Cause = detail::eigen::WrongFactor<T, Exec, E, B, S...>>
+  template <class E, class B, class... S,
+            class Cause = detail::eigen::WrongFactor<T, Exec, E, B, S...>>
   void factor(const E&, const B&, const S&...) = delete;
   template <class E, class A, class W, class... Rest,
             class Cause = detail::eigen::WrongSolve<T, Exec, E, A, W, Rest...>>
@@ -151,7 +166,8 @@ class GeneralizedEigenSolver {
   template <class CountOrSizes>
   static Driver set_up(const Exec& exec, CountOrSizes sizes, std::int64_t n, EigenOptions options) {
     const detail::Region region("spikelet::GeneralizedEigenSolver::GeneralizedEigenSolver");
-    Driver driver("GeneralizedEigenSolver", exec, sizes, n, options, detail::eigen::Problem::generalized);
+    Driver driver("GeneralizedEigenSolver", exec, sizes, n, options,
+                  detail::eigen::Problem::generalized);
     driver.hold_factors(exec);
     driver.hold_statuses(exec);
     return driver;
@@ -163,52 +179,78 @@ class GeneralizedEigenSolver {
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices` or
 /// `metrics`, with a `status` for each problem. Up to n = 32 it only queues work; past that it may
 /// allocate a workspace and fence. Wrong extents and overlaps throw `std::invalid_argument`.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B, OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<ValueOf<A>, Exec, 3> V, OutputView<Status, Exec, 1> S>
-void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, const V& eigenvectors, const S& status, EigenOptions options = {}) {
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
+          OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<ValueOf<A>, Exec, 3> V,
+          OutputView<Status, Exec, 1> S>
+void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
+                       const V& eigenvectors, const S& status, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigen");
   const auto given = detail::as_input<3>(metrics);
   const auto vectors = detail::as_output<3>(eigenvectors);
   const auto statuses = detail::as_output<1>(status);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once("generalized_eigen", exec, detail::as_input<3>(matrices), &given, detail::as_output<2>(eigenvalues), &vectors, &statuses, options);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "generalized_eigen", exec, detail::as_input<3>(matrices), &given,
+      detail::as_output<2>(eigenvalues), &vectors, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone, with a `status` for each problem. Allocates, fences and
 /// throws as `generalized_eigen` does.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B, OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<Status, Exec, 1> S>
-void generalized_eigenvalues(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, const S& status, EigenOptions options = {}) {
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
+          OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<Status, Exec, 1> S>
+void generalized_eigenvalues(const Exec& exec, const A& matrices, const B& metrics,
+                             const W& eigenvalues, const S& status, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigenvalues");
   const auto given = detail::as_input<3>(metrics);
   const auto statuses = detail::as_output<1>(status);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once("generalized_eigenvalues", exec, detail::as_input<3>(matrices), &given, detail::as_output<2>(eigenvalues), nullptr, &statuses, options);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "generalized_eigenvalues", exec, detail::as_input<3>(matrices), &given,
+      detail::as_output<2>(eigenvalues), nullptr, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices` or
 /// `metrics`. Allocates, fences, and throws a `NumericalError` if a problem has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B, OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<ValueOf<A>, Exec, 3> V>
-void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, const V& eigenvectors, EigenOptions options = {}) {
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
+          OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<ValueOf<A>, Exec, 3> V>
+void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
+                       const V& eigenvectors, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigen");
   const auto given = detail::as_input<3>(metrics);
   const auto vectors = detail::as_output<3>(eigenvectors);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once("generalized_eigen", exec, detail::as_input<3>(matrices), &given, detail::as_output<2>(eigenvalues), &vectors, nullptr, options);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "generalized_eigen", exec, detail::as_input<3>(matrices), &given,
+      detail::as_output<2>(eigenvalues), &vectors, nullptr, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone. Allocates, fences, and throws a `NumericalError` if a
 /// problem has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B, OutputView<RealOf<ValueOf<A>>, Exec, 2> W>
-void generalized_eigenvalues(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues, EigenOptions options = {}) {
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
+          OutputView<RealOf<ValueOf<A>>, Exec, 2> W>
+void generalized_eigenvalues(const Exec& exec, const A& matrices, const B& metrics,
+                             const W& eigenvalues, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigenvalues");
   const auto given = detail::as_input<3>(metrics);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once("generalized_eigenvalues", exec, detail::as_input<3>(matrices), &given, detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
+  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+      "generalized_eigenvalues", exec, detail::as_input<3>(matrices), &given,
+      detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
 }
 
 // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
-template <detail::eigen::NotInKernel Exec, class A, class B, class W, class V, detail::OtherThan<EigenOptions> S, class Cause = detail::eigen::WrongGeneralized<Exec, A, B, W, V, S>>
-void generalized_eigen(const Exec&, const A&, const B&, const W&, const V&, const S&, EigenOptions = {}) = delete;
-template <detail::eigen::NotInKernel Exec, class A, class B, class W, detail::OtherThan<EigenOptions> S, class Cause = detail::eigen::WrongGeneralizedValues<Exec, A, B, W, S>>
-void generalized_eigenvalues(const Exec&, const A&, const B&, const W&, const S&, EigenOptions = {}) = delete;
-template <detail::eigen::NotInKernel Exec, class A, class B, class W, class V, class Cause = detail::eigen::WrongGeneralized<Exec, A, B, W, V>>
-void generalized_eigen(const Exec&, const A&, const B&, const W&, const V&, EigenOptions = {}) = delete;
-template <detail::eigen::NotInKernel Exec, class A, class B, class W, class Cause = detail::eigen::WrongGeneralizedValues<Exec, A, B, W>>
+template <detail::eigen::NotInKernel Exec, class A, class B, class W, class V,
+          detail::OtherThan<EigenOptions> S,
+          class Cause = detail::eigen::WrongGeneralized<Exec, A, B, W, V, S>>
+void generalized_eigen(const Exec&, const A&, const B&, const W&, const V&, const S&,
+                       EigenOptions = {}) = delete;
+template <detail::eigen::NotInKernel Exec, class A, class B, class W,
+          detail::OtherThan<EigenOptions> S,
+          class Cause = detail::eigen::WrongGeneralizedValues<Exec, A, B, W, S>>
+void generalized_eigenvalues(const Exec&, const A&, const B&, const W&, const S&,
+                             EigenOptions = {}) = delete;
+template <detail::eigen::NotInKernel Exec, class A, class B, class W, class V,
+          class Cause = detail::eigen::WrongGeneralized<Exec, A, B, W, V>>
+void generalized_eigen(const Exec&, const A&, const B&, const W&, const V&,
+                       EigenOptions = {}) = delete;
+template <detail::eigen::NotInKernel Exec, class A, class B, class W,
+          class Cause = detail::eigen::WrongGeneralizedValues<Exec, A, B, W>>
 void generalized_eigenvalues(const Exec&, const A&, const B&, const W&, EigenOptions = {}) = delete;
 
 }  // namespace spikelet

@@ -168,8 +168,8 @@ Driver<T, Exec, Tuning>::Driver(const char* call, const Exec& exec, Strided<cons
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve_once(const char* call, const Exec& exec,
                                          Strided<const T, 3> matrices,
-                                         const Strided<const T, 3>* metrics, Strided<Real, 2> values,
-                                         const Strided<T, 3>* vectors,
+                                         const Strided<const T, 3>* metrics,
+                                         Strided<Real, 2> values, const Strided<T, 3>* vectors,
                                          const Strided<Status, 1>* status, EigenOptions options) {
   Driver driver(call, exec, matrices.extent[0], matrices.extent[1], options,
                 metrics == nullptr ? Problem::standard : Problem::generalized);
@@ -217,7 +217,8 @@ void Driver<T, Exec, Tuning>::start_function(const Exec& exec, Strided<const T, 
                                              Strided<Real, 2> values, Strided<T, 3> result,
                                              Strided<Status, 1> status) const {
   if (pairs_.count < sizes_.extent) {
-    throw_invalid(call_, "a matrix function needs all the eigenpairs, but the options give a range");
+    throw_invalid(call_,
+                  "a matrix function needs all the eigenpairs, but the options give a range");
   }
   const ArgumentCheck check(call_, sizes_);
   const Footprint input = check.matrices("matrices", matrices);

@@ -11,7 +11,8 @@ struct SizeClasses {
   template <class T>
   static Plan choose(const Sizes& sizes, int concurrency) {
     int index = 0;
-    static_cast<void>(((Classes::template takes<T>(sizes, concurrency) || (++index, false)) || ...));
+    static_cast<void>(
+        ((Classes::template takes<T>(sizes, concurrency) || (++index, false)) || ...));
     Plan decided;
     with_class(index,
                [&]<class Class>(Class) { decided = Class::template plan<T>(sizes, concurrency); });

@@ -49,9 +49,9 @@ using DeviceTuning = SizeClasses<
 
 /// A pack of matrices is faster than one matrix across a pack, for as long as the caches hold it.
 template <class Exec, class T, class V = AnyPackOf<Exec, T>>
-using HostTuning = SizeClasses<
-    InScratch<128, V, TeamShape<1, 1>, Blocking<2, 2, 1>, fast_scratch_bytes<Exec>>,
-    InWorkspace<V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
+using HostTuning =
+    SizeClasses<InScratch<128, V, TeamShape<1, 1>, Blocking<2, 2, 1>, fast_scratch_bytes<Exec>>,
+                InWorkspace<V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
 
 template <class Exec, class T>
 using NativeTuning =

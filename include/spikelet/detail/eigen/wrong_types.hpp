@@ -99,7 +99,8 @@ template <class B, class T, class Exec>
 using CheckMetrics = CheckInput<argument::metrics, B, T, Exec, 3>;
 
 template <class T, class Exec, class E, class B, class... S>
-using WrongFactor = FirstCause<CheckOwnExec<E, Exec>, CheckMetrics<B, T, Exec>, CheckStatus<S, Exec>...>;
+using WrongFactor =
+    FirstCause<CheckOwnExec<E, Exec>, CheckMetrics<B, T, Exec>, CheckStatus<S, Exec>...>;
 
 template <class T, class Exec, class E, class A, class B, class W, class... Rest>
 using WrongFactorAndSolve =

@@ -21,7 +21,8 @@ struct CholeskyKernel {
   bool staged;
 
   static constexpr std::size_t scratch_bytes(int n, bool with_matrix) {
-    return Scratch::bytes<T>(cholesky_vectors * n) + Scratch::bytes<T>(with_matrix ? n * (n | 1) : 0);
+    return Scratch::bytes<T>(cholesky_vectors * n) +
+           Scratch::bytes<T>(with_matrix ? n * (n | 1) : 0);
   }
 
   template <class Group>
@@ -42,8 +43,8 @@ struct CholeskyKernel {
     T* const memory = scratch.take<T>(cholesky_vectors * n);
     const MatrixRef<T> output = lower_of(matrix_of(factors, index), upper);
     const MatrixRef<T> working = staged ? MatrixRef<T>{scratch.take<T>(0), 1, n | 1} : output;
-    const Status found = copy_and_factor<4>(
-        workers, n, lower_of(matrix_of(matrices, index), upper), working, output, memory);
+    const Status found = copy_and_factor<4>(workers, n, lower_of(matrix_of(matrices, index), upper),
+                                            working, output, memory);
     workers.single([&] { status(index) = found; });
   }
 };

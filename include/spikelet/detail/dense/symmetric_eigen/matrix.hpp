@@ -54,7 +54,7 @@ KOKKOS_FORCEINLINE_FUNCTION Row load_rows(const V* address) {
   if constexpr (std::is_same_v<Row, V>) {
     return *address;
   } else if constexpr (is_complex<V>) {
-    return make_pack<Row>([&](int slot) { return address[slot]; });
+    return Row::load(address);
   } else {
     return load_pack<Row>(address);
   }
@@ -65,7 +65,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_rows(V* address, const Row& value) {
   if constexpr (std::is_same_v<Row, V>) {
     *address = value;
   } else if constexpr (is_complex<V>) {
-    for (int slot = 0; slot < pack_size<Row>; ++slot) address[slot] = element(value, slot);
+    value.store(address);
   } else {
     store_pack(address, value);
   }

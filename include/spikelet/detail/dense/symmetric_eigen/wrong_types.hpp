@@ -52,13 +52,11 @@ template <class Work, class A>
 using CheckWorkView = CheckOutput<argument::work, Work, ValueOrNone<A>, InKernel, 1>;
 
 template <class A, class B, class W, class V, class Work, class... Team>
-using WrongGeneralizedViews =
-    FirstCause<CheckTeam<Team>...,
-               CheckInput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
-               CheckOutput<argument::metric, B, ValueOrNone<A>, InKernel, 2>,
-               CheckOutput<argument::eigenvalues, W, RealOf<ValueOrNone<A>>, InKernel, 1>,
-               CheckOutput<argument::eigenvectors, V, ValueOrNone<A>, InKernel, 2>,
-               CheckWorkView<Work, A>>;
+using WrongGeneralizedViews = FirstCause<
+    CheckTeam<Team>..., CheckInput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
+    CheckOutput<argument::metric, B, ValueOrNone<A>, InKernel, 2>,
+    CheckOutput<argument::eigenvalues, W, RealOf<ValueOrNone<A>>, InKernel, 1>,
+    CheckOutput<argument::eigenvectors, V, ValueOrNone<A>, InKernel, 2>, CheckWorkView<Work, A>>;
 
 template <class A, class B, class W, class Work, class... Team>
 using WrongGeneralizedValueViews =
@@ -69,10 +67,9 @@ using WrongGeneralizedValueViews =
                CheckWorkView<Work, A>>;
 
 template <class A, class L, class Work, class... Team>
-using WrongCholesky =
-    FirstCause<CheckTeam<Team>...,
-               CheckInput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
-               CheckOutput<argument::factor, L, ValueOrNone<A>, InKernel, 2>, CheckWorkView<Work, A>>;
+using WrongCholesky = FirstCause<
+    CheckTeam<Team>..., CheckInput<argument::matrix, A, FloatDoubleOrKokkosComplex, InKernel, 2>,
+    CheckOutput<argument::factor, L, ValueOrNone<A>, InKernel, 2>, CheckWorkView<Work, A>>;
 
 template <class Exec, class A, class L, class... S>
 using WrongBatchedCholesky =

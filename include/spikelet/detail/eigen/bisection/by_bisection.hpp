@@ -90,8 +90,9 @@ struct BisectionKernel {
       find_segments(team, t);
       // The ranks of several segments' eigenvalues are known only once all are found.
       const Interval wanted =
-          t.rows[0].end < t.n ? Interval{0, t.n}
-                              : Interval{batch.pairs.first, batch.pairs.first + batch.pairs.count_in(t.n)};
+          t.rows[0].end < t.n
+              ? Interval{0, t.n}
+              : Interval{batch.pairs.first, batch.pairs.first + batch.pairs.count_in(t.n)};
       find_roots(team, t, wanted);
       if (batch.vectors) vectors = find_vectors<Blocks>(team, t, z, wanted, batch.sweep_limit);
       collect_values(team, t, wanted);
@@ -103,7 +104,8 @@ struct BisectionKernel {
     store_values(team, work, status, batch, index, 0);
     if (batch.task == Task::tred1) store_matrix(team, work, status, batch, index, 0);
     if (has_pairs && batch.vectors) {
-      store_vectors<least_shift>(team, work, t.rows, vectors.z, dense && scaling.by_block(), status, batch, index);
+      store_vectors<least_shift>(team, work, t.rows, vectors.z, dense && scaling.by_block(), status,
+                                 batch, index);
       if (batch.metric != Metric::none) apply_factor(team, work, factor, status, batch, index);
     }
   }
@@ -114,6 +116,7 @@ struct BisectionKernel {
                                                          Interval wanted) {
     team.for_each(t.n, [&](int k) {
       R value = t.values[wanted.holds(k) ? k : wanted.first];
+      SPIKELET_NO_UNROLL
       for (int j = wanted.first; j < wanted.end && !wanted.holds(k); ++j) {
         value = k < wanted.first ? smaller(value, t.values[j]) : larger(value, t.values[j]);
       }
@@ -127,8 +130,9 @@ struct BisectionKernel {
 /// Up to this size a solver has no workspace.
 inline constexpr int largest_without_workspace = 32;
 
-/// The size class of the matrices that `Shape`'s teams can hold, with the working matrix in `Place`.
-/// `Sizing::groups(n, crowded)` sizes a team, where `crowded` says that the batch fills the card.
+/// The size class of the matrices that `Shape`'s teams can hold, with the working matrix in
+/// `Place`. `Sizing::groups(n, crowded)` sizes a team, where `crowded` says that the batch fills
+/// the card.
 template <class Shape, class Blocks, MatrixPlace Place, class Sizing>
 struct ByBisection {
   template <class T>
@@ -144,9 +148,10 @@ struct ByBisection {
   static Plan plan(const Sizes& sizes, int concurrency) {
     const int n = sizes.largest;
     const int multiprocessors = divide_up(concurrency, most_resident_threads);
-    Plan decided{.teams = std::min<std::int64_t>(sizes.count, std::numeric_limits<int>::max()),
-                 .groups = std::min(Sizing::groups(n, sizes.count > 2 * multiprocessors), +Shape::groups),
-                 .column_stride = n | 1};
+    Plan decided{
+        .teams = std::min<std::int64_t>(sizes.count, std::numeric_limits<int>::max()),
+        .groups = std::min(Sizing::groups(n, sizes.count > 2 * multiprocessors), +Shape::groups),
+        .column_stride = n | 1};
     if (n > largest_without_workspace) {
       // A few times the resident teams, so that the card can even out their work.
       const int resident = multiprocessors * (Shape::groups * Shape::resident / decided.groups);

@@ -88,7 +88,8 @@ class LaneVectors {
     return (k << shift) + (lane & ((1 << shift) - 1));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void reflect_once(int shift, int reached, const T* column, int length) {
+  KOKKOS_FORCEINLINE_FUNCTION void reflect_once(int shift, int reached, const T* column,
+                                                int length) {
     const T tau = column[length];
     PerLane<Group, Entries> v;
     const auto products = sum_over_vector(shift, lanes_.map([&](int lane) {

@@ -53,7 +53,9 @@ struct Segments {
         rows(static_cast<RowState*>(kept)),
         values(reinterpret_cast<R*>(rows + n)) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Chunk<R, 2> pair(int i) const { return load_chunk<2>(pairs + (2 * i)); }
+  KOKKOS_FORCEINLINE_FUNCTION Chunk<R, 2> pair(int i) const {
+    return load_chunk<2>(pairs + (2 * i));
+  }
 };
 
 template <Workers W, class R>

@@ -18,6 +18,7 @@ KOKKOS_FORCEINLINE_FUNCTION const typename Work::R* find_input_rows(const Team& 
   R* const input_rows = reinterpret_cast<R*>(work.spare);
   team.for_each(work.n, [&](int row) {
     int place = row;
+    SPIKELET_NO_UNROLL
     for (int k = work.n - 1; k >= 0; --k) {
       const auto partner = static_cast<int>(work.origin(k, 0).partner);
       place = place == k ? partner : (place == partner ? k : place);
@@ -43,12 +44,15 @@ KOKKOS_FORCEINLINE_FUNCTION void store_vectors(const Team& team, const Work& wor
     SPIKELET_NO_UNROLL
     for (int first = lanes.rank() * x.count(); first < total; first += team.groups * x.count()) {
       x.load_normalized([&](int vector) {
-        const RowState state = rows[source_of(work, batch, Kokkos::min(first + vector, total - 1), 0)];
-        return [&z, state](int row) { return state.segment().holds(row) ? z(row, state.note) : R(0); };
+        const RowState state =
+            rows[source_of(work, batch, Kokkos::min(first + vector, total - 1), 0)];
+        return
+            [&z, state](int row) { return state.segment().holds(row) ? z(row, state.note) : R(0); };
       });
       if (batch.task == Task::solve) x.reflect(work.a);
       x.each_entry(total - first, [&](int vector, int row, const T& entry) {
-        out(rows_moved ? index_at(input_rows, row, 0) : row, first + vector) = result_of(entry, status);
+        out(rows_moved ? index_at(input_rows, row, 0) : row, first + vector) =
+            result_of(entry, status);
       });
     }
   });

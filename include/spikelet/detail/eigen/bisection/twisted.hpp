@@ -1,5 +1,5 @@
-// An eigenvector of a segment from its eigenvalue, by one thread: one step of inverse iteration from
-// the best unit vector, through Parlett and Dhillon's twisted factorization.
+// An eigenvector of a segment from its eigenvalue, by one thread: one step of inverse iteration
+// from the best unit vector, through Parlett and Dhillon's twisted factorization.
 #pragma once
 
 #include <spikelet/detail/eigen/bisection/segments.hpp>
@@ -30,6 +30,7 @@ KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R>& t, const MatrixR
   const R root = t.roots[k];
   const auto next_cut = [&](int from) {
     int cut = segment.end;
+    SPIKELET_NO_UNROLL
     for (int other = k - earlier; other < k; ++other) {
       if (t.rows[other].note >= from) cut = Kokkos::min<int>(cut, t.rows[other].note);
     }
@@ -37,6 +38,7 @@ KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R>& t, const MatrixR
   };
   R inverse = 0;
   int cut = next_cut(segment.first);
+  SPIKELET_NO_UNROLL
   for (int i = segment.first; i <= last; ++i) {
     const auto pair = t.pair(i);
     inverse = inverse_pivot(multiply_add(-pair.items[1], inverse, pair.items[0] - root));

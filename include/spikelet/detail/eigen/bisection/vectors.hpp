@@ -108,7 +108,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool vectors_from_roots(const Team& team, const Segm
   const auto place_in_cluster = [&](int k) {
     const int first = t.rows[k].segment().within(wanted).first;
     int place = 0;
-    while (k - place > first && t.roots[k - place] - t.roots[k - place - 1] < 4 * epsilon<R>) ++place;
+    while (k - place > first && t.roots[k - place] - t.roots[k - place - 1] < 4 * epsilon<R>)
+      ++place;
     return place;
   };
   const R bound = 2 * Kokkos::sqrt(R(t.n)) * epsilon<R>;
@@ -153,7 +154,8 @@ KOKKOS_FORCEINLINE_FUNCTION TridiagonalVectors<R> find_vectors(const Team& team,
   const bool converged = is_finite(t.d[0]);
   team.for_each(t.n, [&](int column) {
     const Interval segment = t.rows[column].segment();
-    const auto rank = static_cast<int>(rank_of(t.d + segment.first, segment.size(), column - segment.first));
+    const auto rank =
+        static_cast<int>(rank_of(t.d + segment.first, segment.size(), column - segment.first));
     t.rows[converged ? segment.first + rank : column].note = static_cast<std::int16_t>(column);
   });
   team.barrier();

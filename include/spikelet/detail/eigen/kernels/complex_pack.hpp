@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/dense/symmetric_eigen/arithmetic.hpp>
+#include <spikelet/detail/lanes/simd/transpose.hpp>
 
 #include <type_traits>
 
@@ -19,6 +20,20 @@ class ComplexPack {
   explicit ComplexPack(R re) : re_(re), im_(Float{0}) {}
   explicit ComplexPack(Float all) : ComplexPack(R(all)) {}
   explicit ComplexPack(const Complex& all) : re_(all.real()), im_(all.imag()) {}
+
+  /// Takes neighbours in an order of its own, which `store` undoes.
+  static ComplexPack load(const Complex* address) {
+    const auto* parts = reinterpret_cast<const Float*>(address);
+    ComplexPack pack(load_pack<R>(parts), load_pack<R>(parts + pack_size<R>));
+    exchange_odd_slots(pack.re_, pack.im_);
+    return pack;
+  }
+  void store(Complex* address) const {
+    ComplexPack mixed = *this;
+    exchange_odd_slots(mixed.re_, mixed.im_);
+    store_pack(reinterpret_cast<Float*>(address), mixed.re_);
+    store_pack(reinterpret_cast<Float*>(address) + pack_size<R>, mixed.im_);
+  }
 
   R real() const { return re_; }
   R imag() const { return im_; }

@@ -8,28 +8,35 @@
 
 namespace spikelet::detail::eigen {
 
-/// The status, and then L row by row, with the reciprocals of its diagonal. All zeros stand for a
-/// metric that has not been factored.
+/// L row by row, with the reciprocals of its diagonal. The first is positive unless it stands for a
+/// status: zero for a metric that has not been factored, and minus the status of one that failed.
 template <class V>
 struct PackedFactor {
+  using R = RealOf<V>;
+
   V* data;
 
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr std::int64_t row_start(int row) {
+    return (std::int64_t{row} * (row + 1)) >> 1;
+  }
   KOKKOS_FORCEINLINE_FUNCTION static constexpr std::int64_t size(int n) {
-    return 1 + ((std::int64_t{n} * (n + 1)) >> 1);
+    return row_start(n > 0 ? n : 1);
   }
   KOKKOS_FORCEINLINE_FUNCTION V& operator()(int row, int column) const {
-    return data[size(row) + column];
+    return data[row_start(row) + column];
   }
-  KOKKOS_FORCEINLINE_FUNCTION RealOf<V> inverse_pivot(int row) const {
+  KOKKOS_FORCEINLINE_FUNCTION R inverse_pivot(int row) const {
     return real_part((*this)(row, row));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void set_status(const Definiteness<RealOf<V>>& found) const {
-    data[0] = V(make_pack<RealOf<V>>([&](int slot) { return static_cast<int>(found.status(slot)) + 1; }));
+  KOKKOS_FORCEINLINE_FUNCTION void set_status(int n, const Definiteness<R>& found) const {
+    const R codes = make_pack<R>([&](int slot) { return -static_cast<int>(found.status(slot)); });
+    data[0] = V(select(codes < constant<R>(0), codes, n > 0 ? inverse_pivot(0) : constant<R>(1)));
   }
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
-    const auto code = static_cast<int>(element(real_part(data[0]), slot));
-    return code == 0 ? Status::not_factored : static_cast<Status>(code - 1);
+    const auto first = element(inverse_pivot(0), slot);
+    if (first > 0) return Status::ok;
+    return first < 0 ? static_cast<Status>(static_cast<int>(-first)) : Status::not_factored;
   }
 };
 
@@ -52,12 +59,13 @@ KOKKOS_FORCEINLINE_FUNCTION void make_factor(const W& workers, const Work& work,
     return slots.entry(batch.metrics, row, column, row == column ? 1 : 0);
   });
   const auto found = cholesky<ahead>(workers, work.a, work.n, work.spare);
-  workers.single([&] { factor.set_status(found); });
   workers.for_each(work.n, [&](int row) {
     stream<ahead>(
         row, [&](int k) { return work.a(row, k); }, [&](int k, const V& x) { factor(row, k) = x; });
     factor(row, row) = V(fast_reciprocal(real_part(work.a(row, row))));
   });
+  // The worker that `single` picks has also taken row 0.
+  workers.single([&] { factor.set_status(work.n, found); });
   workers.barrier();
   for (int slot = 0; slot < pack_size<V> && first + slot < batch.sizes.count; ++slot) {
     if (batch.factors.data != nullptr) {

@@ -45,7 +45,8 @@ struct ApplyToSpectrum {
     }
   }
 
-  /// The norm of the block that holds vector k's largest entry. Other blocks' vectors are zero there.
+  /// The norm of the block that holds vector k's largest entry. Other blocks' vectors are zero
+  /// there.
   KOKKOS_FUNCTION Real block_norm(std::int64_t index, int n, int k) const {
     int row = 0;
     for (int i = 1; i < n; ++i) {

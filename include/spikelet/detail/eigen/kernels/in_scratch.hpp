@@ -52,9 +52,10 @@ struct ScratchKernel {
     Scratch scratch = team.scratch();
     const std::int64_t first = team.index() * team_matrices;
     if constexpr (Shape::threads == 1) {
-      char* const matrices = plan.matrix_size > 0
-                                 ? reinterpret_cast<char*>(workspace + (team.index() * plan.matrix_size))
-                                 : scratch.take<char>(layout.matrix_bytes);
+      char* const matrices =
+          plan.matrix_size > 0
+              ? reinterpret_cast<char*>(workspace + (team.index() * plan.matrix_size))
+              : scratch.take<char>(layout.matrix_bytes);
       for (auto next = first; next < batch.sizes.count; next += plan.teams * team_matrices) {
         solve(team, next, matrices, scratch);
       }
@@ -87,15 +88,15 @@ struct ScratchKernel {
                     std::int64_t own) { start_task(workers, work, factor, batch, own); });
     if (ends_at_start(batch.task)) return;
     PerGroup<TeamType, Scaling<R>> scaling;
-    each_matrix([&](const auto& workers, const WorkType& work, PackedFactor<V> factor,
-                    std::int64_t own) {
-      scaling[workers.lanes] = reduce_input(workers, work, factor, batch, own);
-    });
+    each_matrix(
+        [&](const auto& workers, const WorkType& work, PackedFactor<V> factor, std::int64_t own) {
+          scaling[workers.lanes] = reduce_input(workers, work, factor, batch, own);
+        });
     if (batch.task != Task::tred1) run_ql(team, work_of, scratch.take<Span>(Shape::groups));
-    each_matrix([&](const auto& workers, const WorkType& work, PackedFactor<V> factor,
-                    std::int64_t own) {
-      write_output(workers, work, factor, scaling[workers.lanes], batch, own);
-    });
+    each_matrix(
+        [&](const auto& workers, const WorkType& work, PackedFactor<V> factor, std::int64_t own) {
+          write_output(workers, work, factor, scaling[workers.lanes], batch, own);
+        });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int largest_size(std::int64_t first) const {
@@ -141,7 +142,7 @@ struct ScratchKernel {
 };
 
 /// The size class of matrices up to `Largest` that `Shape`'s groups take, with up to `ScratchBytes`
-/// a team. Past that it takes only batches that fill half of every thread's pack.
+/// a team. Past that, lone threads take the batches that fill over half of every thread's pack.
 template <int Largest, class V, class Shape, class Blocks, std::size_t ScratchBytes>
 struct InScratch {
   template <class T>
@@ -151,10 +152,9 @@ struct InScratch {
 
   template <class T>
   static bool takes(const Sizes& sizes, int concurrency) {
-    static_assert(Shape::threads == 1 || Layout<T>(Largest, true).team_bytes() <= ScratchBytes);
-    return sizes.largest <= Largest &&
-           (Layout<T>(sizes.largest, sizes.generalized).team_bytes() <= ScratchBytes ||
-            sizes.count >= divide_up(std::int64_t{concurrency} * pack_size<V>, 2));
+    if (sizes.largest > Largest) return false;
+    return Layout<T>(sizes.largest, sizes.generalized).team_bytes() <= ScratchBytes ||
+           (Shape::threads == 1 && sizes.count > std::int64_t{concurrency} * pack_size<V> / 2);
   }
 
   template <class T>

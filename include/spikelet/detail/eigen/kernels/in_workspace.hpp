@@ -15,8 +15,7 @@ template <class T, class Row, class Shape, class Blocks>
 struct WorkspaceKernel {
   // A lone thread streams through its rows; many threads want each column contiguous.
   static constexpr bool in_panels = Shape::threads == 1;
-  using Matrix = std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>,
-                                    MatrixRef<T>>;
+  using Matrix = std::conditional_t<in_panels, PanelMatrix<T, pack_size<Row>, Row>, MatrixRef<T>>;
   using WorkType = Work<Matrix, Blocks>;
 
   Batch<T> batch;

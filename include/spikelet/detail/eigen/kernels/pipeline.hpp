@@ -31,8 +31,7 @@ template <Workers W, class Work, class V, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto reduce_input(const W& workers, const Work& work,
                                               PackedFactor<V> factor, const Batch<T>& batch,
                                               std::int64_t first) {
-  const auto scaling =
-      load_input(workers, work, batch, first, factor);
+  const auto scaling = load_input(workers, work, batch, first, factor);
   if (batch.task != Task::tridiagonal_ql) {
     tred1(workers, work);
     if (batch.vectors) {

@@ -16,7 +16,8 @@ KOKKOS_FORCEINLINE_FUNCTION T result_of(const T& x, Status status) {
 
 /// Where the work has the k-th result.
 template <class Work, class T>
-KOKKOS_FORCEINLINE_FUNCTION int source_of(const Work& work, const Batch<T>& batch, int k, int slot) {
+KOKKOS_FORCEINLINE_FUNCTION int source_of(const Work& work, const Batch<T>& batch, int k,
+                                          int slot) {
   return batch.task == Task::tred1 ? k : ranked(work, batch.pairs.first + k, slot);
 }
 

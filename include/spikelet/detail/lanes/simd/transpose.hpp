@@ -11,7 +11,27 @@ namespace spikelet::detail {
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION void transpose(const V* from, V* to);
 
+/// Exchanges the odd slots of `top` with the even slots of `bottom`.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_odd_slots(V& top, V& bottom);
+
 #if SPIKELET_SIMD_BYTES > 0
+
+template <int edge, class V, int... slot>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_slots(V& top, V& bottom,
+                                                std::integer_sequence<int, slot...> /*slots*/) {
+  constexpr int size = pack_size<V>;
+  const auto upper = top.items;
+  const auto lower = bottom.items;
+  top = __builtin_shufflevector(upper, lower, ((slot & edge) != 0 ? size + slot - edge : slot)...);
+  bottom =
+      __builtin_shufflevector(upper, lower, ((slot & edge) != 0 ? size + slot : slot + edge)...);
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_odd_slots(V& top, V& bottom) {
+  exchange_slots<1>(top, bottom, std::make_integer_sequence<int, pack_size<V>>());
+}
 
 /// Exchanges the off-diagonal blocks of each 2 x 2 group of blocks with this edge.
 template <int edge, class V, int... slot>
@@ -20,13 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION void exchange_blocks(V* packs,
   constexpr int size = pack_size<V>;
   SPIKELET_UNROLL_ALWAYS
   for (int i = 0; i < size; ++i) {
-    if ((i & edge) != 0) continue;
-    const auto top = packs[i].items;
-    const auto bottom = packs[i + edge].items;
-    packs[i] =
-        __builtin_shufflevector(top, bottom, ((slot & edge) != 0 ? size + slot - edge : slot)...);
-    packs[i + edge] =
-        __builtin_shufflevector(top, bottom, ((slot & edge) != 0 ? size + slot : slot + edge)...);
+    if ((i & edge) == 0) exchange_slots<edge>(packs[i], packs[i + edge], slots);
   }
   if constexpr (edge > 1) exchange_blocks<edge / 2>(packs, slots);
 }

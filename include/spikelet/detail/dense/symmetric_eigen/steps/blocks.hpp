@@ -1,6 +1,7 @@
 // Finds the blocks of a matrix: sets of rows that no entry joins to the others, or only entries
 // that are negligible beside a diagonal entry of their row or column. A block's label is its first
-// row. All slots of a pack, and all groups in lockstep, take these steps together.
+// row. All slots of a pack, and all groups in lockstep, take these steps together. They are rare,
+// so their loops are not unrolled.
 #pragma once
 
 #include <spikelet/detail/dense/symmetric_eigen/steps/scaling.hpp>
@@ -29,6 +30,7 @@ KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const W& workers, const Work& work
     workers.barrier();
     workers.for_each(n, [&](int row) {
       R label = labels[row];
+      SPIKELET_NO_UNROLL
       for (int j = 0; j < n; ++j) {
         const auto joined = entry_size(work.a(row, j)) > larger(negligible[row], negligible[j]);
         label = select(joined, smaller(label, labels[j]), label);
@@ -37,11 +39,13 @@ KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const W& workers, const Work& work
     });
     workers.barrier();
     MaskOf<R> changed(false);
+    SPIKELET_NO_UNROLL
     for (int row = 0; row < n; ++row) changed = changed || least[row] < labels[row];
     workers.barrier();
     if (!any_in_step(workers, any_of(changed))) return;
     // Taking the label's own label crosses a whole chain of rows in one round.
     workers.single([&] {
+      SPIKELET_NO_UNROLL
       for (int row = 0; row < n; ++row) {
         labels[row] = least[row];
         labels[row] = make_pack<R>(
@@ -55,7 +59,9 @@ KOKKOS_FORCEINLINE_FUNCTION void label_blocks(const W& workers, const Work& work
 template <Workers W, class R>
 KOKKOS_FORCEINLINE_FUNCTION void join_interleaved(const W& workers, R* labels, int n) {
   workers.single([&] {
+    SPIKELET_NO_UNROLL
     for (int row = n - 2; row >= 0; --row) labels[row] = smaller(labels[row], labels[row + 1]);
+    SPIKELET_NO_UNROLL
     for (int row = 1; row < n; ++row) {
       labels[row] = select(labels[row] < index_value<R>(row), labels[row - 1], labels[row]);
     }
@@ -72,6 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION RowOrigin row_origin(int partner, Float size_of_bloc
 template <class R>
 KOKKOS_FORCEINLINE_FUNCTION R block_size(const R* labels, const R* row_sizes, int n, int row) {
   R largest = constant<R>(0);
+  SPIKELET_NO_UNROLL
   for (int j = 0; j < n; ++j) {
     largest = select(labels[j] == labels[row], larger(largest, row_sizes[j]), largest);
   }
@@ -87,10 +94,12 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_partners(const W& workers, const Work& wor
   for (int slot = 0; slot < pack_size<typename Work::V>; ++slot) {
     const auto partner_of = [&](int k) { return static_cast<int>(work.origin(k, slot).partner); };
     bool moved = false;
+    SPIKELET_NO_UNROLL
     for (int k = 0; k < n; ++k) moved |= partner_of(k) != k;
     workers.for_each(moved ? n : 0, [&](int line) {
       const auto entry = [&](int k) ->
           typename Work::V& { return Which == Swaps::columns ? work.a(line, k) : work.a(k, line); };
+      SPIKELET_NO_UNROLL
       for (int step = 0; step < n; ++step) {
         const int k = Which == Swaps::rows_back ? n - 1 - step : step;
         const auto held = element(entry(k), slot);
@@ -120,6 +129,7 @@ KOKKOS_FORCEINLINE_FUNCTION void separate_blocks(const W& workers, const Work& w
   R* const block_sizes = work.d;
   workers.for_each(n, [&](int row) {
     R largest = constant<R>(0);
+    SPIKELET_NO_UNROLL
     for (int j = 0; j < n; ++j) {
       const V x = select(labels[j] == labels[row], work.a(row, j), constant<V>(0));
       largest = larger(largest, entry_size(x));
@@ -151,6 +161,7 @@ KOKKOS_FORCEINLINE_FUNCTION void separate_tridiagonal_blocks(const W& workers, c
   workers.barrier();
   workers.single([&] {
     R label = constant<R>(0);
+    SPIKELET_NO_UNROLL
     for (int row = 0; row < n; ++row) {
       const R diagonal = entry_size(work.d[row]);
       const R beside = row + 1 < n ? larger(diagonal, entry_size(work.d[row + 1])) : diagonal;

@@ -29,7 +29,8 @@ KOKKOS_FORCEINLINE_FUNCTION R probe_growth(const W& workers, const Matrix& a, in
     workers.barrier();
     const V z = probe[j] * fast_reciprocal(real_part(a(j, j)));
     square = add_real_dot(square, V(z * scales[j]), V(z * scales[j]));
-    workers.for_each(j, [&](int k) { probe[k] = add_product(probe[k], conjugate(a(j, k)), V(-z)); });
+    workers.for_each(j,
+                     [&](int k) { probe[k] = add_product(probe[k], conjugate(a(j, k)), V(-z)); });
   }
   workers.barrier();
   return square;

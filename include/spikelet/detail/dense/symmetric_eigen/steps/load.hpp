@@ -28,7 +28,8 @@ template <int Ahead, Workers W, class Matrix, class Entry>
 KOKKOS_FORCEINLINE_FUNCTION void load_unscaled(const W& workers, const Matrix& a, int n, bool upper,
                                                const Entry& entry) {
   using V = EntryOf<Matrix>;
-  workers.for_each(n, [&](int row) { mirror_row<Ahead>(a, n, row, upper, entry, [](const V&) {}); });
+  workers.for_each(n,
+                   [&](int row) { mirror_row<Ahead>(a, n, row, upper, entry, [](const V&) {}); });
   if constexpr (rows_at_once<Matrix> > 1) {
     for (int row = n; row % rows_at_once<Matrix> != 0; ++row) {
       for (int column = 0; column < n; ++column) a(row, column) = constant<V>(0);

@@ -12,7 +12,9 @@ struct SquareFactor {
   MatrixRef<V> l;
   bool conjugated;
 
-  KOKKOS_FORCEINLINE_FUNCTION V operator()(int row, int column) const { return conjugated ? conjugate(l(row, column)) : l(row, column); }
+  KOKKOS_FORCEINLINE_FUNCTION V operator()(int row, int column) const {
+    return conjugated ? conjugate(l(row, column)) : l(row, column);
+  }
   KOKKOS_FORCEINLINE_FUNCTION RealOf<V> inverse_pivot(int row) const {
     return fast_reciprocal(real_part(l(row, row)));
   }

@@ -104,8 +104,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tred1(const W& workers, const Work& work) {
 
     R curvature = constant<R>(0);
     for (int j = 0; j < i; ++j) curvature = add_real_dot(curvature, v[j], y[j]);
-    const R correction =
-update_correction(reflector.tau, curvature);
+    const R correction = update_correction(reflector.tau, curvature);
     workers.for_each(
         i, [&](int row) { p[row] = add_product(V(reflector.tau * y[row]), correction, v[row]); });
     workers.barrier();

@@ -58,13 +58,17 @@ KOKKOS_FORCEINLINE_FUNCTION ValueOf<View>* work_memory(const View& work, int n) 
 }
 
 /// `memory` holds `in_place_work_size` values.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION InPlaceWork<T> work_for(const InPlaceProblem<T>& problem, T* memory) {
+  return {problem.matrix, problem.n, memory + (is_aligned(memory, 2 * sizeof(RealOf<T>)) ? 0 : 1)};
+}
+
 template <Workers W, class T>
 KOKKOS_INLINE_FUNCTION Status solve_in_place(const W& workers, const InPlaceProblem<T>& problem,
                                              T* memory) {
   using R = RealOf<T>;
   const int n = problem.n;
-  const InPlaceWork<T> work(problem.matrix, n,
-                            memory + (is_aligned(memory, 2 * sizeof(R)) ? 0 : 1));
+  const InPlaceWork<T> work = work_for(problem, memory);
   workers.barrier();
   const auto scaling = load_matrix(workers, work, index_value<R>(n), problem.upper, RowOrder::free,
                                    [&](int row, int column) { return problem.input(row, column); });
@@ -96,7 +100,7 @@ KOKKOS_INLINE_FUNCTION Status solve_generalized_in_place(const W& workers,
   if (metric.extent_int(0) != n) Kokkos::abort("spikelet::dense: matrices must be n x n");
   const Status factored = cholesky_of_views(workers, metric, metric, memory, problem.upper);
   const SquareFactor<T> factor{lower_of(matrix_in<T>(metric), problem.upper), problem.upper};
-  const InPlaceWork<T> work(problem.matrix, n, memory);
+  const InPlaceWork<T> work = work_for(problem, memory);
   load_unscaled<1>(workers, work.a, n, problem.upper,
                    [&](int row, int column) { return problem.input(row, column); });
   // A factor that has failed is NaN, which fills the results.

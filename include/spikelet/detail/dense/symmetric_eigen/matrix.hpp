@@ -121,21 +121,23 @@ KOKKOS_FORCEINLINE_FUNCTION void stream(int count, const Load& load, const Use& 
   }
 }
 
-/// Takes `own(k)` times `shared(c, k)` from `sums[c]`, for k = 0 .. count - 1 in turn. A tile of
-/// sums shares each load of the thread's own, and hides the latency of each other.
-template <int Ahead, class Row, int Tile, class Own, class Shared>
-KOKKOS_FORCEINLINE_FUNCTION void subtract_products(Row (&sums)[Tile], int count, const Own& own,
-                                                   const Shared& shared) {
-  stream<Ahead>(count, own, [&](int k, const Row& x) {
-    SPIKELET_UNROLL_ALWAYS
-    for (int c = 0; c < Tile; ++c) sums[c] = add_product(sums[c], Row(-x), Row(shared(c, k)));
-  });
+/// The columns that a product or a triangular solve takes at a time.
+inline constexpr int tile_width = 4;
+
+/// Tiles end with the matrix, so only the first, which has no columns before it, may stick out.
+KOKKOS_FORCEINLINE_FUNCTION int first_tile(int n) {
+  return n - (divide_up(n, tile_width) * tile_width);
 }
 
-/// The `Tile` of a step whose threads keep `Ahead` loads in flight, and how many of them it takes.
-template <int Ahead>
-inline constexpr int tile_for = Ahead > 4 ? Ahead : 4;
-template <int Ahead>
-inline constexpr int ahead_in_tile = Ahead > 4 ? 4 : 1;
+/// Takes `own(k)` times `shared(c, k)` from `sums[c]`, for k = 0 .. count - 1 in turn. The sums
+/// share each load of the thread's own, and hide each other's latency.
+template <int Ahead, class Row, class Own, class Shared>
+KOKKOS_FORCEINLINE_FUNCTION void subtract_products(Row (&sums)[tile_width], int count,
+                                                   const Own& own, const Shared& shared) {
+  stream<Ahead>(count, own, [&](int k, const Row& x) {
+    SPIKELET_UNROLL_ALWAYS
+    for (int c = 0; c < tile_width; ++c) sums[c] = add_product(sums[c], Row(-x), Row(shared(c, k)));
+  });
+}
 
 }  // namespace spikelet::detail::eigen

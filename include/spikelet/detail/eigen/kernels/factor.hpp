@@ -22,19 +22,16 @@ struct PackedFactor {
   KOKKOS_FORCEINLINE_FUNCTION static constexpr std::int64_t size(int n) {
     return row_start(n > 0 ? n : 1);
   }
-  KOKKOS_FORCEINLINE_FUNCTION V& operator()(int row, int column) const {
+  KOKKOS_FORCEINLINE_FUNCTION V& entry(int row, int column) const {
     return data[row_start(row) + column];
-  }
-  KOKKOS_FORCEINLINE_FUNCTION R inverse_pivot(int row) const {
-    return real_part((*this)(row, row));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_status(int n, const Definiteness<R>& found) const {
     const R codes = make_pack<R>([&](int slot) { return -static_cast<int>(found.status(slot)); });
-    data[0] = V(select(codes < constant<R>(0), codes, n > 0 ? inverse_pivot(0) : constant<R>(1)));
+    data[0] = V(select(codes < constant<R>(0), codes, n > 0 ? real_part(data[0]) : constant<R>(1)));
   }
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
-    const auto first = element(inverse_pivot(0), slot);
+    const auto first = element(real_part(data[0]), slot);
     if (first > 0) return Status::ok;
     return first < 0 ? static_cast<Status>(static_cast<int>(-first)) : Status::not_factored;
   }
@@ -61,8 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION void make_factor(const W& workers, const Work& work,
   const auto found = cholesky<ahead>(workers, work.a, work.n, work.spare);
   workers.for_each(work.n, [&](int row) {
     stream<ahead>(
-        row, [&](int k) { return work.a(row, k); }, [&](int k, const V& x) { factor(row, k) = x; });
-    factor(row, row) = V(fast_reciprocal(real_part(work.a(row, row))));
+        row, [&](int k) { return work.a(row, k); }, [&](int k, const V& x) { factor.entry(row, k) = x; });
+    factor.entry(row, row) = V(fast_reciprocal(real_part(work.a(row, row))));
   });
   // The worker that `single` picks has also taken row 0.
   workers.single([&] { factor.set_status(work.n, found); });

@@ -11,7 +11,6 @@ template <Workers W, class Work, class T>
 KOKKOS_FORCEINLINE_FUNCTION void recombine(const W& workers, const Work& work,
                                            const Batch<T>& batch, std::int64_t first) {
   using V = typename Work::V;
-  constexpr int tile = 4;
   const int n = work.n;
   const Slots<V> slots(batch.sizes, first);
   workers.for_each(n, [&](int row) {
@@ -32,17 +31,17 @@ KOKKOS_FORCEINLINE_FUNCTION void recombine(const W& workers, const Work& work,
       batch.matrices_out(first + slot, row, column) = x;
     }
   };
-  for (int column = 0; column < n; column += tile) {
+  for (int column = 0; column < n; column += tile_width) {
     workers.for_each(n - column, [&](int below) {
       const int row = column + below;
-      V sums[tile];
+      V sums[tile_width];
       SPIKELET_UNROLL
       for (V& sum : sums) sum = constant<V>(0);
       subtract_products<1>(
           sums, n, [&](int k) { return V(work.a(row, k) * -work.d[k]); },
           [&](int c, int k) { return conjugate(work.a(Kokkos::min(column + c, n - 1), k)); });
       SPIKELET_UNROLL
-      for (int c = 0; c < tile; ++c) {
+      for (int c = 0; c < tile_width; ++c) {
         if (c <= below) store(row, column + c, sums[c]);
       }
     });

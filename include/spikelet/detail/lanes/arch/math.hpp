@@ -37,6 +37,12 @@ KOKKOS_FORCEINLINE_FUNCTION double fast_rsqrt(double x) {
   const double error = fma(-x * guess, guess, 1.0);
   return fma(guess * error, fma(error, 0.375, 0.5), guess);
 }
+
+KOKKOS_FORCEINLINE_FUNCTION float fast_rsqrt(float x) {
+  float guess;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+  return fmaf(0.5F * guess, fmaf(-x * guess, guess, 1.0F), guess);
+}
 #endif
 
 }  // namespace spikelet::detail

@@ -12,52 +12,62 @@ struct SquareFactor {
   MatrixRef<V> l;
   bool conjugated;
 
-  KOKKOS_FORCEINLINE_FUNCTION V operator()(int row, int column) const {
+  /// On the diagonal, its reciprocal.
+  KOKKOS_FORCEINLINE_FUNCTION V entry(int row, int column) const {
+    if (row == column) return V(fast_reciprocal(real_part(l(row, row))));
     return conjugated ? conjugate(l(row, column)) : l(row, column);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION RealOf<V> inverse_pivot(int row) const {
-    return fast_reciprocal(real_part(l(row, row)));
   }
 };
 
 /// Overwrites each of the working matrix's first `rows` rows x with x L^-H, or `Backward` with
-/// x L^-1. Backward is forward with the columns counted from the last.
+/// x L^-1. Backward is forward with the columns counted from the last. Each tile's strip of L is
+/// staged in the work's spare memory, with the reciprocals of its diagonal.
 template <bool Backward, Workers W, class Work, class Factor>
 KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, int rows,
                                             const Factor& factor) {
+  using V = typename Work::V;
   using Row = RowOf<typename Work::Matrix>;
-  constexpr int tile = tile_for<Work::Blocks::ahead>;
-  const int last = work.n - 1;
-  const auto column = [&](int j) { return Backward ? last - j : j; };
-  const auto coupling = [&](int j, int k) {
-    return Backward ? factor(column(k), column(j)) : conjugate(factor(j, k));
+  constexpr int in_chunk = is_complex<V> ? 1 : 2;
+  const auto column = [&](int j) { return Backward ? work.n - 1 - j : j; };
+  const auto staged = [&](int c, int k) {
+    return load_chunk<in_chunk>(work.spare + (k * tile_width) + c - (c % in_chunk)).items[c % in_chunk];
   };
-  for_each_row(workers, work.a, rows, [&](int, const auto& cursor) {
-    SPIKELET_NO_UNROLL
-    for (int first = 0; first <= last; first += tile) {
-      // Past the last column a tile repeats it, and stores nothing.
-      const auto inside = [&](int c) { return Kokkos::min(first + c, last); };
-      Row sums[tile];
+  SPIKELET_NO_UNROLL
+  for (int first = first_tile(work.n); first < work.n; first += tile_width) {
+    workers.for_each(first + tile_width, [&](int k) {
+      V strip[tile_width];
       SPIKELET_UNROLL_ALWAYS
-      for (int c = 0; c < tile; ++c) sums[c] = cursor.load(column(inside(c)));
-      subtract_products<ahead_in_tile<Work::Blocks::ahead>>(
-          sums, first, [&](int k) { return cursor.load(column(k)); },
-          [&](int c, int k) { return coupling(inside(c), k); });
+      for (int c = 0; c < tile_width; ++c) {
+        const int j = first + c;
+        strip[c] = j < k ? constant<V>(0)
+                   : Backward ? factor.entry(column(k), column(j))
+                              : conjugate(factor.entry(j, k));
+      }
       SPIKELET_UNROLL_ALWAYS
-      for (int c = 0; c < tile; ++c) {
+      for (int c = 0; c < tile_width; ++c) work.spare[(k * tile_width) + c] = strip[c];
+    });
+    workers.barrier();
+    for_each_row(workers, work.a, rows, [&](int, const auto& cursor) {
+      Row sums[tile_width];
+      SPIKELET_UNROLL_ALWAYS
+      for (int c = 0; c < tile_width; ++c) {
+        sums[c] = first + c < 0 ? constant<Row>(0) : cursor.load(column(first + c));
+      }
+      subtract_products<Work::Blocks::ahead>(
+          sums, Kokkos::max(first, 0), [&](int k) { return cursor.load(column(k)); }, staged);
+      SPIKELET_UNROLL_ALWAYS
+      for (int k = 0; k < tile_width; ++k) {
+        if (first + k < 0) continue;
+        const Row x = sums[k] * RealOf<Row>(real_part(staged(k, first + k)));
+        cursor.store(column(first + k), x);
         SPIKELET_UNROLL_ALWAYS
-        for (int k = 0; k < c; ++k) {
-          sums[c] = add_product(sums[c], Row(-sums[k]), Row(coupling(inside(c), inside(k))));
+        for (int c = k + 1; c < tile_width; ++c) {
+          sums[c] = add_product(sums[c], Row(-x), Row(staged(c, first + k)));
         }
-        sums[c] = sums[c] * RealOf<Row>(factor.inverse_pivot(column(inside(c))));
       }
-      SPIKELET_UNROLL_ALWAYS
-      for (int c = 0; c < tile; ++c) {
-        if (first + c <= last) cursor.store(column(first + c), sums[c]);
-      }
-    }
-  });
-  workers.barrier();
+    });
+    workers.barrier();
+  }
 }
 
 /// Overwrites the working matrix, which has both triangles of A, with L^-1 A L^-H.

@@ -45,7 +45,8 @@ struct BisectionKernel {
     const bool holds_factor = sizes.generalized && decided.factor_size == 0;
     return Scratch::bytes<Span>() + Scratch::bytes<Sums>() + Scratch::bytes<T>(WorkType::size(n)) +
            Scratch::bytes<char>(shared_bytes(n, decided.groups)) +
-           Scratch::bytes<T>(Place == MatrixPlace::scratch ? decided.column_stride * n : decided.corner * decided.corner) +
+           Scratch::bytes<T>(Place == MatrixPlace::scratch ? decided.column_stride * n
+                                                           : decided.corner * decided.corner) +
            Scratch::bytes<T>(decided.vector_size == 0 ? vector_size(n) : 0) +
            Scratch::bytes<T>(holds_factor ? PackedFactor<T>::size(n) : 0);
   }
@@ -79,8 +80,8 @@ struct BisectionKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void solve(const Team& team, const WorkType& work,
-                                         PackedFactor<T> factor, Sums& sums, void* shared, T* corner, R* z,
-                                         std::int64_t index) const {
+                                         PackedFactor<T> factor, Sums& sums, void* shared,
+                                         T* corner, R* z, std::int64_t index) const {
     const Scaling<R> scaling = load_input(team, work, batch, index, factor);
     const bool dense = batch.task != Task::tridiagonal_ql;
     if (dense) {
@@ -175,7 +176,8 @@ struct ByBisection {
       decided.matrix_size = decided.column_stride * n;
       decided.vector_size = rounded(decided.vector_size);
       decided.factor_size = rounded(decided.factor_size);
-      const std::size_t taken = std::min(Kernel<T>::scratch_bytes(sizes, decided), +device_scratch_bytes);
+      const std::size_t taken =
+          std::min(Kernel<T>::scratch_bytes(sizes, decided), +device_scratch_bytes);
       decided.corner = static_cast<int>(std::sqrt((device_scratch_bytes - taken) / sizeof(T)));
     }
     decided.scratch_bytes = Kernel<T>::scratch_bytes(sizes, decided);

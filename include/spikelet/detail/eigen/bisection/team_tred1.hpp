@@ -106,7 +106,8 @@ class TeamTred1 {
       GroupWorkers<Group>{lanes}.for_each(size, [&](int row) {
         const auto column = [&](int k) { return lanes.rank() + (k * team_.groups); };
         stream<4>(
-            divide_up(size - lanes.rank(), team_.groups), [&](int k) { return active_(row, column(k)); },
+            divide_up(size - lanes.rank(), team_.groups),
+            [&](int k) { return active_(row, column(k)); },
             [&](int k, const T& x) { memory[row + (column(k) * size)] = x; });
       });
     });
@@ -224,7 +225,7 @@ class TeamTred1 {
   Sums& sums_;
   T* u_;  ///< with p, the update that waits
   T* p_;
-  T* x_;  ///< the column to reflect
+  T* x_;                      ///< the column to reflect
   MatrixRef<T, int> active_;  ///< the part that is yet to be reduced
 };
 

@@ -58,7 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION void make_factor(const W& workers, const Work& work,
   const auto found = cholesky<ahead>(workers, work.a, work.n, work.spare);
   workers.for_each(work.n, [&](int row) {
     stream<ahead>(
-        row, [&](int k) { return work.a(row, k); }, [&](int k, const V& x) { factor.entry(row, k) = x; });
+        row, [&](int k) { return work.a(row, k); },
+        [&](int k, const V& x) { factor.entry(row, k) = x; });
     factor.entry(row, row) = V(fast_reciprocal(real_part(work.a(row, row))));
   });
   // The worker that `single` picks has also taken row 0.

@@ -88,7 +88,8 @@ KOKKOS_FORCEINLINE_FUNCTION R factor_tile(const W& workers, const Matrix& a, int
     for (int r = c + 1; r < tile_width; ++r) {
       l[r][c] = l[r][c] * inverses[c];
       SPIKELET_UNROLL_ALWAYS
-      for (int j = c + 1; j <= r; ++j) l[r][j] = add_product(l[r][j], V(-l[r][c]), conjugate(l[j][c]));
+      for (int j = c + 1; j <= r; ++j)
+        l[r][j] = add_product(l[r][j], V(-l[r][c]), conjugate(l[j][c]));
     }
   }
   workers.for_each(n - first - tile_width, [&](int below) {
@@ -146,7 +147,8 @@ KOKKOS_FORCEINLINE_FUNCTION R probe_growth(const W& workers, const Matrix& a, in
     workers.for_each(first, [&](int k) {
       V sum = probe[k];
       SPIKELET_UNROLL_ALWAYS
-      for (int c = tile_width - 1; c >= 0; --c) sum = add_product(sum, conjugate(a(first + c, k)), V(-z[c]));
+      for (int c = tile_width - 1; c >= 0; --c)
+        sum = add_product(sum, conjugate(a(first + c, k)), V(-z[c]));
       probe[k] = sum;
     });
   }

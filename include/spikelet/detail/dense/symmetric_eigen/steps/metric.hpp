@@ -30,7 +30,8 @@ KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, 
   constexpr int in_chunk = is_complex<V> ? 1 : 2;
   const auto column = [&](int j) { return Backward ? work.n - 1 - j : j; };
   const auto staged = [&](int c, int k) {
-    return load_chunk<in_chunk>(work.spare + (k * tile_width) + c - (c % in_chunk)).items[c % in_chunk];
+    return load_chunk<in_chunk>(work.spare + (k * tile_width) + c - (c % in_chunk))
+        .items[c % in_chunk];
   };
   SPIKELET_NO_UNROLL
   for (int first = first_tile(work.n); first < work.n; first += tile_width) {
@@ -39,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, 
       SPIKELET_UNROLL_ALWAYS
       for (int c = 0; c < tile_width; ++c) {
         const int j = first + c;
-        strip[c] = j < k ? constant<V>(0)
+        strip[c] = j < k      ? constant<V>(0)
                    : Backward ? factor.entry(column(k), column(j))
                               : conjugate(factor.entry(j, k));
       }

@@ -45,7 +45,6 @@ bool suffices(const Plan& plan, const Sizes& sizes,
   std::size_t taken =
       sizeof(Span) + sizeof(typename Kernel::Sums) + used_bytes<typename Kernel::WorkType>(n) +
       std::max(threads * sizeof(T), n * (sizeof(detail::eigen::RowState) + sizeof(RealOf<T>)));
-  taken += sizeof(T) * plan.corner * plan.corner;
   const auto placed = [&](std::int64_t in_workspace, std::size_t bytes) {
     if (in_workspace == 0) taken += bytes;
     return in_workspace == 0 || in_workspace * sizeof(T) >= bytes;

@@ -49,7 +49,6 @@ struct Plan {
   // For bisection alone.
   int groups = 0;
   int column_stride = 0;
-  int corner = 0;  ///< the rows and columns of a matrix in the workspace that end in scratch memory
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t team_size() const {
     return matrix_size + vector_size + factor_size;

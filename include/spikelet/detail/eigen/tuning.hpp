@@ -8,6 +8,8 @@
 #include <spikelet/detail/eigen/size_classes.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <cstddef>
 #include <type_traits>
 
 namespace spikelet::detail::eigen {
@@ -26,24 +28,32 @@ using GroupClass =
               Blocks, device_scratch_bytes>;
 
 /// A thread for each row, and more to share the columns where the card has room for them.
-template <class Exec>
+template <class Exec, class T>
 struct TeamSizing {
-  static int groups(int n, bool crowded) {
+  static int groups(int n, MatrixPlace place, bool crowded) {
     constexpr int in_wave = max_width<Exec> / group_width;
+    // Smaller teams are more, and push each other's matrices out of the cache.
+    constexpr std::size_t cached_for_each_group = std::size_t{16} * 1024;
     const int strips = divide_up(n, group_width);
-    const int parts = crowded ? (strips > 2 ? 2 : 1) : 4;
-    return divide_up(strips * parts, in_wave) * in_wave;
+    int count = 4 * strips;
+    if (crowded && place == MatrixPlace::scratch) count = strips > 2 ? 2 * strips : strips;
+    if (crowded && place == MatrixPlace::workspace) {
+      const auto to_fill = std::bit_ceil(divide_up(sizeof(T) * n * n, cached_for_each_group));
+      count = std::max(strips, static_cast<int>(to_fill));
+    }
+    return divide_up(count, in_wave) * in_wave;
   }
 };
 
+/// Bisection's steps wait on latency, so in scratch memory they take as few registers as they can.
 template <class Exec, class T>
 using DeviceTuning = SizeClasses<
     GroupClass<T, 4, 1, 64, Blocking<1, 1, 1>>, GroupClass<T, 8, 4, 32, Blocking<1, 1, 2>>,
     GroupClass<T, 16, 16, 8, Blocking<2, 2, 4>>,
-    ByBisection<TeamShape<group_width, 8, Flow::independent, sizeof(T) == 4 ? 3 : 2>,
-                Blocking<2, 1, 8 / bulk<T>>, MatrixPlace::scratch, TeamSizing<Exec>>,
+    ByBisection<TeamShape<group_width, 8, Flow::independent, sizeof(T) == 4 ? 4 : 4 - bulk<T>>,
+                Blocking<2, 1, 4>, MatrixPlace::scratch, TeamSizing<Exec, T>>,
     ByBisection<TeamShape<group_width, 16, Flow::independent, 1>, Blocking<2, 1, 8 / bulk<T>>,
-                MatrixPlace::workspace, TeamSizing<Exec>>,
+                MatrixPlace::workspace, TeamSizing<Exec, T>>,
     InWorkspace<T, TeamShape<32, 16, Flow::lockstep, 1>, Blocking<8, 8 / bulk<T>, 8 / bulk<T>>,
                 2048 * bulk<T>, device_scratch_bytes>>;
 

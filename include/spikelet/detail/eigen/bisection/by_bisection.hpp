@@ -8,7 +8,6 @@
 #include <spikelet/detail/eigen/kernels/pipeline.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -45,8 +44,7 @@ struct BisectionKernel {
     const bool holds_factor = sizes.generalized && decided.factor_size == 0;
     return Scratch::bytes<Span>() + Scratch::bytes<Sums>() + Scratch::bytes<T>(WorkType::size(n)) +
            Scratch::bytes<char>(shared_bytes(n, decided.groups)) +
-           Scratch::bytes<T>(Place == MatrixPlace::scratch ? decided.column_stride * n
-                                                           : decided.corner * decided.corner) +
+           Scratch::bytes<T>(Place == MatrixPlace::scratch ? decided.column_stride * n : 0) +
            Scratch::bytes<T>(decided.vector_size == 0 ? vector_size(n) : 0) +
            Scratch::bytes<T>(holds_factor ? PackedFactor<T>::size(n) : 0);
   }
@@ -62,7 +60,6 @@ struct BisectionKernel {
     void* const shared = scratch.take<char>(shared_bytes(largest, plan.groups));
     T* const own = workspace + (whole.index() * plan.team_size());
     T* const matrix = in_scratch ? scratch.take<T>(plan.column_stride * largest) : own;
-    T* const corner = in_scratch ? nullptr : scratch.take<T>(0);
     const bool all_in_scratch = in_scratch && plan.vector_size == 0;
     T* const z = all_in_scratch ? scratch.take<T>(vector_size(largest)) : own + plan.matrix_size;
     const PackedFactor<T> factor{all_in_scratch ? scratch.take<T>(0) : z + plan.vector_size};
@@ -72,7 +69,7 @@ struct BisectionKernel {
       work.n = batch.sizes[index];
       start_task(team, work, factor, batch, index);
       if (!ends_at_start(batch.task)) {
-        solve(team, work, factor, sums, shared, corner, reinterpret_cast<R*>(z), index);
+        solve(team, work, factor, sums, shared, reinterpret_cast<R*>(z), index);
       }
       team.barrier();
     }
@@ -80,14 +77,11 @@ struct BisectionKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void solve(const Team& team, const WorkType& work,
-                                         PackedFactor<T> factor, Sums& sums, void* shared,
-                                         T* corner, R* z, std::int64_t index) const {
+                                         PackedFactor<T> factor, Sums& sums, void* shared, R* z,
+                                         std::int64_t index) const {
     const Scaling<R> scaling = load_input(team, work, batch, index, factor);
     const bool dense = batch.task != Task::tridiagonal_ql;
-    if (dense) {
-      TeamTred1<Team, WorkType, Sums>(team, work, static_cast<T*>(shared), sums)
-          .run(corner, Place == MatrixPlace::scratch ? 0 : plan.corner);
-    }
+    if (dense) TeamTred1<Team, WorkType, Sums>(team, work, static_cast<T*>(shared), sums).run();
 
     const Segments<R> t(work.n, work.d, work.e, reinterpret_cast<R*>(work.spare), shared);
     TridiagonalVectors<R> vectors{{z, 0, 0}, true};
@@ -137,8 +131,8 @@ struct BisectionKernel {
 inline constexpr int largest_without_workspace = 32;
 
 /// The size class of the matrices that `Shape`'s teams can hold, with the working matrix in
-/// `Place`. `Sizing::groups(n, crowded)` sizes a team, where `crowded` says that the batch fills
-/// the card.
+/// `Place`. `Sizing::groups(n, Place, crowded)` sizes a team, where `crowded` says that the batch
+/// fills the card.
 template <class Shape, class Blocks, MatrixPlace Place, class Sizing>
 struct ByBisection {
   template <class T>
@@ -154,10 +148,10 @@ struct ByBisection {
   static Plan plan(const Sizes& sizes, int concurrency) {
     const int n = sizes.largest;
     const int multiprocessors = divide_up(concurrency, most_resident_threads);
-    Plan decided{
-        .teams = std::min<std::int64_t>(sizes.count, std::numeric_limits<int>::max()),
-        .groups = std::min(Sizing::groups(n, sizes.count > 2 * multiprocessors), +Shape::groups),
-        .column_stride = n | 1};
+    Plan decided{.teams = std::min<std::int64_t>(sizes.count, std::numeric_limits<int>::max()),
+                 .groups = std::min(Sizing::groups(n, Place, sizes.count > 2 * multiprocessors),
+                                    +Shape::groups),
+                 .column_stride = n | 1};
     if (n > largest_without_workspace) {
       // A few times the resident teams, so that the card can even out their work.
       const int resident = multiprocessors * (Shape::groups * Shape::resident / decided.groups);
@@ -176,9 +170,6 @@ struct ByBisection {
       decided.matrix_size = decided.column_stride * n;
       decided.vector_size = rounded(decided.vector_size);
       decided.factor_size = rounded(decided.factor_size);
-      const std::size_t taken =
-          std::min(Kernel<T>::scratch_bytes(sizes, decided), +device_scratch_bytes);
-      decided.corner = static_cast<int>(std::sqrt((device_scratch_bytes - taken) / sizeof(T)));
     }
     decided.scratch_bytes = Kernel<T>::scratch_bytes(sizes, decided);
     return decided;

@@ -46,12 +46,9 @@ class TeamTred1 {
         sums_(sums),
         u_(work.spare),
         p_(u_ + (divide_up(work.n, in_chunk) * in_chunk)),
-        x_(p_ + (p_ - u_)),
-        active_(work.a) {}
+        x_(p_ + (p_ - u_)) {}
 
-  /// What is left of the matrix moves to `corner`, which holds `corner_size` rows and columns, as
-  /// soon as it fits.
-  KOKKOS_FORCEINLINE_FUNCTION void run(T* corner, int corner_size) {
+  KOKKOS_FORCEINLINE_FUNCTION void run() const {
     const int n = work_.n;
     if (n == 0) return;
     team_.first_groups(divide_up(n, group_width), [&](const Group& lanes) {
@@ -69,7 +66,6 @@ class TeamTred1 {
       team_.first_groups(team_.groups,
                          [&](const Group& lanes) { part[lanes] = lanes.rank() / strips; });
       for (; i > (strips - 1) * group_width; --i) {
-        if (corner_size > 0 && i == Kokkos::min(corner_size, n - 1)) move_to(corner, i);
         team_.first_groups(strips * parts, [&](const Group& lanes) {
           update_and_multiply(lanes, i, lanes.rank() - (part[lanes] * strips), part[lanes], parts);
         });
@@ -101,20 +97,6 @@ class TeamTred1 {
     return sum;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void move_to(T* memory, int size) {
-    team_.first_groups(team_.groups, [&](const Group& lanes) {
-      GroupWorkers<Group>{lanes}.for_each(size, [&](int row) {
-        const auto column = [&](int k) { return lanes.rank() + (k * team_.groups); };
-        stream<4>(
-            divide_up(size - lanes.rank(), team_.groups),
-            [&](int k) { return active_(row, column(k)); },
-            [&](int k, const T& x) { memory[row + (column(k) * size)] = x; });
-      });
-    });
-    active_ = MatrixRef<T, int>{memory, 1, size};
-    team_.barrier();
-  }
-
   /// Makes `entry(lane, row)`, for the rows up to i, the column to reflect.
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION void publish_column(const Group& lanes, int i,
@@ -139,10 +121,10 @@ class TeamTred1 {
       if (row >= i) return;
       const T u = u_[row];
       const T p = p_[row];
-      const int stride = active_.column_stride;
+      const int stride = work_.a.column_stride;
       T sums[2] = {T(0), T(0)};
       const auto columns = [&](int first, int count) {
-        T* const start = active_.data + row + (first * stride);
+        T* const start = work_.a.data + row + (first * stride);
         T entries[ahead];
         SPIKELET_UNROLL
         for (int k = 0; k < ahead; ++k) entries[k] = k < count ? start[k * stride] : T(0);
@@ -182,7 +164,7 @@ class TeamTred1 {
       Row& own = rows[lane];
       own = Row{T(0), T(0), T(0), reflector.tau};
       if (row >= i) return R(0);
-      own.next_column = updated(active_(row, i - 1), u_[row], p_[row], u_[i - 1], p_[i - 1]);
+      own.next_column = updated(work_.a(row, i - 1), u_[row], p_[row], u_[i - 1], p_[i - 1]);
       T sum = partial_products_[row];
       SPIKELET_NO_UNROLL
       for (int part = 1; part < parts; ++part) {
@@ -225,8 +207,7 @@ class TeamTred1 {
   Sums& sums_;
   T* u_;  ///< with p, the update that waits
   T* p_;
-  T* x_;                      ///< the column to reflect
-  MatrixRef<T, int> active_;  ///< the part that is yet to be reduced
+  T* x_;  ///< the column to reflect
 };
 
 }  // namespace spikelet::detail::eigen

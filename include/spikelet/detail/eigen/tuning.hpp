@@ -1,12 +1,15 @@
-// The size classes of each back end, smallest first. The largest matrix picks a batch's class.
+// The size classes of each back end, smallest first.
 #pragma once
 
+#include <spikelet/detail/eigen/bisection/by_bisection.hpp>
 #include <spikelet/detail/eigen/kernels/complex_pack.hpp>
 #include <spikelet/detail/eigen/kernels/in_scratch.hpp>
 #include <spikelet/detail/eigen/kernels/in_workspace.hpp>
 #include <spikelet/detail/eigen/size_classes.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <cstddef>
 #include <type_traits>
 
 namespace spikelet::detail::eigen {
@@ -22,31 +25,43 @@ using GroupClass =
     InScratch<Largest, T,
               TeamShape<Width, std::max(Groups / bulk<T>, 64 / Width), Flow::lockstep,
                         1024 / std::max((Width * Groups), 64 * bulk<T>)>,
-              Blocks>;
+              Blocks, device_scratch_bytes>;
 
-/// 512 threads a multiprocessor, a quarter of its concurrency: more would push each other's
-/// matrices out of the cache.
-template <class T, int Largest, int Threads>
-using TeamClass =
-    InWorkspace<Largest, T,
-                TeamShape<32, Threads / 32, Flow::lockstep, std::max(512 / bulk<T> / Threads, 1)>,
-                Blocking<8, 8 / bulk<T>, 8 / bulk<T>>, 4 * bulk<T> * Threads, device_scratch_bytes>;
+/// A thread for each row, and more to share the columns where the card has room for them.
+template <class Exec, class T>
+struct TeamSizing {
+  static int groups(int n, MatrixPlace place, bool crowded) {
+    constexpr int in_wave = max_width<Exec> / group_width;
+    // Smaller teams are more, and push each other's matrices out of the cache.
+    constexpr std::size_t cached_for_each_group = std::size_t{16} * 1024;
+    const int strips = divide_up(n, group_width);
+    int count = 4 * strips;
+    if (crowded && place == MatrixPlace::scratch) count = strips > 2 ? 2 * strips : strips;
+    if (crowded && place == MatrixPlace::workspace) {
+      const auto to_fill = std::bit_ceil(divide_up(sizeof(T) * n * n, cached_for_each_group));
+      count = std::max(strips, static_cast<int>(to_fill));
+    }
+    return divide_up(count, in_wave) * in_wave;
+  }
+};
 
+/// Bisection's steps wait on latency, so in scratch memory they take as few registers as they can.
 template <class Exec, class T>
 using DeviceTuning = SizeClasses<
     GroupClass<T, 4, 1, 64, Blocking<1, 1, 1>>, GroupClass<T, 8, 4, 32, Blocking<1, 1, 2>>,
     GroupClass<T, 16, 16, 8, Blocking<2, 2, 4>>,
-    GroupClass<T, 32, 32, 4, Blocking<2, 4 / bulk<T>, 4>>, TeamClass<T, 64, max_width<Exec>>,
-    TeamClass<T, 256, 128>, TeamClass<T, max_size, 512>>;
+    ByBisection<TeamShape<group_width, 8, Flow::independent, sizeof(T) == 4 ? 4 : 4 - bulk<T>>,
+                Blocking<2, 1, 4>, MatrixPlace::scratch, TeamSizing<Exec, T>>,
+    ByBisection<TeamShape<group_width, 16, Flow::independent, 1>, Blocking<2, 1, 8 / bulk<T>>,
+                MatrixPlace::workspace, TeamSizing<Exec, T>>,
+    InWorkspace<T, TeamShape<32, 16, Flow::lockstep, 1>, Blocking<8, 8 / bulk<T>, 8 / bulk<T>>,
+                2048 * bulk<T>, device_scratch_bytes>>;
 
-/// A pack of matrices is faster than one matrix across a pack, for as long as the stack holds it.
-template <class V>
-inline constexpr int largest_on_stack = sizeof(V) <= 32 ? 64 : (sizeof(V) == 64 ? 56 : 40);
-
+/// A pack of matrices is faster than one matrix across a pack, for as long as the caches hold it.
 template <class Exec, class T, class V = AnyPackOf<Exec, T>>
-using HostTuning = SizeClasses<
-    InScratch<largest_on_stack<V>, V, TeamShape<1, 1>, Blocking<2, 2, 1>>,
-    InWorkspace<max_size, V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
+using HostTuning =
+    SizeClasses<InScratch<128, V, TeamShape<1, 1>, Blocking<2, 2, 1>, fast_scratch_bytes<Exec>>,
+                InWorkspace<V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
 
 template <class Exec, class T>
 using NativeTuning =

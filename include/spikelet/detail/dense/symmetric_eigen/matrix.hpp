@@ -54,7 +54,7 @@ KOKKOS_FORCEINLINE_FUNCTION Row load_rows(const V* address) {
   if constexpr (std::is_same_v<Row, V>) {
     return *address;
   } else if constexpr (is_complex<V>) {
-    return make_pack<Row>([&](int slot) { return address[slot]; });
+    return Row::load(address);
   } else {
     return load_pack<Row>(address);
   }
@@ -65,7 +65,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_rows(V* address, const Row& value) {
   if constexpr (std::is_same_v<Row, V>) {
     *address = value;
   } else if constexpr (is_complex<V>) {
-    for (int slot = 0; slot < pack_size<Row>; ++slot) address[slot] = element(value, slot);
+    value.store(address);
   } else {
     store_pack(address, value);
   }
@@ -119,6 +119,25 @@ KOKKOS_FORCEINLINE_FUNCTION void stream(int count, const Load& load, const Use& 
       if (i + k < count) use(i + k, items[k]);
     }
   }
+}
+
+/// The columns that a product or a triangular solve takes at a time.
+inline constexpr int tile_width = 4;
+
+/// Tiles end with the matrix, so only the first, which has no columns before it, may stick out.
+KOKKOS_FORCEINLINE_FUNCTION int first_tile(int n) {
+  return n - (divide_up(n, tile_width) * tile_width);
+}
+
+/// Takes `own(k)` times `shared(c, k)` from `sums[c]`, for k = 0 .. count - 1 in turn. The sums
+/// share each load of the thread's own, and hide each other's latency.
+template <int Ahead, class Row, class Own, class Shared>
+KOKKOS_FORCEINLINE_FUNCTION void subtract_products(Row (&sums)[tile_width], int count,
+                                                   const Own& own, const Shared& shared) {
+  stream<Ahead>(count, own, [&](int k, const Row& x) {
+    SPIKELET_UNROLL_ALWAYS
+    for (int c = 0; c < tile_width; ++c) sums[c] = add_product(sums[c], Row(-x), Row(shared(c, k)));
+  });
 }
 
 }  // namespace spikelet::detail::eigen

@@ -7,46 +7,42 @@
 #include <spikelet/dense/tridiagonal.hpp>
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/tridiagonal/driver.hpp>
-#include <spikelet/detail/tridiagonal/wrong_types.hpp>
+#include <spikelet/detail/tridiagonal/call/wrong_types.hpp>
+#include <spikelet/tridiagonal/factors.hpp>
 #include <spikelet/tridiagonal/options.hpp>
+#include <spikelet/tridiagonal/views.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace spikelet {
-
-/// A view of rank 1 to 3 that takes the solutions.
-template <class X, class Exec>
-concept TridiagonalSolution = OutputView<X, ValueOf<X>, Exec, 1, 3> && ScalarType<ValueOf<X>>;
-
-/// A view with the rank and the scalar type of `X`.
-template <class B, class X, class Exec>
-concept TridiagonalRhs = InputView<B, ValueOf<X>, Exec, static_cast<int>(X::rank)>;
-
-/// A view with the scalar type of `X`, and either its rank, or rank 1 if all systems share it.
-template <class Diagonal, class X, class Exec>
-concept TridiagonalBand =
-    TridiagonalRhs<Diagonal, X, Exec> || InputView<Diagonal, ValueOf<X>, Exec, 1>;
 
 /// Solves `lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = b[i]` along one axis of the views.
 /// It holds workspace and statuses, and no matrix: each solve may have other values and layouts.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 class TridiagonalSolver {
  public:
-  /// The scalar of all five views.
+  /// The scalar of `b` and `x`.
   using value_type = T;
   /// Where the solves run.
   using execution_space = Exec;
 
   /// Allocates for this shape. Throws `std::invalid_argument` for a negative size, more than 2^48
-  /// unknowns, or an axis outside 0 to 2.
+  /// unknowns, or an axis outside 0 to 3.
   TridiagonalSolver(const Exec& exec, TridiagonalShape shape, TridiagonalOptions options = {})
-      : driver_(set_up(exec, shape, options)) {}
+      : driver_(set_up(exec, shape, options)) {
+    if constexpr (detail::is_complex<T>) {
+      real_driver_.emplace(exec, name, shape, options, detail::tridiagonal::Part::whole, driver_.book());
+    }
+  }
 
   /// Allocates for solutions with the shape of `x`, which is not read. Throws
   /// `std::invalid_argument` unless `x` has the axis `options.axis`.
-  template <InputView<T, Exec, 1, 3> X>
+  template <InputView<T, Exec, 1, 4> X>
   TridiagonalSolver(const Exec& exec, const X& x, TridiagonalOptions options = {})
       : TridiagonalSolver(
             exec,
@@ -54,34 +50,53 @@ class TridiagonalSolver {
             options) {}
 
   /// Queues the solve of `op(A) x = b`, and does not fence. `b` has the extents of `x`; a diagonal
-  /// has those too, or rank 1. `x` may be `b`. Wrong extents and overlaps throw
-  /// `std::invalid_argument` before anything is written. Numerical failures go to `status()`.
-  template <OutputView<T, Exec, 1, 3> X, TridiagonalBand<X, Exec> Lower,
+  /// has those too, or lacks `shared_axis`, or has rank 1. The diagonals may be real where `x` is
+  /// complex. `x` may be `b`, and may have fewer systems than at set-up. Wrong extents and overlaps
+  /// throw `std::invalid_argument` before anything is written. Numerical failures go to `status()`.
+  template <OutputView<T, Exec, 1, 4> X, TridiagonalBand<X, Exec> Lower,
             TridiagonalBand<X, Exec> Diag, TridiagonalBand<X, Exec> Upper,
             TridiagonalRhs<X, Exec> B>
+    requires TridiagonalMatrix<Lower, Diag, Upper>
   void solve(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper, const B& b,
-             const X& x, Op op = Op::plain) {
+             const X& x, Op op = Op::plain, const PerSystem<ValueOf<Diag>, Exec>& per_system = {}) {
     const detail::Region region("spikelet::TridiagonalSolver::solve");
-    driver_.solve(exec, detail::tridiagonal::arguments_of(lower, diag, upper, b, x, op));
+    const auto arguments = detail::tridiagonal::arguments_of(lower, diag, upper, b, x, op,
+                                                             per_system.shifts, per_system.lengths);
+    if constexpr (std::same_as<ValueOf<Diag>, T>) {
+      driver_.solve(exec, arguments);
+    } else {
+      real_driver_->solve(exec, arguments);  // NOLINT(bugprone-unchecked-optional-access)
+    }
   }
 
-  /// One for each system of the last solve. Of two axes that count systems, the later runs fastest.
-  /// Does not fence.
+  /// One for each system of the last solve, or with `accumulate_status` the worst since the last
+  /// reset. Of the axes that count systems, the last runs fastest. Does not fence.
   Kokkos::View<const Status*, typename Exec::memory_space> status() const {
     return driver_.statuses();
   }
 
-  /// Fences, and throws a `NumericalError` unless every system of the last solve is ok.
-  void throw_on_failure(const Exec& exec) const {
-    const detail::Region region("spikelet::TridiagonalSolver::throw_on_failure");
-    driver_.throw_on_failure(exec);
+  /// Queues setting every status to ok.
+  void reset_status(const Exec& exec) { driver_.book()->reset(exec); }
+
+  /// The index in the last solve's `x` of this system's first row.
+  std::array<std::int64_t, 4> index_of(std::int64_t system) const {
+    return driver_.book()->axes().index_of(system);
   }
 
-  /// The rows and systems that each solve must have.
+  /// Fences, and throws a `NumericalError` unless every status is ok. Its message gives the index
+  /// in `x` of the first that is not.
+  void throw_on_failure(const Exec& exec) const {
+    const detail::Region region("spikelet::TridiagonalSolver::throw_on_failure");
+    driver_.book()->throw_on_failure(exec, name);
+  }
+
+  /// The rows that each solve must have, and the most systems.
   TridiagonalShape shape() const { return driver_.shape(); }
 
   /// All the memory that the solver holds, statuses included.
-  std::size_t bytes() const { return driver_.bytes(); }
+  std::size_t bytes() const {
+    return driver_.bytes() + driver_.book()->bytes() + (real_driver_ ? real_driver_->bytes() : 0);
+  }
 
   /// Another name for `throw_on_failure`.
   void check(const Exec& exec) const { throw_on_failure(exec); }
@@ -96,7 +111,7 @@ class TridiagonalSolver {
   template <class Lower, class Diag, class Upper, class B, class X,
             class Cause = detail::tridiagonal::WrongSolve<T, Exec, Lower, Diag, Upper, B, X>>
   void solve(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&,
-             Op = {}) = delete;
+             Op = {}, const detail::tridiagonal::AnyPerSystem& = {}) = delete;
 
  private:
   using Driver = detail::tridiagonal::Driver<T, Exec>;
@@ -109,6 +124,7 @@ class TridiagonalSolver {
   }
 
   Driver driver_;
+  std::optional<detail::tridiagonal::Driver<RealOf<T>, Exec>> real_driver_;  ///< if `T` is complex
 };
 
 template <ExecutionSpace Exec, class X>
@@ -116,21 +132,23 @@ template <ExecutionSpace Exec, class X>
 TridiagonalSolver(const Exec&, const X&, TridiagonalOptions = {})
     -> TridiagonalSolver<detail::tridiagonal::ScalarOrDouble<X>, Exec>;
 
-/// Solves `op(A) x = b` in one call, which allocates and fences. `b` has the extents of `x`; a
-/// diagonal has those too, or rank 1. `x` may be `b`. Throws `std::invalid_argument` for wrong
+/// Solves `op(A) x = b` in one call, which allocates and fences. The views are those of
+/// `TridiagonalSolver::solve`. Throws `std::invalid_argument` for wrong
 /// extents and overlaps, and a `NumericalError` unless every system is ok.
 template <ExecutionSpace Exec, TridiagonalSolution<Exec> X, TridiagonalBand<X, Exec> Lower,
           TridiagonalBand<X, Exec> Diag, TridiagonalBand<X, Exec> Upper, TridiagonalRhs<X, Exec> B>
+  requires TridiagonalMatrix<Lower, Diag, Upper>
 void solve_tridiagonal(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper,
-                       const B& b, const X& x, TridiagonalOptions options = {}, Op op = Op::plain) {
+                       const B& b, const X& x, TridiagonalOptions options = {}, Op op = Op::plain,
+                       const PerSystem<ValueOf<Diag>, Exec>& per_system = {}) {
   namespace steps = detail::tridiagonal;
   constexpr std::string_view name = "solve_tridiagonal";
   const detail::Region region("spikelet::solve_tridiagonal");
-  const auto arguments = steps::arguments_of(lower, diag, upper, b, x, op);
-  const steps::Driver<ValueOf<X>, Exec> driver(
+  const auto arguments = steps::arguments_of(lower, diag, upper, b, x, op, per_system.shifts, per_system.lengths);
+  const steps::Driver<ValueOf<Diag>, Exec> driver(
       exec, name, steps::shape_of(name, arguments.x, options.axis), options);
   driver.solve(exec, arguments);
-  driver.throw_on_failure(exec);
+  driver.book()->throw_on_failure(exec, name);
 }
 
 /// Another name for `dense::solve_tridiagonal` in one thread.
@@ -159,7 +177,7 @@ template <class Exec, class Lower, class Diag, class Upper, class B, class X,
                                                         Lower, Diag, Upper, B, X>>
   requires(!Kokkos::is_view_v<Exec>)
 void solve_tridiagonal(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&,
-                       TridiagonalOptions = {}, Op = {}) = delete;
+                       TridiagonalOptions = {}, Op = {}, const detail::tridiagonal::AnyPerSystem& = {}) = delete;
 template <class Lower, class Diag, class Upper, class B, class X, class Work,
           class Cause = detail::tridiagonal::WrongInKernel<Lower, Diag, Upper, B, X, Work>>
 void solve_tridiagonal_in_thread(const Lower&, const Diag&, const Upper&, const B&, const X&,

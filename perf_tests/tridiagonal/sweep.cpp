@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <numbers>
 #include <string>
 #include <utility>
 #include <vector>
@@ -79,20 +80,13 @@ Row measure_field(const Field<T>& field, const std::string& workload, Tridiagona
     solver = std::make_unique<TridiagonalSolver<T>>(
         exec, TridiagonalShape{grid.rows(), grid.lines()}, options);
   });
-  const auto time_with = [&](auto band, auto side) {
-    return report.median_ms([&, lower = band(field.lower), diag = band(field.diag),
-                             upper = band(field.upper), b = side(field.b),
-                             x = side(field.x)] { solver->solve(exec, lower, diag, upper, b, x); });
+  const auto time_with = [&](auto view) {
+    return report.median_ms([&, lower = view(field.lower), diag = view(field.diag),
+                             upper = view(field.upper), b = view(field.b),
+                             x = view(field.x)] { solver->solve(exec, lower, diag, upper, b, x); });
   };
-  const auto rank1 = [](const GridArray<T>& array) { return array.storage; };
-  const auto rank2 = [](const GridArray<T>& array) { return array.rank2(); };
-  const auto rank3 = [](const GridArray<T>& array) { return array.rank3(); };
-  if (grid.rank == 2) {
-    row.ms = time_with(rank2, rank2);
-  } else {
-    const bool is_shared = std::cmp_equal(field.diag.storage.size(), grid.rows());
-    row.ms = is_shared ? time_with(rank1, rank3) : time_with(rank3, rank3);
-  }
+  row.ms = grid.rank == 2 ? time_with([](const GridArray<T>& array) { return array.rank2(); })
+                          : time_with([](const GridArray<T>& array) { return array.rank3(); });
   row.workspace_bytes = static_cast<double>(solver->bytes());
   check_lines(field, solver->status().data(), row, report);
   return row;
@@ -152,8 +146,17 @@ Row draw_one_matrix(Draw& draw, Report& report) {
   shared[grid.axis] = 1;
   Field<T> field(grid, shared, draw.random);
   field.periodic = draw.random.coin();
-  Row row =
-      measure_field(field, name_of(field, draw) + (field.periodic ? ", periodic" : ""), {}, report);
+  Row row{.workload = name_of(field, draw) + (field.periodic ? ", periodic" : "")};
+  const Exec exec;
+  std::unique_ptr<TridiagonalFactors<T>> factors;
+  row.setup_ms = time_once([&] {
+    factors = std::make_unique<TridiagonalFactors<T>>(
+        exec, field.lower.storage, field.diag.storage, field.upper.storage, field.x.rank3(),
+        TridiagonalOptions{.periodic = field.periodic, .axis = grid.axis});
+  });
+  row.ms = report.median_ms([&, b = field.b.rank3(), x = field.x.rank3()] { factors->solve(exec, b, x); });
+  row.workspace_bytes = static_cast<double>(factors->bytes());
+  check_lines(field, factors->status().data(), row, report);
   if (!on_gpu) {
     add_thomas(field, draw, row, report, [&] {
       const FactoredThomas<T> factored(field);
@@ -180,6 +183,120 @@ Row draw_tracers(Draw& draw, Report& report) {
   const Field<T> field(grid, shared, draw.random);
   return measure_lines(field, name_of(field, draw) + ", " + std::to_string(tracers) + " tracers",
                        report);
+}
+
+/// Writes out each line's shifted diagonal, for the check.
+template <class T>
+struct AddShifts {
+  const T* diag;
+  const T* shifts;
+  std::int64_t rows;
+  T* sums;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { sums[i] = diag[i % rows] + shifts[i / rows]; }
+};
+
+/// The check sees real fields, whose first axis runs over the two parts of b and x.
+template <class T>
+Row draw_modes(Draw& draw, Report& report) {
+  using Complex = Kokkos::complex<T>;
+  const std::int64_t rows = draw.random.log_uniform(32, 512);
+  const std::int64_t lines = draw.batch(2.0 * sizeof(Complex) * rows);
+  const int axis = draw.interleaved ? 1 : 0;
+  const Grid grid{.rank = 2, .extent = {axis == 0 ? rows : lines, axis == 0 ? lines : rows, 1}, .axis = axis};
+  const Grid parts{.extent = {2, grid.extent[0], grid.extent[1]}, .axis = axis + 1};
+  Field<T> field(parts, {0, 1 - axis, axis}, draw.random);
+  const GridArray<T> diag = field.diag;
+  const GridArray<T> shifts({.extent = {lines, 1, 1}}, {1, 0, 0});
+  shifts.fill(draw.random.bits());
+  field.diag = GridArray<T>(parts, {0, axis == 0 ? 1 : rows, axis == 0 ? rows : 1});
+  const auto add_shifts = [&] {
+    detail::launch_range("spikelet::perf::shifts", Exec(), rows * lines,
+                         AddShifts<T>{diag.storage.data(), shifts.storage.data(), rows, field.diag.storage.data()});
+  };
+  add_shifts();
+  const auto as_complex = [&](const GridArray<T>& array) {
+    return Kokkos::View<Complex**, Kokkos::LayoutLeft, Memory>(
+        reinterpret_cast<Complex*>(array.storage.data()), grid.extent[0], grid.extent[1]);
+  };
+  const auto b = as_complex(field.b);
+  const auto x = as_complex(field.x);
+  const Exec exec;
+  Row row{.workload = grid.name() + ", complex " + draw.scalar()};
+  std::unique_ptr<TridiagonalSolver<Complex>> solver;
+  row.setup_ms = time_once([&] {
+    solver = std::make_unique<TridiagonalSolver<Complex>>(exec, x, TridiagonalOptions{.axis = axis});
+  });
+  row.ms = report.median_ms([&] {
+    solver->solve(exec, field.lower.storage, diag.storage, field.upper.storage, b, x, Op::plain,
+                  {.shifts = shifts.storage});
+  });
+  row.workspace_bytes = static_cast<double>(solver->bytes());
+  const std::vector<Status> once = to_host(solver->status());
+  std::vector<Status> twice = once;
+  twice.insert(twice.end(), once.begin(), once.end());
+  check_lines(field, to_device(twice).data(), row, report);
+  row.floor_ms = report.floor_ms(2.0 * sizeof(Complex) * rows * lines);
+  if (!on_gpu) {
+    add_thomas(field, draw, row, report, [&] {
+      diag.fill(draw.random.bits(), 5);
+      add_shifts();
+      const ShiftedThomas<T> peer{field, grid, diag.storage.data(), shifts.storage.data()};
+      return report.median_ms([&] { peer.solve(); });
+    });
+  }
+  return row;
+}
+
+/// Turns the rows past each length into those of the identity, for the check. One that the solve
+/// has written gets a NaN.
+template <class T>
+struct CutLines {
+  using Lines = Kokkos::View<T**, Kokkos::LayoutStride, Memory>;
+
+  Lines lower, diag, upper, b, x;
+  const int* lengths;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t line) const {
+    const int length = lengths[line];
+    if (length > 0) upper(length - 1, line) = 0;
+    for (int row = length; row < x.extent_int(0); ++row) {
+      lower(row, line) = upper(row, line) = 0;
+      diag(row, line) = 1;
+      x(row, line) = detail::is_finite(x(row, line)) ? T{detail::not_a_number<T>} : T{b(row, line)};
+    }
+  }
+};
+
+/// The depth is a wave from 0 to m, of 100 to 10000 lines.
+template <class T>
+Row draw_ragged(Draw& draw, Report& report) {
+  const std::int64_t rows = draw.random.log_uniform(16, 256);
+  const std::int64_t lines = draw.batch(5.0 * sizeof(T) * rows);
+  const Grid grid{.rank = 2, .extent = {rows, lines, 1}, .left = !draw.interleaved};
+  const Field<T> field(grid, grid.strides(), draw.random);
+  Row row = measure_field(field, name_of(field, draw), {}, report);
+  row.peer = "ours, all lines full";
+  row.peer_ms = row.ms;
+  row.workload = name_of(field, draw);
+  const double turn = 2 * std::numbers::pi / static_cast<double>(draw.random.log_uniform(100, 10000));
+  std::vector<int> depths(lines);
+  for (std::int64_t line = 0; line < lines; ++line) {
+    depths[line] = static_cast<int>(std::lround(0.5 * rows * (1 + std::sin(turn * line))));
+  }
+  const auto lengths = to_device(depths);
+  const CutLines<T> views{field.lower.rank2(), field.diag.rank2(), field.upper.rank2(),
+                          field.b.rank2(),     field.x.rank2(),    lengths.data()};
+  const Exec exec;
+  TridiagonalSolver<T> solver(exec, views.x);
+  field.forget_solution();
+  row.ms = report.median_ms([&] {
+    solver.solve(exec, views.lower, views.diag, views.upper, views.b, views.x, Op::plain,
+                 {.lengths = lengths});
+  });
+  detail::launch_range("spikelet::perf::cut", exec, lines, views);
+  check_lines(field, solver.status().data(), row, report);
+  return row;
 }
 
 /// Only partial pivoting is for any matrix, so the others get a dominant one.
@@ -273,9 +390,16 @@ std::vector<Family> families() {
            in_drawn_scalar<draw_one_matrix<float>, draw_one_matrix<double>>,
            {Measure::floor, {1.3, 1.7}, {1.05, 1.2}},
            {Measure::ratio, {0.9, 0.7}, {1.3, 1}}},
+          {"modes",
+           in_drawn_scalar<draw_modes<float>, draw_modes<double>>,
+           {Measure::floor, {1.6, 2.2}, {1.2, 1.5}},
+           {Measure::ratio, {0.9, 0.7}, {1.3, 1}}},
           {"tracers",
            in_drawn_scalar<draw_tracers<float>, draw_tracers<double>>,
            {Measure::floor, {1.5, 2.2}, {1.15, 1.4}}},
+          {"ragged",
+           in_drawn_scalar<draw_ragged<float>, draw_ragged<double>>,
+           {Measure::ratio, {1.25, 0.95}, {1.7, 1.3}}},
           {"options",
            in_drawn_scalar<draw_options<float>, draw_options<double>>,
            {Measure::ratio, {0.85, 0.7}, {1, 0.9}}},

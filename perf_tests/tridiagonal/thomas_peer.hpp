@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 namespace spikelet::perf::tridiagonal {
@@ -116,6 +117,59 @@ class FactoredThomas {
   std::int64_t rows_;
   std::vector<T> lower_, inverse_, ratio_, correction_;
   T weight_ = 0;
+};
+
+/// A real matrix with a shift for each line, on the host, vectorised over lines. The field's b and x
+/// hold the complex numbers of a `grid` of rank 2.
+template <class T>
+struct ShiftedThomas {
+  const Field<T>& field;
+  Grid grid;
+  const T* diag;
+  const T* shifts;
+
+  void solve() const {
+    const std::int64_t width = grid.axis == 1 ? widest : 8;
+    const std::int64_t lines = grid.lines();
+    on_host_threads((lines + width - 1) / width, [&](int, std::int64_t begin, std::int64_t end) {
+      std::vector<T> ratios(grid.rows() * width);
+      for (std::int64_t line = begin * width; line < std::min(lines, end * width); line += width) {
+        const std::int64_t count = std::min(width, lines - line);
+        grid.axis == 1 ? solve_lines(line, count, 2 * lines, std::integral_constant<int, 2>{}, ratios.data())
+                       : solve_lines(line, count, 2, 2 * grid.rows(), ratios.data());
+      }
+    });
+  }
+
+ private:
+  static constexpr std::int64_t widest = 128;
+
+  template <class Step>
+  void solve_lines(std::int64_t first, std::int64_t count, std::int64_t row_step, Step line_step,
+                   T* __restrict ratios) const {
+    const T* __restrict b = field.b.storage.data() + (first * line_step);
+    T* __restrict x = field.x.storage.data() + (first * line_step);
+    std::array<T, widest> ratio{}, real{}, imaginary{};
+    for (std::int64_t i = 0; i < grid.rows(); ++i) {
+      const T lower = field.lower.storage.data()[i];
+      const T middle = diag[i];
+      const T upper = field.upper.storage.data()[i];
+      for (std::int64_t line = 0; line < count; ++line) {
+        const std::int64_t at = (i * row_step) + (line * line_step);
+        const T inverse = 1 / (middle + shifts[first + line] - (lower * ratio[line]));
+        ratios[(i * count) + line] = ratio[line] = upper * inverse;
+        x[at] = real[line] = (b[at] - (lower * real[line])) * inverse;
+        x[at + 1] = imaginary[line] = (b[at + 1] - (lower * imaginary[line])) * inverse;
+      }
+    }
+    for (std::int64_t i = grid.rows() - 2; i >= 0; --i) {
+      for (std::int64_t line = 0; line < count; ++line) {
+        const std::int64_t at = (i * row_step) + (line * line_step);
+        x[at] = real[line] = x[at] - (ratios[(i * count) + line] * real[line]);
+        x[at + 1] = imaginary[line] = x[at + 1] - (ratios[(i * count) + line] * imaginary[line]);
+      }
+    }
+  }
 };
 
 }  // namespace spikelet::perf::tridiagonal

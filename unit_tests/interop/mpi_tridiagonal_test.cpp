@@ -174,6 +174,15 @@ TEST_CASE("a bad argument on one rank is thrown on all, before anything is writt
     CHECK(std::abs((6 * value) - 1) < 32 * detail::epsilon<double>);
 }
 
+TEST_CASE("a rank's memory does not grow with the ranks") {
+  const Kokkos::View<double**> x("x", 16, 8400);
+  const MpiTridiagonalSolver all(Exec(), MPI_COMM_WORLD, x);
+  const MpiTridiagonalSolver one(Exec(), MPI_COMM_SELF, x);
+  CHECK(all.bytes() <= one.bytes() + (one.bytes() / 100));
+  CHECK_THROWS_WITH(MpiTridiagonalSolver(Exec(), MPI_COMM_WORLD, x, {.pinned_row = 0}, MpiBuffers::device),
+                    ContainsSubstring("do not work over ranks"));
+}
+
 TEST_CASE("the solver has the common members and regions") {
   const Exec exec;
   const DeviceVector<double> zeros("zeros", 4);
@@ -181,9 +190,9 @@ TEST_CASE("the solver has the common members and regions") {
   MpiTridiagonalSolver solver(exec, MPI_COMM_WORLD, x);
   STATIC_CHECK(std::is_same_v<decltype(solver)::value_type, double>);
   STATIC_CHECK(std::is_same_v<decltype(solver)::execution_space, Exec>);
-  // For each rank 10 values, 8 bytes and a row offset, the first two twice; then 4 values, 3
+  // For each rank 25 values, 8 bytes and a row offset, and on a GPU 10 values on the host; then 2
   // statuses and the last offset.
-  CHECK(solver.bytes() == (std::size_t{184} * world().count()) + 52);
+  CHECK(solver.bytes() == (std::size_t{on_gpu ? 296 : 216} * world().count()) + 16);
 
   static std::vector<std::string> regions;
   Kokkos::Tools::Experimental::set_push_region_callback(
@@ -191,7 +200,7 @@ TEST_CASE("the solver has the common members and regions") {
   solver.solve(exec, zeros, zeros, zeros, zeros, x);
   Kokkos::Tools::Experimental::set_push_region_callback(nullptr);
   CHECK(std::ranges::count(regions, "spikelet::MpiTridiagonalSolver::solve") == 1);
-  CHECK(std::ranges::count(regions, "spikelet::mpi::exchange") == 2);
+  CHECK(std::ranges::count(regions, "spikelet::mpi::exchange") == 5);
   CHECK_THROWS_WITH(solver.throw_on_failure(exec),
                     ContainsSubstring("MpiTridiagonalSolver: system 0 is singular"));
   CHECK_THROWS_AS(solver.check(exec), NumericalError);

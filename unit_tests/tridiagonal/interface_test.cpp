@@ -121,9 +121,9 @@ TEST_CASE("tridiagonal: bad arguments are refused by name", "[tridiagonal]") {
   CHECK_THROWS_WITH(solve_tridiagonal(exec, x, a, a, a, x, {}, Op::transposed),
                     ContainsSubstring("x shares memory with lower"));
   CHECK_THROWS_WITH(TridiagonalSolver<double>(exec, {-1, 1}), ContainsSubstring("rows is -1"));
-  TridiagonalSolver<double> solver(exec, {4, 2});
+  TridiagonalSolver<double> solver(exec, {4, 0});
   CHECK_THROWS_WITH(solver.solve(exec, a, a, a, a, x),
-                    ContainsSubstring("x has 1 systems, but needs 2"));
+                    ContainsSubstring("x has 1 systems, but needs 0 or fewer"));
   STATIC_CHECK(!TridiagonalSolution<DeviceVector<const double>, Exec>);
   STATIC_CHECK(!TridiagonalBand<DeviceVector<float>, DeviceVector<double>, Exec>);
 }

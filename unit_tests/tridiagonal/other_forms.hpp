@@ -91,20 +91,44 @@ inline Solved<double> solve_in_shares(const Systems<double>& whole,
     problems.push_back(drivers.back().reduce(exec, arguments_of(slabs.back()), position,
                                              interfaces.data() + share, profiles.data() + share));
   }
-  Solved<double> solved{{}, {Status::ok}};
+  const auto nodes = detail::allocate<steps::Node<double>>(exec, "nodes", shares);
+  const auto values = detail::allocate<steps::InterfaceValues<double>>(exec, "values", shares);
+  const DeviceVector<Status> top("top", 1);
+  const auto starts = to_device(offsets);
+  DriverFor<double>::solve_tops(exec, 1, {interfaces.data(), profiles.data(), nodes.data(), values.data(), 1, starts.data(), shares, top.data()});
+  Solved<double> solved{{}, to_host(top)};
   for (int share = 0; share < shares; ++share) {
-    auto gathered = to_host(interfaces);
-    auto merged = to_host(profiles);
-    steps::InterfaceValues<double> values;
-    const Status top = steps::solve_shares(gathered.data(), merged.data(), 1, offsets.data(),
-                                           shares, share, values);
-    drivers[share].finish(exec, problems[share], to_device(std::vector{values}).data(),
-                          to_device(merged).data());
-    solved.statuses[0] = std::max({solved.statuses[0], top, to_host(drivers[share].statuses())[0]});
+    drivers[share].finish(exec, problems[share], values.data() + share, profiles.data() + share);
+    solved.statuses[0] = std::max(solved.statuses[0], to_host(drivers[share].statuses())[0]);
     const std::vector<double> x = slabs[share].x.download();
     solved.x.insert(solved.x.end(), x.begin(), x.end());
   }
   return solved;
+}
+
+/// From factors, with these diagonals of rank 1.
+template <class T, class Tuning = Native<T>>
+Solved<T> solve_factored(const Systems<T>& systems, const How& how) {
+  const DeviceSystems<T> device(systems, how.interleaved);
+  DriverFor<T, Tuning> driver(Exec(), "test", {systems.rows, systems.count}, how.options);
+  const auto arguments = steps::arguments_of(device.lower.storage, device.diag.storage, device.upper.storage,
+                                             device.b.view, device.x.view, how.op);
+  driver.factor(Exec(), arguments);
+  driver.solve_factored(Exec(), arguments);
+  return {device.x.download(), to_host(driver.statuses())};
+}
+
+/// Each system's right-hand side as three tracers. Returns the last.
+inline Solved<double> solve_as_tracers(const Systems<double>& systems, const How& how) {
+  const DeviceSystems<double> device(systems, how.interleaved);
+  std::vector<double> sides;
+  for (int tracer = 0; tracer < 3; ++tracer) sides.insert(sides.end(), systems.b.begin(), systems.b.end());
+  const auto storage = to_device(sides);
+  const Kokkos::View<double***, Kokkos::LayoutLeft, Memory> x(storage.data(), systems.rows, systems.count, 3);
+  const DriverFor<double, GpuShapes> driver(Exec(), "test", {systems.rows, 3 * systems.count}, how.options);
+  driver.solve(Exec(), steps::arguments_of(device.lower.view, device.diag.view, device.upper.view, x, x, how.op));
+  sides = to_host(storage);
+  return {{sides.end() - std::ssize(systems.b), sides.end()}, to_host(driver.statuses())};
 }
 
 /// Calls `check(solved)` for one system by each path that the options allow: alone, in
@@ -138,7 +162,14 @@ void on_every_path(const Systems<T>& one, const TridiagonalOptions& options, con
   path("transposed", solve(transpose, {options, Op::transposed}));
   path("contiguous", solve(copies(5, 5), how));
   path("interleaved", solve(copies(9, 9), {options, Op::plain, true}));
+  // Factors serve only partial pivoting.
+  const bool may_factor = options.pivoting == Pivoting::partial;
+  if (may_factor) path("factored", solve_factored(copies(3, 1), how));
   if constexpr (std::is_same_v<T, double>) {
+    if (may_factor) {
+      path("a GPU's shapes, factored", solve_factored<T, GpuShapes>(copies(3, 1), how));
+      path("a GPU's shapes, tracers", solve_as_tracers(copies(2, 2), how));
+    }
     path("a GPU's shapes, alone", solve<T, GpuShapes>(one, how));
     path("a GPU's shapes, interleaved",
          solve<T, GpuShapes>(copies(9, 9), {options, Op::plain, true}));

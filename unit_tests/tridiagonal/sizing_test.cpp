@@ -62,19 +62,21 @@ bool one_kernel_fits(const steps::Choice& choice, std::int64_t rows, std::int64_
 
 template <class Tuning>
 bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits known,
-                 int processors) {
+                 int processors, std::int64_t spare_systems = 0) {
   constexpr bool is_device = !Tuning::Default::is_one_thread;
   const steps::Processor processor{is_device ? 2048 * processors : processors, is_device};
-  const std::int64_t systems = batch.systems();
+  const std::int64_t systems = batch.systems() + spare_systems;
   const steps::WorkspaceSize size =
       steps::size_workspace<Tuning>({rows, systems}, known, processor);
-  for (int bits = 0; bits < (known.slab ? 8 : 4); ++bits) {
-    const steps::Traits traits{known.general || (bits & 4) != 0, known.periodic, known.slab,
-                               (bits & 2) != 0, (bits & 1) != 0};
+  for (int bits = 0; bits < 8; ++bits) {
+    // The last bit is a slab's corner, or else edits.
+    const bool extra = (bits & 4) != 0;
+    const steps::Traits traits{known.general || (extra && known.slab), known.periodic, known.slab,
+                               (bits & 2) != 0, (bits & 1) != 0, extra && !known.slab, known.reproducible, systems};
     const steps::Choice choice = steps::choose_algorithm<Tuning>(rows, batch, traits, processor);
     const bool fits =
         choice.algorithm == steps::Algorithm::levels
-            ? levels_fit<Tuning>(choice, rows, systems, size.places)
+            ? levels_fit<Tuning>(choice, rows, batch.systems(), size.places)
             : one_kernel_fits<Tuning>(choice, rows, systems, size.segments, processors);
     if (!fits) return false;
   }
@@ -93,20 +95,22 @@ TEST_CASE("tridiagonal: every choice fits its workspace", "[tridiagonal]") {
 
   Random random(1);
   constexpr std::int64_t most_values = std::int64_t{1} << 36;
-  for (int shape = 0; shape < 1000000; ++shape) {
+  for (int shape = 0; shape < 600000; ++shape) {
     const std::int64_t rows = random.log_uniform(2, most_values);
     const std::int64_t inner = random.log_uniform(1, most_values / rows);
     const steps::Batch batch{inner,
                              random.coin() ? 1 : random.log_uniform(1, most_values / rows / inner)};
     const int processors = random.one_of({1, 14, 40, 80, 108, 132, 304});
-    const steps::Traits known{random.below(4) == 0, random.coin(), random.coin()};
+    steps::Traits known{random.below(4) == 0, random.coin(), random.coin()};
+    known.reproducible = known.general && random.coin();
+    const std::int64_t spare = random.coin() ? 0 : random.log_uniform(1, most_values / rows);
     bool fits = false;
     switch (shape % 5) {
-      case 0: fits = choices_fit<Card<float>>(rows, batch, known, processors); break;
-      case 1: fits = choices_fit<Card<double>>(rows, batch, known, processors); break;
-      case 2: fits = choices_fit<Card<ComplexFloat>>(rows, batch, known, processors); break;
-      case 3: fits = choices_fit<Card<ComplexDouble>>(rows, batch, known, processors); break;
-      default: fits = choices_fit<Native<double>>(rows, batch, known, processors);
+      case 0: fits = choices_fit<Card<float>>(rows, batch, known, processors, spare); break;
+      case 1: fits = choices_fit<Card<double>>(rows, batch, known, processors, spare); break;
+      case 2: fits = choices_fit<Card<ComplexFloat>>(rows, batch, known, processors, spare); break;
+      case 3: fits = choices_fit<Card<ComplexDouble>>(rows, batch, known, processors, spare); break;
+      default: fits = choices_fit<Native<double>>(rows, batch, known, processors, spare);
     }
     if (!fits) FAIL(shape << ": " << rows << " rows, " << inner << " x " << batch.outer);
   }

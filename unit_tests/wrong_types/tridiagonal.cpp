@@ -6,7 +6,7 @@ void wrong_calls(const Kokkos::TeamPolicy<>::member_type& team) {
   const Kokkos::View<const double*> constant;
   const Kokkos::View<float*> single;
   const Kokkos::View<double**> sheet;
-  const Kokkos::View<double***> cube;
+  const Kokkos::View<double****> tracers;
   spikelet::TridiagonalSolver solver(exec, a);
   // error: WrongValueType<diag, Holds<float>, NeedsType<double>>
   spikelet::solve_tridiagonal(exec, a, single, a, a, a);
@@ -14,14 +14,21 @@ void wrong_calls(const Kokkos::TeamPolicy<>::member_type& team) {
   spikelet::solve_tridiagonal(exec, a, a, a, a, constant, {.periodic = true});
   // error: NotAnExecutionSpace<exec>
   spikelet::solve_tridiagonal(0, a, a, a, a, a);
-  // error: WrongRank<upper, Has<2>, Needs<3>>
-  solver.solve(exec, a, a, sheet, cube, cube);
+  // error: WrongRank<upper, Has<2>, Needs<3, 4>>
+  solver.solve(exec, a, a, sheet, tracers, tracers);
   // error: WrongRank<b, Has<1>, Needs<2>>
   solver.solve(exec, a, a, a, a, sheet);
-  // error: WrongRank<x, Has<4>, Needs<1, 3>>
-  spikelet::TridiagonalSolver(exec, Kokkos::View<double****>());
+  // error: WrongRank<x, Has<5>, Needs<1, 4>>
+  spikelet::TridiagonalSolver(exec, Kokkos::View<double*****>());
   // error: WrongValueType<x, Holds<float>, NeedsType<double>>
   spikelet::TridiagonalSolver<double>(exec, single);
+  // error: WrongValueType<upper, Holds<float>, NeedsType<double>>
+  spikelet::TridiagonalFactors(exec, a, a, single, sheet);
+  spikelet::TridiagonalFactors factors(exec, a, a, a, sheet);
+  // error: WrongValueType<lower, Holds<float>, NeedsType<double>>
+  factors.factor(exec, single, a, a);
+  // error: WrongRank<b, Has<1>, Needs<2>>
+  factors.solve(exec, a, sheet);
   // error: WrongValueType<work, Holds<float>, NeedsType<double>>
   spikelet::dense::solve_tridiagonal(a, a, a, a, a, single);
   // error: WrongRank<lower, Has<2>, Needs<1>>

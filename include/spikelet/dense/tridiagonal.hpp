@@ -4,7 +4,7 @@
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/failures.hpp>
 #include <spikelet/detail/tridiagonal/in_kernel.hpp>
-#include <spikelet/detail/tridiagonal/wrong_types.hpp>
+#include <spikelet/detail/tridiagonal/call/wrong_types.hpp>
 #include <spikelet/tridiagonal/options.hpp>
 
 #include <concepts>
@@ -41,7 +41,7 @@ template <WritableTridiagonalLine X, TridiagonalLine<X> Lower, TridiagonalLine<X
                                                               Op op = Op::plain) {
   namespace steps = detail::tridiagonal;
   return steps::solve_in_thread(
-      steps::problem_in_kernel(lower, diag, upper, b, x, work, options, op), work.data());
+      steps::problem_in_kernel(lower, diag, upper, b, x, work, options, op), options, work.data());
 }
 
 /// Solves `op(A) x = b` with a whole team; the views are those of the form for one thread. Every

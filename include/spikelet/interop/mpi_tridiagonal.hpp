@@ -4,9 +4,17 @@
 #include <spikelet/detail/mpi/tridiagonal_driver.hpp>
 #include <spikelet/tridiagonal.hpp>
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 namespace spikelet {
+
+/// The memory that MPI is handed on a GPU.
+enum class MpiBuffers : std::uint8_t {
+  host,    ///< copies, which any MPI takes
+  device,  ///< the GPU's own, for an MPI that knows of it
+};
 
 /// Each rank holds a run of the rows of every system, in the order of the ranks; a run may be
 /// empty. `lower[0]` and `upper[m-1]` of a run couple it to its neighbours. The constructor and
@@ -24,14 +32,15 @@ class MpiTridiagonalSolver {
   /// differ in their count of systems, `pivoting`, `periodic` or `check_condition`.
   template <InputView<T, Exec, 1, 3> X>
   MpiTridiagonalSolver(const Exec& exec, MPI_Comm communicator, const X& x,
-                       TridiagonalOptions options = {})
-      : driver_(set_up(exec, communicator, detail::tridiagonal::input_of(x), options)) {}
+                       TridiagonalOptions options = {}, MpiBuffers buffers = MpiBuffers::host)
+      : driver_(set_up(exec, communicator, detail::tridiagonal::input_of(x), options, buffers)) {}
 
   /// Solves `A x = b` with this rank's rows of each view, shaped as for `TridiagonalSolver`. `x`
   /// may be `b`. Wrong extents and overlaps throw `std::invalid_argument` before `x` is written.
   template <OutputView<T, Exec, 1, 3> X, TridiagonalBand<X, Exec> Lower,
             TridiagonalBand<X, Exec> Diag, TridiagonalBand<X, Exec> Upper,
             TridiagonalRhs<X, Exec> B>
+    requires TridiagonalMatrix<Lower, Diag, Upper> && std::same_as<ValueOf<Diag>, T>
   void solve(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper, const B& b,
              const X& x) {
     const detail::Region region("spikelet::MpiTridiagonalSolver::solve");
@@ -40,14 +49,14 @@ class MpiTridiagonalSolver {
 
   /// One for each system of the last solve, the same on all ranks.
   Kokkos::View<const Status*, typename Exec::memory_space> status() const {
-    return driver_.statuses();
+    return driver_.book().statuses();
   }
 
   /// Fences, and throws a `NumericalError` unless every system of the last solve is ok. It sends no
   /// message.
   void throw_on_failure(const Exec& exec) const {
     const detail::Region region("spikelet::MpiTridiagonalSolver::throw_on_failure");
-    spikelet::throw_on_failure(exec, status(), Driver::name);
+    driver_.book().throw_on_failure(exec, Driver::name);
   }
 
   /// All the memory that this rank's solver holds, on the device and on the host.
@@ -57,10 +66,10 @@ class MpiTridiagonalSolver {
   void check(const Exec& exec) const { throw_on_failure(exec); }
 
   // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
-  template <class X, class Cause = detail::tridiagonal::WrongShapeSource<T, Exec, X>>
-  MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {}) = delete;
+  template <class X, class Cause = detail::tridiagonal::WrongShapeSource<T, Exec, X, 3>>
+  MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {}, MpiBuffers = {}) = delete;
   template <class Lower, class Diag, class Upper, class B, class X,
-            class Cause = detail::tridiagonal::WrongSolve<T, Exec, Lower, Diag, Upper, B, X>>
+            class Cause = detail::FirstCause<detail::tridiagonal::CheckSolve<T, Exec, Lower, Diag, Upper, B, X, 3>>>
   void solve(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&) = delete;
 
  private:
@@ -68,9 +77,9 @@ class MpiTridiagonalSolver {
 
   static Driver set_up(const Exec& exec, MPI_Comm communicator,
                        const detail::tridiagonal::Operand<const T>& x,
-                       const TridiagonalOptions& options) {
+                       const TridiagonalOptions& options, MpiBuffers buffers) {
     const detail::Region region("spikelet::MpiTridiagonalSolver::MpiTridiagonalSolver");
-    return Driver(exec, communicator, x, options);
+    return Driver(exec, communicator, x, options, buffers == MpiBuffers::device);
   }
 
   Driver driver_;
@@ -78,7 +87,7 @@ class MpiTridiagonalSolver {
 
 template <ExecutionSpace Exec, class X>
   requires Kokkos::is_view_v<X>
-MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {})
+MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {}, MpiBuffers = {})
     -> MpiTridiagonalSolver<detail::tridiagonal::ScalarOrDouble<X>, Exec>;
 
 }  // namespace spikelet

@@ -26,6 +26,16 @@ struct TridiagonalOptions {
   /// Gives `Status::singular` where x proves a condition number of about 0.25 / epsilon or more.
   /// Turn it off for inverse iteration, which wants such an x.
   bool check_condition = true;
+  /// The axis of `x` that a diagonal with one axis fewer lacks, such as that of the tracers. -1
+  /// means the last axis other than `axis`.
+  int shared_axis = -1;
+  /// In each system whose shift is zero or absent, this row becomes `x[row] = 0`, which makes a
+  /// Neumann or periodic Laplacian regular. -1 pins nothing.
+  std::int64_t pinned_row = -1;
+  /// Each status is the worst since `reset_status`, and not that of the last solve.
+  bool accumulate_status = false;
+  /// A system's bits do not depend on the size, the layout or the other systems of its batch.
+  bool reproducible = false;
 };
 
 /// The sizes that a solver is made for.

@@ -64,14 +64,13 @@ class Ranks {
     return starts;
   }
 
-  /// `all` has a piece of `bytes` for each rank, and this rank's is filled in.
-  void gather_in_place(void* all, int bytes) const {
-    check(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, communicator_));
+  /// `all` has a piece of `bytes` for each rank, which changes places with that rank's for this one.
+  void trade_in_place(void* all, int bytes) const {
+    check(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, communicator_));
   }
 
-  void take_worst(std::vector<Status>& statuses) const {
-    check(MPI_Allreduce(MPI_IN_PLACE, statuses.data(), static_cast<int>(statuses.size()),
-                        MPI_INT32_T, MPI_MAX, communicator_));
+  void take_worst(void* statuses, int count) const {
+    check(MPI_Allreduce(MPI_IN_PLACE, statuses, count, MPI_INT32_T, MPI_MAX, communicator_));
   }
 
  private:
@@ -87,7 +86,7 @@ class Ranks {
 
   std::vector<std::int64_t> gather(std::int64_t value) const {
     std::vector<std::int64_t> all(count_, value);
-    gather_in_place(all.data(), sizeof value);
+    check(MPI_Allgather(&value, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, communicator_));
     return all;
   }
 

@@ -4,6 +4,7 @@
 #include <spikelet/detail/mpi/ranks.hpp>
 #include <spikelet/detail/tridiagonal/driver.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -13,15 +14,16 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// Each rank holds a slab. The constructor and `solve` are collective.
+/// Each rank holds a slab of every system, and solves the top of the tree for a slice of them. The
+/// constructor and `solve` are collective.
 template <class T, class Exec>
 class MpiDriver {
  public:
   static constexpr std::string_view name = "MpiTridiagonalSolver";
 
   MpiDriver(const Exec& exec, MPI_Comm communicator, const Operand<const T>& x,
-            const TridiagonalOptions& options)
-      : ranks_(communicator) {
+            const TridiagonalOptions& options, bool takes_device_memory)
+      : ranks_(communicator), stages_(is_device<Exec> && !takes_device_memory) {
     ranks_.together([&] { set_up(exec, shape_of(name, x, options.axis), options); });
     ranks_.require_same(name, "the count of systems", systems());
     ranks_.require_same(name, "the option pivoting", static_cast<int>(options.pivoting));
@@ -39,22 +41,29 @@ class MpiDriver {
     ranks_.together([&] {
       slab = driver_->reduce(exec, arguments, position_, interfaces_.data(), profiles_.data());
     });
-    exchange(exec, interfaces_, host_interfaces_);
-    exchange(exec, profiles_, host_profiles_);
-    driver_->finish_share(exec, slab,
-                          {interfaces_.data(), profiles_.data(), systems(), row_offsets_.data(),
-                           ranks_.count(), ranks_.own(), values_.data(), statuses_.data()});
-    share_statuses(exec);
+    trade(exec, interfaces_);
+    trade(exec, profiles_);
+    const std::int64_t first = std::min(systems(), ranks_.own() * slice());
+    const std::int64_t count = std::min(slice(), systems() - first);
+    Driver<T, Exec>::solve_tops(exec, count,
+                                {interfaces_.data(), profiles_.data(), nodes_.data(), values_.data(),
+                                 slice(), row_offsets_.data(), ranks_.count(), book().spare()});
+    trade(exec, values_);
+    trade(exec, profiles_);
+    driver_->finish(exec, slab, values_.data(), profiles_.data());
+    launch_range("spikelet::mpi::statuses", exec, count, WorsenKernel{book().data() + first, book().spare()});
+    if (systems() == 0) return;
+    exchange(exec, book().data(), systems() * sizeof(Status),
+             [&](void* statuses) { ranks_.take_worst(statuses, static_cast<int>(systems())); });
   }
 
-  const Buffer<Status, Exec>& statuses() const { return statuses_; }
+  const StatusBook<Exec>& book() const { return *driver_->book(); }
 
   /// On the device and on the host.
   std::size_t bytes() const {
-    const std::size_t exchanged = (interfaces_.size() * sizeof(InterfaceRows<T>)) +
-                                  (profiles_.size() * sizeof(Profile<RealOf<T>>)) +
-                                  (statuses_.size() * sizeof(Status));
-    return driver_->bytes() + (2 * exchanged) + (values_.size() * sizeof(InterfaceValues<T>)) +
+    constexpr std::size_t for_each = sizeof(InterfaceRows<T>) + sizeof(Profile<RealOf<T>>) +
+                                     sizeof(Node<T>) + sizeof(InterfaceValues<T>);
+    return driver_->bytes() + book().bytes() + (nodes_.size() * for_each) + stage_.size() +
            (row_offsets_.size() * sizeof(std::int64_t));
   }
 
@@ -62,56 +71,58 @@ class MpiDriver {
   using Memory = typename Exec::memory_space;
 
   std::int64_t systems() const { return driver_->shape().systems; }
+  std::int64_t slice() const { return divide_up(systems(), ranks_.count()); }
 
   void set_up(const Exec& exec, TridiagonalShape shape, const TridiagonalOptions& options) {
     // MPI counts a message's bytes in an int.
     constexpr std::int64_t most_systems =
         std::numeric_limits<int>::max() / sizeof(InterfaceRows<T>);
     require_range(name, "the count of systems", shape.systems, 0, most_systems);
+    if (options.pinned_row >= 0 || options.accumulate_status) {
+      throw_invalid(name, "pinned_row and accumulate_status do not work over ranks");
+    }
     driver_ = std::make_unique<Driver<T, Exec>>(exec, name, shape, options, Part::slab);
-    const std::int64_t shares = shape.systems * ranks_.count();
+    const std::int64_t shares = slice() * ranks_.count();
     interfaces_ = allocate<InterfaceRows<T>>(exec, "spikelet::mpi::interfaces", shares);
     profiles_ = allocate<Profile<RealOf<T>>>(exec, "spikelet::mpi::profiles", shares);
-    values_ = allocate<InterfaceValues<T>>(exec, "spikelet::mpi::values", shape.systems);
-    host_interfaces_.resize(interfaces_.size());
-    host_profiles_.resize(profiles_.size());
-    host_statuses_.assign(shape.systems, Status::ok);
-    statuses_ = upload(exec, "spikelet::mpi::statuses", host_statuses_);
+    nodes_ = allocate<Node<T>>(exec, "spikelet::mpi::nodes", shares);
+    values_ = allocate<InterfaceValues<T>>(exec, "spikelet::mpi::values", shares);
+    if (stages_) stage_.resize(shares * sizeof(InterfaceRows<T>));
   }
 
-  // Messages go through host memory, so any MPI will do.
-  template <class Item>
-  void exchange(const Exec& exec, const Buffer<Item, Exec>& items, std::vector<Item>& host) {
+  /// Runs `collective` on the items where they lie, or on a copy in host memory.
+  template <class Collective>
+  void exchange(const Exec& exec, void* items, std::size_t bytes, const Collective& collective) {
     const Region region("spikelet::mpi::exchange");
-    const std::size_t own_bytes = systems() * sizeof(Item);
-    copy_bytes_and_wait<Kokkos::HostSpace, Memory>(exec, host.data() + (ranks_.own() * systems()),
-                                                   items.data(), own_bytes);
-    ranks_.gather_in_place(host.data(), static_cast<int>(own_bytes));
-    copy_bytes_and_wait<Memory, Kokkos::HostSpace>(exec, items.data(), host.data(),
-                                                   own_bytes * ranks_.count());
+    if (!stages_) {
+      exec.fence("spikelet::mpi::exchange");
+      collective(items);
+      return;
+    }
+    copy_bytes_and_wait<Kokkos::HostSpace, Memory>(exec, stage_.data(), items, bytes);
+    collective(stage_.data());
+    copy_bytes_and_wait<Memory, Kokkos::HostSpace>(exec, items, stage_.data(), bytes);
   }
 
-  void share_statuses(const Exec& exec) {
-    const Region region("spikelet::mpi::share_statuses");
-    const std::size_t size = systems() * sizeof(Status);
-    copy_bytes_and_wait<Kokkos::HostSpace, Memory>(exec, host_statuses_.data(), statuses_.data(),
-                                                   size);
-    ranks_.take_worst(host_statuses_);
-    copy_bytes_and_wait<Memory, Kokkos::HostSpace>(exec, statuses_.data(), host_statuses_.data(),
-                                                   size);
+  /// From items by system to those of this rank's slice by rank, or back.
+  template <class Item>
+  void trade(const Exec& exec, const Buffer<Item, Exec>& items) {
+    if (items.size() == 0) return;
+    exchange(exec, items.data(), items.size() * sizeof(Item), [&](void* all) {
+      ranks_.trade_in_place(all, static_cast<int>(slice() * sizeof(Item)));
+    });
   }
 
   Ranks ranks_;
+  bool stages_;
   SlabPosition position_;
   std::unique_ptr<Driver<T, Exec>> driver_;
   Buffer<std::int64_t, Exec> row_offsets_;
   Buffer<InterfaceRows<T>, Exec> interfaces_;
   Buffer<Profile<RealOf<T>>, Exec> profiles_;
+  Buffer<Node<T>, Exec> nodes_;
   Buffer<InterfaceValues<T>, Exec> values_;
-  Buffer<Status, Exec> statuses_;
-  std::vector<InterfaceRows<T>> host_interfaces_;
-  std::vector<Profile<RealOf<T>>> host_profiles_;
-  std::vector<Status> host_statuses_;
+  std::vector<char> stage_;
 };
 
 }  // namespace spikelet::detail::tridiagonal

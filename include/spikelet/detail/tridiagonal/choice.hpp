@@ -2,6 +2,8 @@
 // workspace it uses. Both the allocation and the launches follow it.
 #pragma once
 
+#include <spikelet/detail/tridiagonal/factored/stored.hpp>
+#include <spikelet/detail/tridiagonal/factored/stream_grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
 #include <spikelet/detail/tridiagonal/tuning.hpp>
@@ -13,19 +15,24 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// What the choice depends on, beside the shape. Set-up knows all but the last two.
+/// What the choice depends on, beside the shape. Set-up does not know `shared_matrix`,
+/// `interleaved` and `edited`.
 struct Traits {
   bool general = false;
   bool periodic = false;
   bool slab = false;
   bool shared_matrix = false;
   bool interleaved = false;
+  bool edited = false;
+  bool reproducible = false;  ///< needs `general`
+  /// A smaller batch is cut as one of this many would be, so that it fits the same workspace.
+  std::int64_t planned_systems = 0;
 };
 
 enum class Algorithm : std::uint8_t { none, sweep, single_launch, single_row, levels };
 
 /// The step of the tuning table that takes the caller's rows in a solve by levels.
-enum class RowStep : std::uint8_t { by_default, wide_team, shared_matrix, general };
+enum class RowStep : std::uint8_t { by_default, wide_team, shared_matrix, edited, general };
 
 struct Level {
   Grid grid;
@@ -65,6 +72,7 @@ void with_step(RowStep step, const Body& body) {
     case RowStep::by_default: return body(typename Tuning::Default{});
     case RowStep::wide_team: return body(typename Tuning::WideTeam{});
     case RowStep::shared_matrix: return body(typename Tuning::SharedMatrix{});
+    case RowStep::edited: return body(typename Tuning::Edited{});
     case RowStep::general: return body(typename Tuning::General{});
   }
 }
@@ -81,6 +89,7 @@ RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) 
     return fits_one_team<Step>(count_cells<Step>(rows), systems, traits.interleaved);
   };
   if (traits.general) return RowStep::general;
+  if (traits.edited) return RowStep::edited;
   if (traits.shared_matrix &&
       2 * systems > SharedLeaf::columns * pack_size<typename SharedLeaf::Value>) {
     return RowStep::shared_matrix;
@@ -91,17 +100,27 @@ RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) 
              : RowStep::by_default;
 }
 
+/// The segments are those of a batch of `systems`.
 template <class Tuning>
-void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, bool interleaved,
-                int concurrency) {
+void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, std::int64_t systems,
+                Traits traits, int concurrency) {
   using Upper = typename Tuning::Upper;
-  with_step<Tuning>(choice.row_step, [&]<class Step>(Step) {
-    choice.add_level(make_grid<Step>(count_cells<Step>(rows), batch, interleaved, concurrency));
+  const auto add = [&]<class Step>(Step, std::int64_t cells, const Batch& lines, bool interleaved) {
+    const Segmentation cut =
+        cut_into_segments<Step>(cells, systems, interleaved && !traits.reproducible);
+    // A quick try picks its pivots for a whole tile.
+    const bool alone = traits.reproducible && Step::tries_quickly;
+    choice.add_level(make_grid<typename Step::Leaf>(
+        cells, cut, lines, interleaved,
+        {alone ? 1 : Step::threads / cut.length, Step::is_one_thread ? concurrency : 0}));
+  };
+  with_step<Tuning>(choice.row_step, [&]<class Step>(Step step) {
+    add(step, count_cells<Step>(rows), batch, traits.interleaved);
   });
   while (choice.levels[choice.depth - 1].grid.segments > 1) {
     const auto leaf = make_leaf<typename Upper::Leaf>(
         Link<typename Upper::Leaf::Value>{}, choice.levels[choice.depth - 1].grid.segments);
-    choice.add_level(make_grid<Upper>(leaf.cells(), Batch{batch.systems()}, false, concurrency));
+    add(Upper{}, leaf.cells(), Batch{batch.systems()}, false);
   }
 }
 
@@ -111,8 +130,10 @@ Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Pr
   using Sweep = typename Tuning::Sweep;
   using SingleLaunch = typename Tuning::SingleLaunch;
   Choice choice;
-  const std::int64_t systems = batch.systems();
-  if (rows == 0 || systems == 0) return choice;
+  if (rows == 0 || batch.systems() == 0) return choice;
+  constexpr std::int64_t many = std::int64_t{1} << 32;
+  const std::int64_t systems =
+      traits.reproducible ? many : std::max(batch.systems(), traits.planned_systems);
 
   if constexpr (!std::is_void_v<Sweep>) {
     if (!traits.general && !traits.slab && !traits.periodic && rows <= Sweep::capacity &&
@@ -127,7 +148,7 @@ Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Pr
   }
   if constexpr (!std::is_void_v<SingleLaunch>) {
     const std::int64_t segments = divide_up(count_partitions(rows), SingleLaunch::threads);
-    if (!traits.general && !traits.slab && segments >= 2 &&
+    if (!traits.general && !traits.slab && !traits.edited && segments >= 2 &&
         segments <= SingleLaunch::most_segments &&
         systems <= SingleLaunch::most_teams(processor) / segments) {
       choice.algorithm = Algorithm::single_launch;
@@ -141,17 +162,59 @@ Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Pr
   }
   choice.algorithm = Algorithm::levels;
   choice.row_step = choose_row_step<Tuning>(rows, systems, traits);
-  add_levels<Tuning>(choice, rows, batch, traits.interleaved, processor.concurrency);
+  add_levels<Tuning>(choice, rows, batch, systems, traits, processor.concurrency);
   return choice;
+}
+
+/// Whether the options let factors serve several right-hand sides.
+inline bool allows_factors(const TridiagonalOptions& options, std::int64_t rows) {
+  return !measures_residual(options) && !options.reproducible && rows >= 2 &&
+         count_partitions(rows) <= most_stored_cells;
+}
+
+/// Whether a solver that is given one matrix in each solve first stores its factors.
+template <class Tuning>
+bool pays_to_store(TridiagonalShape shape) {
+  constexpr std::int64_t least_systems = 64;
+  return shape.rows > partition_rows && shape.systems >= least_systems &&
+         shape.rows * shape.systems >= Tuning::Stored::least_points;
+}
+
+enum class Stream : std::uint8_t { none, stored, fused };
+
+struct StreamChoice {
+  Stream stream = Stream::none;
+  StreamGrid grid = StreamGrid();
+};
+
+/// Comes before `choose_algorithm`, which takes each layer of a task that is not streamed.
+template <class Tuning, class T>
+StreamChoice choose_stream(const Task<T>& task, bool may_store) {
+  if (!task.layers.share_matrix()) return {};
+  if (may_store && task.problem.shares_matrix()) {
+    if constexpr (Tuning::Stored::is_for_device) {
+      const StreamGrid grid = make_stream_grid<typename Tuning::Stored, false>(task);
+      if (grid.lines > 0) return {Stream::stored, grid};
+    } else {
+      return {Stream::stored};
+    }
+  }
+  if constexpr (!std::is_void_v<typename Tuning::Fused>) {
+    if (task.layers.count * task.parts > 1) {
+      const StreamGrid grid = make_stream_grid<typename Tuning::Fused, true>(task);
+      if (grid.lines > 0) return {Stream::fused, grid};
+    }
+  }
+  return {};
 }
 
 /// The workspace that serves every layout, given the traits that set-up knows.
 template <class Tuning>
 WorkspaceSize size_workspace(TridiagonalShape shape, Traits known, Processor processor) {
   WorkspaceSize most;
-  const auto include = [&](bool general, bool shared_matrix) {
+  const auto include = [&](bool general, bool shared_matrix, bool edited = false) {
     for (const bool interleaved : {false, true}) {
-      const Traits traits{general, known.periodic, known.slab, shared_matrix, interleaved};
+      const Traits traits{general, known.periodic, known.slab, shared_matrix, interleaved, edited, known.reproducible};
       const WorkspaceSize size =
           choose_algorithm<Tuning>(shape.rows, Batch{shape.systems}, traits, processor).workspace;
       most =
@@ -160,6 +223,7 @@ WorkspaceSize size_workspace(TridiagonalShape shape, Traits known, Processor pro
   };
   include(known.general, false);
   include(known.general, true);
+  if (!known.slab) include(known.general, false, true);
   // A slab that precedes another has a corner, whatever the options.
   if (known.slab) include(true, false);
   return most;

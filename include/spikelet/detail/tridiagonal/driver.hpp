@@ -4,20 +4,27 @@
 #include <spikelet/detail/common/allocate.hpp>
 #include <spikelet/detail/common/compiled.hpp>
 #include <spikelet/detail/common/region.hpp>
-#include <spikelet/detail/common/tally.hpp>
-#include <spikelet/detail/tridiagonal/arguments.hpp>
+#include <spikelet/detail/tridiagonal/call/arguments.hpp>
 #include <spikelet/detail/tridiagonal/choice.hpp>
+#include <spikelet/detail/tridiagonal/factored/host_stream.hpp>
+#include <spikelet/detail/tridiagonal/factored/kept_matrix.hpp>
+#include <spikelet/detail/tridiagonal/factored/stream_kernel.hpp>
 #include <spikelet/detail/tridiagonal/levels.hpp>
 #include <spikelet/detail/tridiagonal/shares.hpp>
 #include <spikelet/detail/tridiagonal/single_launch/solver.hpp>
 #include <spikelet/detail/tridiagonal/single_row.hpp>
+#include <spikelet/detail/tridiagonal/call/status_book.hpp>
 #include <spikelet/detail/tridiagonal/sweep/sweep.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -28,12 +35,21 @@ enum class Part : std::uint8_t { whole, slab };
 template <class T, class Exec, class Tuning = DefaultTuning>
 class Driver {
  public:
-  /// Errors start with `call`, which must outlive the driver.
-  Driver(const Exec& exec, std::string_view call, TridiagonalShape shape,
-         const TridiagonalOptions& options, Part part = Part::whole);
+  using Book = std::shared_ptr<StatusBook<Exec>>;
 
-  /// For `Part::whole`; the next three are for `Part::slab`.
+  /// Errors start with `call`, which must outlive the driver. It may share another's statuses.
+  Driver(const Exec& exec, std::string_view call, TridiagonalShape shape,
+         const TridiagonalOptions& options, Part part = Part::whole, Book book = nullptr);
+
+  /// For `Part::whole`, as are the next two.
   void solve(const Exec& exec, const Arguments<T>& arguments) const;
+
+  /// Copies the diagonals, and stores the factors of a matrix that all systems share. The first call
+  /// allocates, and later ones need the same extents. Of `x` it takes only the extents.
+  void factor(const Exec& exec, const Arguments<T>& arguments);
+
+  /// Takes the diagonals from the last `factor`.
+  void solve_factored(const Exec& exec, Arguments<T> arguments) const;
 
   /// Reduces each system to `interfaces[system]` and `profiles[system]`, unless it has no rows.
   /// The arguments are not transposed. Returns the slab, for `finish`.
@@ -45,25 +61,32 @@ class Driver {
   void finish(const Exec& exec, const Problem<T>& slab, const InterfaceValues<T>* values,
               Profile<RealOf<T>>* profiles) const;
 
-  /// The same from the interfaces of all slabs. `top.statuses` cover the top and this slab.
-  void finish_share(const Exec& exec, const Problem<T>& slab, const SharesKernel<T>& top) const;
-
-  /// Fences.
-  void throw_on_failure(const Exec& exec) const;
+  /// For the top of systems that span slabs.
+  static void solve_tops(const Exec& exec, std::int64_t systems, const SharesKernel<T>& tops);
 
   TridiagonalShape shape() const { return shape_; }
-  const Buffer<Status, Exec>& statuses() const { return statuses_; }
+  const Book& book() const { return book_; }
+  auto statuses() const { return book_->statuses(); }
+  /// Without the book's.
   std::size_t bytes() const;
 
  private:
-  Problem<T> checked_problem(const Arguments<T>& arguments, SlabPosition position) const;
-  void run(const Exec& exec, const Problem<T>& problem, Above<T> top) const;
+  /// The matrix and its transpose, and for complex types its conjugate transpose.
+  static constexpr int ops = is_complex<T> ? 3 : 2;
+
+  Axes checked_axes(const Arguments<T>& arguments) const;
+  StoredFactors<T> stored(Op op) const;
+  void solve_with(const Exec& exec, const Arguments<T>& arguments, bool is_factored) const;
+  bool stream(const Exec& exec, const Task<T>& task, Op op, bool is_factored) const;
+  void run(const Exec& exec, const Problem<T>& problem, Above<T> top, Status* statuses) const;
 
   std::string_view call_;
   TridiagonalShape shape_;
   TridiagonalOptions options_;
   Part part_;
-  Buffer<Status, Exec> statuses_;
+  Book book_;
+  KeptMatrix<T, Exec> matrix_;
+  Buffer<FactorWord, Exec> factors_;
   SingleLaunchSolver<T, Exec> single_launch_;
   Buffer<T, Exec> levels_;
   Buffer<Profile<RealOf<T>>, Exec> profiles_;
@@ -72,21 +95,29 @@ class Driver {
 
 template <class T, class Exec, class Tuning>
 Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, TridiagonalShape shape,
-                                const TridiagonalOptions& options, Part part)
-    : call_(call), shape_(shape), options_(options), part_(part) {
+                                const TridiagonalOptions& options, Part part, Book book)
+    : call_(call), shape_(shape), options_(options), part_(part), book_(std::move(book)) {
+  using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
   constexpr std::int64_t most_values = std::int64_t{1} << 48;
-  require_range(call, "axis", options.axis, 0, 2);
+  require_range(call, "axis", options.axis, 0, most_axes - 1);
+  require_range(call, "shared_axis", options.shared_axis, -1, most_axes - 1);
   require_range(call, "rows", shape.rows, 0, most_values);
   require_range(call, "systems", shape.systems, 0, most_values / (shape.rows > 0 ? shape.rows : 1));
+  require_range(call, "pinned_row", options.pinned_row, -1, shape.rows - 1);
 
   const Region region("spikelet::tridiagonal::allocate");
   const bool checked = measures_residual(options);
-  const Traits known{needs_general_leaf(shape.rows, checked, options.periodic), options.periodic,
-                     part == Part::slab};
-  const WorkspaceSize size = size_workspace<TableOf<Tuning, TuningFor<Exec, T>>>(
-      shape, known, {exec.concurrency(), is_device<Exec>});
-  statuses_ = Buffer<Status, Exec>(Kokkos::view_alloc(exec, "spikelet::tridiagonal::statuses"),
-                                   shape.systems);
+  const Traits known{.general = options.reproducible || needs_general_leaf(shape.rows, checked, options.periodic),
+                     .periodic = options.periodic,
+                     .slab = part == Part::slab,
+                     .reproducible = options.reproducible};
+  const WorkspaceSize size =
+      size_workspace<Steps>(shape, known, {exec.concurrency(), is_device<Exec>});
+  if (!book_) book_ = std::make_shared<StatusBook<Exec>>(exec, shape.systems, options.accumulate_status);
+  if (part == Part::whole && allows_factors(options, shape.rows) && pays_to_store<Steps>(shape)) {
+    factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
+                                    count_partitions(shape.rows) * StoredFactors<T>::words_for_each_cell);
+  }
   if (size.segments > 0) {
     single_launch_ = SingleLaunchSolver<T, Exec>(exec, shape.systems, size.segments);
   }
@@ -100,16 +131,48 @@ Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, Tridiag
 
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve(const Exec& exec, const Arguments<T>& arguments) const {
-  run(exec, checked_problem(arguments, {}), {});
+  solve_with(exec, arguments, false);
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& arguments) {
+  const Axes axes = checked_axes(arguments);
+  const Broadcast to_x(call_, axes, options_.shared_axis);
+  to_x.band("lower", arguments.lower);
+  to_x.band("diag", arguments.diag);
+  to_x.band("upper", arguments.upper);
+  const bool is_first = matrix_.is_empty();
+  matrix_.keep(exec, call_, arguments);
+  if (!matrix_.is_one() || !allows_factors(options_, shape_.rows)) return;
+  if (is_first) {
+    factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
+                                    ops * count_partitions(shape_.rows) * StoredFactors<T>::words_for_each_cell);
+  }
+  for (int op = 0; op < ops; ++op) {
+    Problem<T> problem = matrix_.one();
+    problem.choose(options_, static_cast<Op>(op));
+    launch_factor(exec, problem, stored(static_cast<Op>(op)));
+  }
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::solve_factored(const Exec& exec, Arguments<T> arguments) const {
+  matrix_.lend(arguments);
+  solve_with(exec, arguments, matrix_.is_one());
 }
 
 template <class T, class Exec, class Tuning>
 Problem<T> Driver<T, Exec, Tuning>::reduce(const Exec& exec, const Arguments<T>& arguments,
                                            SlabPosition position, InterfaceRows<T>* interfaces,
                                            Profile<RealOf<T>>* profiles) const {
-  const Problem<T> slab = checked_problem(arguments, position);
+  const Axes axes = checked_axes(arguments);
+  require_extent(call_, "x", "systems", axes.systems, shape_.systems);
+  const Problem<T> slab = make_task(call_, arguments, axes, options_, false, position).problem;
+  if (shape_.rows == 0) book_->reset(exec);
+  book_->start(axes);
   run(exec, slab,
-      {.interfaces = {reinterpret_cast<T*>(interfaces), interface_words, 1}, .profiles = profiles});
+      {.interfaces = {reinterpret_cast<T*>(interfaces), interface_words, 1}, .profiles = profiles},
+      book_->data());
   return slab;
 }
 
@@ -118,46 +181,100 @@ void Driver<T, Exec, Tuning>::finish(const Exec& exec, const Problem<T>& slab,
                                      const InterfaceValues<T>* values,
                                      Profile<RealOf<T>>* profiles) const {
   run(exec, slab,
-      {.values = {reinterpret_cast<const T*>(values), value_words, 1}, .profiles = profiles});
+      {.values = {reinterpret_cast<const T*>(values), value_words, 1}, .profiles = profiles}, book_->data());
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::finish_share(const Exec& exec, const Problem<T>& slab,
-                                           const SharesKernel<T>& top) const {
-  const Region region("spikelet::tridiagonal::finish_share");
-  launch_range("spikelet::mpi::solve_top", exec, shape_.systems, top);
-  finish(exec, slab, top.values, top.profiles);
-  launch_range("spikelet::mpi::statuses", exec, shape_.systems,
-               WorsenKernel{top.statuses, statuses_.data()});
-}
-
-template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::throw_on_failure(const Exec& exec) const {
-  throw_unless_ok(exec, as_input<1>(statuses_), call_);
+void Driver<T, Exec, Tuning>::solve_tops(const Exec& exec, std::int64_t systems, const SharesKernel<T>& tops) {
+  launch_range("spikelet::mpi::solve_top", exec, systems, tops);
 }
 
 template <class T, class Exec, class Tuning>
 std::size_t Driver<T, Exec, Tuning>::bytes() const {
-  return (statuses_.size() * sizeof(Status)) + (levels_.size() * sizeof(T)) +
+  return matrix_.bytes() + (factors_.size() * sizeof(FactorWord)) + (levels_.size() * sizeof(T)) +
          (profiles_.size() * sizeof(Profile<RealOf<T>>)) +
          (residuals_.size() * sizeof(Residual<RealOf<T>>)) + single_launch_.bytes();
 }
 
 template <class T, class Exec, class Tuning>
-Problem<T> Driver<T, Exec, Tuning>::checked_problem(const Arguments<T>& arguments,
-                                                    SlabPosition position) const {
-  const TridiagonalShape given = shape_of(call_, arguments.x, options_.axis);
-  require_extent(call_, "x", "rows", given.rows, shape_.rows);
-  require_extent(call_, "x", "systems", given.systems, shape_.systems);
-  return make_problem(call_, arguments, options_, position);
+Axes Driver<T, Exec, Tuning>::checked_axes(const Arguments<T>& arguments) const {
+  const Axes axes(call_, arguments.x, options_.axis);
+  require_extent(call_, "x", "rows", axes.extent[axes.along], shape_.rows);
+  if (axes.systems > shape_.systems) {
+    throw_invalid(call_, "x has " + std::to_string(axes.systems) + " systems, but needs " +
+                             std::to_string(shape_.systems) + " or fewer");
+  }
+  return axes;
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, Above<T> top) const {
+StoredFactors<T> Driver<T, Exec, Tuning>::stored(Op op) const {
+  const auto cells = static_cast<int>(count_partitions(shape_.rows));
+  const int slot = std::min(static_cast<int>(op), ops - 1);
+  return {factors_.data() + (slot * cells * StoredFactors<T>::words_for_each_cell), cells};
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::solve_with(const Exec& exec, const Arguments<T>& arguments,
+                                         bool is_factored) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
-  const Traits traits{needs_general_leaf(problem.rows(), problem.checked, problem.has_upper_corner),
+  const Axes axes = checked_axes(arguments);
+  const bool may_stream = allows_factors(options_, shape_.rows);
+  const auto task_by = [&](bool sides) {
+    Task<T> task = make_task(call_, arguments, axes, options_, sides);
+    task.statuses = book_->data();
+    task.accumulates = options_.accumulate_status;
+    return task;
+  };
+  const bool by_sides = may_stream && !std::is_void_v<typename Steps::Fused>;
+  Task<T> task = task_by(by_sides);
+  book_->start(axes);
+  if (axes.systems == 0 || (may_stream && stream(exec, task, arguments.op, is_factored))) return;
+
+  if (by_sides && task.layers.count > 1) task = task_by(false);
+  if (task.layers.count * task.parts == 1 && !task.accumulates && arguments.lengths.rank == 0) {
+    run(exec, task.problem, {}, task.statuses);
+    return;
+  }
+  for (std::int64_t layer = 0; layer < task.layers.count; ++layer) {
+    for (int part = 0; part < task.parts; ++part) {
+      run(exec, task.layer(layer, part), {}, book_->spare());
+      launch_range("spikelet::tridiagonal::report", exec, task.problem.batch.systems(),
+                   ReportKernel<T>{task, shape_.rows > 0 ? book_->spare() : nullptr, layer, part});
+    }
+  }
+}
+
+template <class T, class Exec, class Tuning>
+bool Driver<T, Exec, Tuning>::stream(const Exec& exec, const Task<T>& task, Op op,
+                                     bool is_factored) const {
+  using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
+  const StreamChoice choice = choose_stream<Steps>(task, factors_.size() > 0);
+  if (choice.stream == Stream::none) return false;
+  const Region region("spikelet::tridiagonal::stream");
+  if (choice.stream == Stream::fused) {
+    if constexpr (!std::is_void_v<typename Steps::Fused>) {
+      launch_stream<typename Steps::Fused, true>(exec, task, choice.grid);
+    }
+    return true;
+  }
+  const StoredFactors<T> factors = stored(is_factored ? op : Op::plain);
+  if (!is_factored) launch_factor(exec, task.problem, factors);
+  if constexpr (Steps::Stored::is_for_device) {
+    launch_stream<typename Steps::Stored, false>(exec, task, choice.grid, factors);
+  } else {
+    launch_host_stream<typename Steps::Stored>(exec, task, factors);
+  }
+  return true;
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, Above<T> top,
+                                  Status* statuses) const {
+  using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
+  const Traits traits{options_.reproducible || needs_general_leaf(problem.rows(), problem.checked, problem.has_upper_corner),
                       options_.periodic, part_ == Part::slab, problem.shares_matrix(),
-                      problem.is_interleaved()};
+                      problem.is_interleaved(), problem.edits.any(), options_.reproducible, shape_.systems};
   const Choice choice = choose_algorithm<Steps>(problem.rows(), problem.batch, traits,
                                                 {exec.concurrency(), is_device<Exec>});
   if (choice.workspace.places > static_cast<std::int64_t>(profiles_.size()) ||
@@ -170,26 +287,26 @@ void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, A
     case Algorithm::sweep:
       if constexpr (!std::is_void_v<typename Steps::Sweep>) {
         const Region region("spikelet::tridiagonal::sweep");
-        launch_sweep<typename Steps::Sweep>(exec, problem, choice.levels[0].grid, statuses_.data());
+        launch_sweep<typename Steps::Sweep>(exec, problem, choice.levels[0].grid, statuses);
       }
       break;
     case Algorithm::single_launch:
       if constexpr (!std::is_void_v<typename Steps::SingleLaunch>) {
         const Region region("spikelet::tridiagonal::single_launch");
         single_launch_.template solve<typename Steps::SingleLaunch>(exec, problem,
-                                                                    statuses_.data());
+                                                                    statuses);
       }
       break;
     case Algorithm::single_row: {
       const Region region("spikelet::tridiagonal::single_row");
-      launch_range("spikelet::tridiagonal::single_row", exec, shape_.systems,
-                   SingleRowKernel<T>{problem, top, statuses_.data()});
+      launch_range("spikelet::tridiagonal::single_row", exec, problem.batch.systems(),
+                   SingleRowKernel<T>{problem, top, statuses});
       break;
     }
     case Algorithm::levels: {
       const Region region("spikelet::tridiagonal::levels");
       const bool judged_last = problem.checked && choice.depth > 1 && !top.takes_interfaces();
-      const Outcome<T> outcome{statuses_.data(), judged_last ? residuals_.data() : nullptr};
+      const Outcome<T> outcome{statuses, judged_last ? residuals_.data() : nullptr};
       Levels<T, Exec, Steps>{exec, choice, levels_.data(), profiles_.data(), top, outcome}.run(
           problem);
       break;

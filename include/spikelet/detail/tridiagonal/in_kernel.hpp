@@ -1,8 +1,9 @@
-// One system solved inside a caller's kernel: the same partitions and tree, with the nodes in the
-// caller's memory.
+// One system solved inside a caller's kernel. One thread sweeps it where the options allow. Otherwise it
+// takes the same partitions and tree as a batch, with the nodes in the caller's memory.
 #pragma once
 
 #include <spikelet/detail/tridiagonal/single_row.hpp>
+#include <spikelet/detail/tridiagonal/sweep/in_thread.hpp>
 
 #include <cstdint>
 
@@ -32,6 +33,9 @@ KOKKOS_INLINE_FUNCTION auto problem_in_kernel(const Lower& lower, const Diag& di
     Kokkos::abort(
         "spikelet::solve_tridiagonal: work needs tridiagonal_work_size(rows) contiguous entries");
   }
+  if (options.pinned_row >= 0) {
+    Kokkos::abort("spikelet::solve_tridiagonal: a solve in a kernel takes no pinned_row");
+  }
   if (static_cast<std::int64_t>(rows) > std::int64_t{1} << 32) {
     Kokkos::abort("spikelet::solve_tridiagonal: a system in a kernel has at most 2^32 rows");
   }
@@ -51,7 +55,7 @@ KOKKOS_INLINE_FUNCTION void solve_in_nodes(const Nodes& nodes, const Problem<T>&
     nodes.barrier();
     return;
   }
-  const RowLeaf<T, 1, true> leaf{problem};
+  const RowLeaf<T, 1, true, false> leaf{problem};
   const PackPositions<1> positions{};
   int height = 0;
   // A thread may have many partitions, so it eliminates each twice and keeps nothing. One loop
@@ -95,8 +99,9 @@ KOKKOS_INLINE_FUNCTION void solve_in_nodes(const Nodes& nodes, const Problem<T>&
 }
 
 template <class T>
-KOKKOS_INLINE_FUNCTION Status solve_in_thread(const Problem<T>& problem, T* work) {
+KOKKOS_INLINE_FUNCTION Status solve_in_thread(const Problem<T>& problem, const TridiagonalOptions& options, T* work) {
   Status status = Status::ok;
+  if (try_sweep(problem, options, work, status)) return status;
   const auto cells = static_cast<int>(count_partitions(problem.rows()));
   solve_in_nodes(LineNodes<T, SerialWorkers>{{}, reinterpret_cast<Node<T>*>(work), cells}, problem,
                  [&](Status found) { status = worse(status, found); });

@@ -37,6 +37,41 @@ inline bool needs_general_leaf(std::int64_t rows, bool checked, bool has_upper_c
   return checked || (has_upper_corner && rows % partition_rows != 0);
 }
 
+/// An item for each system, or null.
+template <class Item>
+struct BySystem {
+  const Item* data = nullptr;
+  std::int64_t inner_step = 0;
+  std::int64_t outer_step = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION const Item& operator()(std::int64_t i, std::int64_t o) const {
+    return data[(i * inner_step) + (o * outer_step)];
+  }
+};
+
+/// How each system differs from what the arrays hold.
+template <class T>
+struct Edits {
+  BySystem<T> shifts{};
+  BySystem<char> lengths{};  ///< the first bytes of integers
+  bool has_wide_lengths = false;
+  std::int64_t pinned_row = -1;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool any() const {
+    return shifts.data != nullptr || lengths.data != nullptr || pinned_row >= 0;
+  }
+
+  /// Negative if it is out of range.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t length(std::int64_t i, std::int64_t o,
+                                                  std::int64_t rows) const {
+    if (lengths.data == nullptr) return rows;
+    const void* item = &lengths(i, o);
+    const std::int64_t given = has_wide_lengths ? *static_cast<const std::int64_t*>(item)
+                                                : *static_cast<const std::int32_t*>(item);
+    return given <= rows ? given : -1;
+  }
+};
+
 /// Every array is indexed (row, inner, outer).
 template <class T>
 struct Problem {
@@ -55,6 +90,7 @@ struct Problem {
   bool chunked = false;  ///< every system's rows can move 16 bytes at a time
   bool checks_condition = true;
   RealOf<T> whole_rows = 0;  ///< those of the system, of which a slab is a part
+  Edits<T> edits{};
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t rows() const { return x.extent[0]; }
 
@@ -74,7 +110,7 @@ struct Problem {
     const auto shared = [&](const Strided<const T, 3>& array) {
       return array.stride[1] == 0 && (batch.outer == 1 || array.stride[2] == 0);
     };
-    return shared(lower) && shared(diag) && shared(upper);
+    return shared(lower) && shared(diag) && shared(upper) && !edits.any();
   }
 };
 

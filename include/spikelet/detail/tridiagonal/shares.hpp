@@ -29,71 +29,74 @@ KOKKOS_INLINE_FUNCTION Reduced<T> merge_shares(Reduced<T> left, std::int64_t lef
   return merge(left, right, factors, flags);
 }
 
-/// Finds the interface values of share `own`, and the profile of the whole system, in one thread.
-/// Share i has the rows `offsets[i]` to `offsets[i + 1] - 1`, which may be none, and the interface
-/// and profile at `i * stride`; those are overwritten, and the whole's profile is left in
-/// `profiles[0]`. Unless the system is periodic, its two corners must have been zero. Every share
-/// gets the same status, and the same bits for the unknowns that it has in common with another.
+/// Solves the top of one system's tree, in one thread. Share i has the rows `offsets[i]` to
+/// `offsets[i + 1] - 1`, which may be none, and its run in `nodes[i * stride]`. Each node is left with
+/// its share's values, and node 0 with the whole system's profile. Unless the system is periodic, its
+/// two corners must have been zero.
 template <class T>
-KOKKOS_INLINE_FUNCTION Status solve_shares(InterfaceRows<T>* interfaces,
-                                           Profile<RealOf<T>>* profiles, std::int64_t stride,
-                                           const std::int64_t* offsets, int shares, int own,
-                                           InterfaceValues<T>& values) {
-  const auto run = [&](std::int64_t share) {
-    return Reduced<T>{interfaces[share * stride], profiles[share * stride]};
-  };
-  constexpr int most_levels = 31;
-  MergeFactors<T> path[most_levels];
-  bool is_right[most_levels];
-  int height = 0;
-  PivotFlags<T> flags;
-  for (std::int64_t span = 1; span < shares; span *= 2) {
+KOKKOS_INLINE_FUNCTION Status solve_shares(Node<T>* nodes, std::int64_t stride,
+                                           const std::int64_t* offsets, int shares) {
+  // Calls `body(left, right, left_rows, right_rows)` for runs of `span` shares that meet.
+  const auto each_meeting = [&](std::int64_t span, const auto& body) {
     for (std::int64_t left = 0; left + span < shares; left += 2 * span) {
       const std::int64_t right = left + span;
-      const std::int64_t end = right + span < shares ? right + span : shares;
-      const std::int64_t left_rows = offsets[right] - offsets[left];
-      const std::int64_t right_rows = offsets[end] - offsets[right];
+      const std::int64_t right_rows = offsets[right + span < shares ? right + span : shares] - offsets[right];
       if (right_rows == 0) continue;
-      MergeFactors<T> factors{};
-      const Reduced<T> whole = left_rows == 0 ? run(right)
-                                              : merge_shares(run(left), left_rows, run(right),
-                                                             right_rows, factors, flags);
-      interfaces[left * stride] = whole.interface;
-      profiles[left * stride] = whole.profile;
-      if (left_rows == 0 || own < left || own >= end) continue;
-      path[height] = factors;
-      is_right[height++] = own >= right;
+      body(nodes[left * stride], nodes[right * stride], offsets[right] - offsets[left], right_rows);
     }
+  };
+  PivotFlags<T> flags;
+  std::int64_t span = 1;
+  for (; span < shares; span *= 2) {
+    each_meeting(span, [&](Node<T>& left, Node<T>& right, std::int64_t left_rows, std::int64_t right_rows) {
+      MergeFactors<T> factors{};
+      const Reduced<T> other = right.run;
+      left.run = left_rows == 0 ? other : merge_shares(left.run, left_rows, other, right_rows, factors, flags);
+      right.factors = factors;
+    });
   }
 
   const std::int64_t rows = offsets[shares] - offsets[0];
-  values = {};
-  if (rows > 0) values = rows == 1 ? close_single_row(run(0), flags) : close(run(0), flags);
-  const bool finite = is_finite(values.x[0][first]) && is_finite(values.x[0][last]);
-  while (height-- > 0) {
-    InterfaceValues<T> left;
-    InterfaceValues<T> right;
-    split(path[height], values, left, right);
-    values = is_right[height] ? right : left;
+  const Reduced<T> whole = nodes[0].run;
+  InterfaceValues<T> values{};
+  if (rows > 0) values = rows == 1 ? close_single_row(whole, flags) : close(whole, flags);
+  nodes[0].down.values = values;
+  nodes[0].down.whole = whole.profile;
+  while ((span /= 2) > 0) {
+    each_meeting(span, [&](Node<T>& left, Node<T>& right, std::int64_t left_rows, std::int64_t /*right_rows*/) {
+      const InterfaceValues<T> both = left.down.values;
+      const MergeFactors<T> factors = right.factors;
+      InterfaceValues<T> left_values = both;
+      InterfaceValues<T> right_values = both;
+      if (left_rows > 0) split(factors, both, left_values, right_values);
+      left.down.values = left_values;
+      right.down.values = right_values;
+    });
   }
+  const bool finite = is_finite(values.x[0][first]) && is_finite(values.x[0][last]);
   return finite ? flags.status() : Status::not_finite;
 }
 
-/// Each holder of a share solves the top of every system's tree for itself.
+/// The tops of the systems that one rank looks after. The arrays go by share, then system.
 template <class T>
 struct SharesKernel {
-  InterfaceRows<T>* interfaces;  ///< by share, then system
-  Profile<RealOf<T>>* profiles;  ///< likewise
-  std::int64_t systems;
+  const InterfaceRows<T>* interfaces;
+  Profile<RealOf<T>>* profiles;  ///< each share's, and then its whole system's
+  Node<T>* nodes;
+  InterfaceValues<T>* values;
+  std::int64_t stride;
   const std::int64_t* row_offsets;
   int shares;
-  int own;
-  InterfaceValues<T>* values;
   Status* statuses;
 
   KOKKOS_FUNCTION void operator()(std::int64_t system) const {
-    statuses[system] = solve_shares(interfaces + system, profiles + system, systems, row_offsets,
-                                    shares, own, values[system]);
+    const std::int64_t end = shares * stride;
+    for (std::int64_t i = system; i < end; i += stride) nodes[i].run = Reduced<T>{interfaces[i], profiles[i]};
+    statuses[system] = solve_shares(nodes + system, stride, row_offsets, shares);
+    for (std::int64_t i = system; i < end; i += stride) {
+      values[i] = nodes[i].down.values;
+      profiles[i] = nodes[system].down.whole;
+    }
   }
 };
 

@@ -11,7 +11,7 @@ template <class T>
 KOKKOS_INLINE_FUNCTION Rows<T, 1> read_single_row(const Problem<T>& problem,
                                                   const PackPosition& position) {
   Rows<T, 1> rows;
-  read_rows(problem, PackPositions<1>{{position}}, RowRange{0, 1}, rows);
+  read_edited_rows(problem, PackPositions<1>{{position}}, RowRange{0, 1}, rows);
   return rows;
 }
 
@@ -56,14 +56,15 @@ KOKKOS_INLINE_FUNCTION Status solve_single_row(const Problem<T>& problem,
     values = close_single_row(whole, flags);
   }
   const T* known = values.x[0];
-  problem.x(0, position.inner, position.outer) = known[first];
+  const Unknowns<T, 1> unknowns{{{known[first]}}};
+  write_edited_unknowns(problem, PackPositions<1>{{position}}, RowRange{0, 1}, unknowns);
   if (!is_finite(known[first])) return Status::not_finite;
   const ConditionTest<T> test(whole.profile, 0, problem.whole_rows);
   flags.singular =
       flags.singular || (problem.checks_condition && test.suspects(magnitude(known[first])) &&
                          shows_singular(test, problem, position, RowRange{0, 1}));
   if (flags.any() || !problem.checked) return flags.status();
-  return measure(rows, 1, values, Unknowns<T, 1>{{{known[first]}}}).status();
+  return measure(rows, 1, values, unknowns).status();
 }
 
 template <class T>

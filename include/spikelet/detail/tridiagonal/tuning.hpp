@@ -34,7 +34,7 @@ struct Step {
       Leaf::cell_rows == 0 || sizeof(typename Leaf::Value) < sizeof(double);
   /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
   /// scratch gives the formula back sooner than a spill.
-  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>>;
+  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> || std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
@@ -75,12 +75,43 @@ struct SweepStep {
   static constexpr int lines_ahead = 16;
 };
 
+/// The shape of a kernel that streams right-hand sides past factors, `Columns` to a thread. A launch
+/// starts only the threads that its tiles need.
+template <int Columns, int Width, int MostThreads, int Resident>
+struct StreamStep {
+  static constexpr bool is_for_device = true;
+  static constexpr int columns = Columns;
+  using Shape = TeamShape<Width, MostThreads / Width, Flow::lockstep, Resident>;
+  static constexpr int usual_threads = 128;
+  /// Interleaved tiles take more threads to be this wide.
+  static constexpr int run_bytes = 128;
+  /// Right-hand sides of one matrix are shared out until there are this many teams.
+  static constexpr int enough_teams = 2048;
+  /// With fewer unknowns, a launch that only factors costs more than it saves.
+  static constexpr std::int64_t least_points = 1 << 20;
+};
+
+/// The shape of a CPU's solves with the factors of one matrix.
+template <class V>
+struct HostStreamStep {
+  static constexpr bool is_for_device = false;
+  using Value = V;
+  /// The cells of a tile, which stay in the second cache between its two passes.
+  static constexpr int capacity = 1024;
+  static constexpr int most_lines = 64;
+  static constexpr int contiguous_lines = 2;
+  static constexpr std::int64_t least_points = 0;
+};
+
 /// A table has these steps, of which a void one never runs:
 ///   Sweep         a CPU's batches with no corners and no residual
 ///   SingleLaunch  long systems, too few to fill a device
+///   Stored        many right-hand sides of one matrix that fits a team
+///   Fused         several right-hand sides of each matrix, which its team factors first
 ///   Default       systems with a matrix each
 ///   WideTeam      those that fit one team only if it is larger
 ///   SharedMatrix  right-hand sides of one matrix
+///   Edited        systems with shifts, lengths or a pinned row
 ///   General       every solve that needs the general leaf
 ///   Upper         the levels of interfaces
 template <class T, int Width>
@@ -98,7 +129,10 @@ struct DeviceTuning {
   using Sweep = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
+  using Stored = StreamStep<16 / sizeof(T), Width, 512, is_large ? 1 : 2>;
+  using Fused = std::conditional_t<is_complex<T>, void, StreamStep<2, Width, sizeof(T) == 8 ? 384 : 320, sizeof(T) == 8 ? 1 : 2>>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
+  using Edited = std::conditional_t<is_complex<T>, General, Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
   using Upper = Step<Doubled<Doubled<InterfaceLeaf<T>>>, Width, threads, 1, 1>;
 };
 
@@ -112,6 +146,9 @@ struct HostTuning {
   using Sweep = SweepStep<V>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
+  using Edited = General;
+  using Stored = HostStreamStep<V>;
+  using Fused = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
 

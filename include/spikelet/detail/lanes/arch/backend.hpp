@@ -65,6 +65,13 @@ inline constexpr int most_resident_threads = 1536;
 inline constexpr int most_resident_threads = 2048;
 #endif
 
+/// Whether this pass of the compiler makes a device's code.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+inline constexpr bool compiles_for_device = true;
+#else
+inline constexpr bool compiles_for_device = false;
+#endif
+
 inline constexpr int host_cache_line = 64;
 
 #ifdef KOKKOS_ENABLE_CUDA

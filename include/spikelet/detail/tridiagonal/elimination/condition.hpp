@@ -4,8 +4,8 @@
 // limit in both, so that neither scaling alone is taken for singularity.
 #pragma once
 
+#include <spikelet/detail/tridiagonal/edits.hpp>
 #include <spikelet/detail/tridiagonal/elimination/profile.hpp>
-#include <spikelet/detail/tridiagonal/spike/access.hpp>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -48,10 +48,12 @@ class ConditionTest {
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> fails(const Problem<ElementOf<V>>& problem,
                                               const PackPosition& position, RowRange range) const {
     Rows<V, 1> rows;
-    read_rows(problem, PackPositions<1>{{position}}, range, rows);
-    clear_corners(problem, range, rows);
+    const LineEdits<V> edits(problem, position);
+    edits.read(problem, position, range, rows);
     V x[partition_rows];
     Run<V, ElementOf<V>>(problem.x, position, range.begin).read(x, 0, range.count);
+    SPIKELET_UNROLL
+    for (int k = 0; k < partition_rows; ++k) x[k] = select(edits.has(range.begin + k), x[k], V(0));
     const auto term = [&](const V& entry, const V& unknown) {
       return magnitude(entry * (unknown * weight_));
     };

@@ -46,6 +46,10 @@ struct PivotFlags {
   }
 };
 
+/// Whether a record of the pivots also wants each step of an elimination, through its `note`.
+template <class Pivots>
+inline constexpr bool notes_steps = false;
+
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
   return select(a < b, b, a);
@@ -85,7 +89,7 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_values_if(const MaskOf<V>& condition, V& p
 }
 
 template <class V, int N, int K>
-KOKKOS_FORCEINLINE_FUNCTION void swap_if(const MaskOf<V>& condition, Equation<V, N, K>& p,
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> swap_if(const MaskOf<V>& condition, Equation<V, N, K>& p,
                                          Equation<V, N, K>& q) {
   SPIKELET_UNROLL
   for (int i = 0; i < N; ++i) swap_values_if(condition, p.a[i], q.a[i]);
@@ -93,6 +97,7 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_if(const MaskOf<V>& condition, Equation<V,
   for (int column = 0; column < K; ++column) {
     swap_values_if(condition, p.rhs[column], q.rhs[column]);
   }
+  return condition;
 }
 
 /// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2]. `pivots` is a `PivotFlags`, or

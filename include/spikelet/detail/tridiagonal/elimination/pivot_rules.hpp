@@ -1,5 +1,6 @@
 // Which of a few equations eliminates their last unknown. A rule is made from all the rivals, and
-// then plays them off in twos: `compete<From, To>(pivot, rival)` leaves the winner in `pivot`.
+// then plays them off in twos: `compete<From, To>(pivot, rival)` leaves the winner in `pivot`,
+// and returns whether they changed places.
 // The loser is meant to go on to determine the unknowns From .. To. The last match says so.
 #pragma once
 
@@ -30,9 +31,9 @@ struct ByMagnitude {
   }
 
   template <int From, int To, bool is_last = false, class V, int N, int K>
-  KOKKOS_FORCEINLINE_FUNCTION static void compete(Equation<V, N, K>& pivot,
+  KOKKOS_FORCEINLINE_FUNCTION static MaskOf<V> compete(Equation<V, N, K>& pivot,
                                                   Equation<V, N, K>& rival) {
-    swap_if(has_smaller_pivot(pivot, rival), pivot, rival);
+    return swap_if(has_smaller_pivot(pivot, rival), pivot, rival);
   }
 };
 
@@ -59,7 +60,7 @@ struct ByVote {
   }
 
   template <int From, int To, bool is_last = false, int N, int K>
-  KOKKOS_FORCEINLINE_FUNCTION void compete(Equation<V, N, K>& pivot,
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> compete(Equation<V, N, K>& pivot,
                                            Equation<V, N, K>& rival) const {
     const auto own = size<N - 1, N - 1>(pivot);
     const auto other = size<N - 1, N - 1>(rival);
@@ -75,7 +76,7 @@ struct ByVote {
     const MaskOf<V> swaps =
         is_last ? other_is_safe && (own_is_unsafe || vote)
                 : (by_magnitude && (vote || own_is_unsafe)) || (vote && other_is_safe);
-    swap_if((graded && swaps) || (!graded && by_magnitude), pivot, rival);
+    return swap_if((graded && swaps) || (!graded && by_magnitude), pivot, rival);
   }
 
  private:

@@ -111,6 +111,13 @@ class Run {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void write_row(std::int64_t k, const V& value,
+                                             const MaskOf<V>& where) const {
+    for (int slot = 0; slot < slots; ++slot) {
+      if (element(where, slot)) at_[slot][k * stride_] = element(value, slot);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void write(const V* values, int count) const {
     Run row = *this;
     SPIKELET_UNROLL

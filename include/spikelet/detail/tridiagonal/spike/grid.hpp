@@ -151,14 +151,6 @@ Grid make_grid(std::int64_t cells, Segmentation cut, const Batch& batch, bool in
   return grid;
 }
 
-template <class Step>
-Grid make_grid(std::int64_t cells, const Batch& batch, bool interleaved, int concurrency) {
-  const Segmentation cut = cut_into_segments<Step>(cells, batch.systems(), interleaved);
-  return make_grid<typename Step::Leaf>(
-      cells, cut, batch, interleaved,
-      {Step::threads / cut.length, Step::is_one_thread ? concurrency : 0});
-}
-
 template <class Leaf>
 struct Tile : TileExtent {
   static constexpr int slots = pack_size<typename Leaf::Value>;

@@ -28,7 +28,8 @@ struct Untested {};
 /// A cell is a partition of the caller's rows. The common case is straight-line code: partial
 /// pivoting, with a short last partition padded by rows of the identity. Only a `general` leaf has
 /// the other eliminations and the residual, and takes corners with any number of rows.
-template <class V, int K, bool general = false>
+/// Only an `edited` one takes shifts, lengths and a pinned row.
+template <class V, int K, bool general = false, bool edited = general>
 struct RowLeaf {
   using Value = V;
   using Input = Rows<V, K>;
@@ -46,7 +47,12 @@ struct RowLeaf {
 
   KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<K>& positions, std::int64_t cell,
                                         Input& rows) const {
-    read_rows(problem, positions, rows_of_partition<!general>(problem.rows(), cell), rows);
+    const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
+    if constexpr (edited) {
+      read_edited_rows(problem, positions, range, rows);
+    } else {
+      read_rows(problem, positions, range, rows);
+    }
   }
 
   template <class Vote = RareVote>
@@ -104,12 +110,16 @@ struct RowLeaf {
     if constexpr (general) {
       if (problem.checked) {
         Rows<V, K> rows;
-        read_rows(problem, positions, range, rows);
+        read(positions, cell, rows);
         clear_corners(problem, range, rows);
         findings.residual.include(measure(rows, range.count, values, unknowns));
       }
     }
-    write_unknowns(problem, positions, range, unknowns);
+    if constexpr (edited) {
+      write_edited_unknowns(problem, positions, range, unknowns);
+    } else {
+      write_unknowns(problem, positions, range, unknowns);
+    }
     test_condition(positions, range, unknowns, whole, findings);
   }
 

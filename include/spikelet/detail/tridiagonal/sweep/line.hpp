@@ -3,7 +3,9 @@
 // is at most 2 at any length.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/elimination/profile.hpp>
+#include <spikelet/detail/tridiagonal/elimination/condition.hpp>
+
+#include <cstdint>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -21,8 +23,10 @@ struct SweepLine {
   typename L::Value largest_row = L::constant(0);
   Load<RealOf<V>> load;
   RealOf<V> x_bound = RealOf<V>(0);
+  MaskOf<V> has_grown = false;  ///< a step with no exchange has changed a diagonal by over twice its size
 
   /// Takes row k, and returns the formula for x[k-1]. The corners must be zero.
+  template <bool exchanges = true>
   KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
                                             const V& b) {
     auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
@@ -30,9 +34,16 @@ struct SweepLine {
     const auto size = L::of(row_size(lower, diag, upper));
     largest_row = L::max(largest_row, size);
     load.include(size, magnitude(b));
-    swap_if(has_smaller_pivot(pivot, newer) && !can_stay(lower, diag), pivot, newer);
+    if constexpr (exchanges) {
+      const MaskOf<V> is_smaller = has_smaller_pivot(pivot, newer);
+      const MaskOf<V> stays = can_stay(lower, diag);
+      swap_if(is_smaller && !stays, pivot, newer);
+    }
     const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
+    if constexpr (!exchanges) {
+      has_grown = has_grown || magnitude(diag + diag) < magnitude(lower * formula.a[1]);
+    }
     return formula;
   }
 
@@ -56,6 +67,32 @@ struct SweepLine {
   KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
     const Status found = flags.status(slot);
     return found != Status::ok || element(is_finite(here), slot) ? found : Status::not_finite;
+  }
+
+  /// The condition test, once x is written. It reads the matrix and x again only where x is large.
+  KOKKOS_INLINE_FUNCTION MaskOf<V> shows_singular(const Problem<ElementOf<V>>& problem,
+                                                  const PackPositions<1>& positions) const {
+    const std::int64_t cells = count_partitions(problem.rows());
+    Profile<RealOf<V>> whole{};
+    whole.largest_row = L::store(largest_row);
+    whole.set_load(0, load);
+    const auto test = [&] { return ConditionTest<V>(whole, 0, problem.whole_rows); };
+    // The first anchor that is found raises the limit.
+    for (std::int64_t cell = 0;; ++cell) {
+      if (!any_of(test().suspects(x_bound))) return false;
+      if (cell == cells || !any_of(!whole.anchored)) break;
+      const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+      Rows<V, 1> rows;
+      read_edited_rows(problem, positions, range, rows);
+      clear_corners(problem, range, rows);
+      whole.anchored = whole.anchored || is_anchored(rows, range.count);
+    }
+    MaskOf<V> failed = false;
+    for (std::int64_t cell = 0; cell < cells; ++cell) {
+      failed = failed || tridiagonal::shows_singular(test(), problem, positions.of[0],
+                                        rows_of_partition<true>(problem.rows(), cell));
+    }
+    return failed;
   }
 
  private:

@@ -21,37 +21,11 @@ struct SweepTask {
   void report(const Tile<Leaf>& tile, int line, const SweepLine<V>& state) const {
     const PackPositions<1> positions = tile.positions(line);
     const MaskOf<V> singular =
-        leaf.problem.checks_condition ? test_condition(positions, state) : MaskOf<V>(false);
+        leaf.problem.checks_condition ? state.shows_singular(leaf.problem, positions) : MaskOf<V>(false);
     for (int slot = 0; slot < pack_size<V>; ++slot) {
       statuses[tile.system(positions.of[0], slot)] =
           worse(state.status(slot), element(singular, slot) ? Status::singular : Status::ok);
     }
-  }
-
- private:
-  /// Reads the matrix and x again only where x is large.
-  MaskOf<V> test_condition(const PackPositions<1>& positions, const SweepLine<V>& state) const {
-    const auto& problem = leaf.problem;
-    Profile<RealOf<V>> whole{};
-    whole.largest_row = SweepLine<V>::L::store(state.largest_row);
-    whole.set_load(0, state.load);
-    const auto test = [&] { return ConditionTest<V>(whole, 0, problem.whole_rows); };
-    // The first anchor that is found raises the limit.
-    for (std::int64_t cell = 0;; ++cell) {
-      if (!any_of(test().suspects(state.x_bound))) return false;
-      if (cell == leaf.cells() || !any_of(!whole.anchored)) break;
-      const RowRange range = rows_of_partition<true>(problem.rows(), cell);
-      Rows<V, 1> rows;
-      read_rows(problem, positions, range, rows);
-      clear_corners(problem, range, rows);
-      whole.anchored = whole.anchored || is_anchored(rows, range.count);
-    }
-    MaskOf<V> failed = false;
-    for (std::int64_t cell = 0; cell < leaf.cells(); ++cell) {
-      failed = failed || shows_singular(test(), problem, positions.of[0],
-                                        rows_of_partition<true>(problem.rows(), cell));
-    }
-    return failed;
   }
 };
 
@@ -70,11 +44,17 @@ struct SweepAlong {
     typename SweepLine<V>::Formula formulas[Step::capacity / partition_rows][partition_rows];
     for (int line = 0; line < tile.lines; ++line) {
       const PackPositions<1> positions = tile.positions(line);
+      const bool is_edited = problem.edits.any();
+      const auto edits = is_edited ? LineEdits<V>(problem, positions.of[0]) : LineEdits<V>{};
       SweepLine<V> state;
       for (int cell = 0; cell < tile.cells; ++cell) {
         const RowRange range = rows_of_partition<true>(problem.rows(), cell);
         Rows<V, 1> rows;
-        read_rows(problem, positions, range, rows);
+        if (is_edited) {
+          edits.read(problem, positions.of[0], range, rows);
+        } else {
+          read_rows(problem, positions, range, rows);
+        }
         ahead.for_reducing({line, cell});
         clear_corners(problem, range, rows);
         SPIKELET_UNROLL_ALWAYS
@@ -89,7 +69,7 @@ struct SweepAlong {
         SPIKELET_UNROLL_ALWAYS
         for (int k = partition_rows - 1; k >= 0; --k)
           unknowns.x[0][k] = state.leave(formulas[cell][k]);
-        write_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell), unknowns);
+        write_edited_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell), unknowns);
       }
       task.report(tile, line, state);
     }
@@ -114,7 +94,7 @@ struct SweepAcross {
       const PackPosition position = tile.positions(i).of[0];
       lines[i] = {{problem.lower, position, -shift}, {problem.diag, position, 0},
                   {problem.upper, position, shift},  {problem.b, position, 0},
-                  {problem.x, position, 0},          SweepLine<V>()};
+                  {problem.x, position, 0},          SweepLine<V>(), {problem, position}};
     }
 
     Formula formulas[Step::capacity];
@@ -128,6 +108,7 @@ struct SweepAcross {
     Run<V, const T> lower, diag, upper, b;
     Run<V, T> x;
     SweepLine<V> state;
+    LineEdits<V> edits;
   };
 
   int rows() const { return static_cast<int>(task.leaf.problem.rows()); }
@@ -135,6 +116,7 @@ struct SweepAcross {
 
   void eliminate(Line* lines, int count, Formula* formulas) const {
     const bool conjugated = task.leaf.problem.conjugated;
+    const bool is_edited = task.leaf.problem.edits.any();
     const auto entry = [&](const V& value) { return conjugated ? conjugate(value) : value; };
     const int ahead = divide_up(+Step::lines_ahead, count);
     for (int row = 0; row < rows(); ++row) {
@@ -144,9 +126,12 @@ struct SweepAcross {
           for (const auto* run : {&line.lower, &line.diag, &line.upper, &line.b})
             run->prefetch_row(row + ahead);
         }
-        *formulas++ = line.state.enter(
-            row > 0 ? entry(line.lower.read(row)) : V(0), entry(line.diag.read(row)),
-            row + 1 < rows() ? entry(line.upper.read(row)) : V(0), line.b.read(row));
+        V lower = row > 0 ? entry(line.lower.read(row)) : V(0);
+        V diag = entry(line.diag.read(row));
+        V upper = row + 1 < rows() ? entry(line.upper.read(row)) : V(0);
+        V b = line.b.read(row);
+        if (is_edited) line.edits.apply(row, lower, diag, upper, b);
+        *formulas++ = line.state.enter(lower, diag, upper, b);
       }
     }
   }
@@ -158,7 +143,7 @@ struct SweepAcross {
       for (int i = 0; i < count; ++i) {
         Line& line = lines[i];
         if (starts_cache_line(i) && row >= ahead) line.x.prefetch_row(row - ahead);
-        line.x.write_row(row, line.state.leave(formulas[(row * count) + i]));
+        line.edits.write(line.x, 0, row, line.state.leave(formulas[(row * count) + i]));
       }
     }
   }

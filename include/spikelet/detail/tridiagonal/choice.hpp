@@ -2,7 +2,7 @@
 // workspace it uses. Both the allocation and the launches follow it.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/factored/stored.hpp>
+#include <spikelet/detail/tridiagonal/factored/band_kernel.hpp>
 #include <spikelet/detail/tridiagonal/factored/stream_grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
@@ -168,44 +168,40 @@ Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Pr
 
 /// Whether the options let factors serve several right-hand sides.
 inline bool allows_factors(const TridiagonalOptions& options, std::int64_t rows) {
-  return !measures_residual(options) && !options.reproducible && rows >= 2 &&
-         count_partitions(rows) <= most_stored_cells;
+  constexpr std::int64_t most_rows = 4096;
+  return !measures_residual(options) && !options.reproducible && rows >= 2 && rows <= most_rows;
 }
 
 /// Whether a solver that is given one matrix in each solve first stores its factors.
 template <class Tuning>
 bool pays_to_store(TridiagonalShape shape) {
-  constexpr std::int64_t least_systems = 64;
-  return shape.rows > partition_rows && shape.systems >= least_systems &&
-         shape.rows * shape.systems >= Tuning::Stored::least_points;
+  return shape.rows > partition_rows && shape.systems >= Tuning::Stored::least_systems;
 }
 
 enum class Stream : std::uint8_t { none, stored, fused };
 
 struct StreamChoice {
   Stream stream = Stream::none;
+  BandGrid band = BandGrid();
   StreamGrid grid = StreamGrid();
 };
 
 /// Comes before `choose_algorithm`, which takes each layer of a task that is not streamed.
 template <class Tuning, class T>
 StreamChoice choose_stream(const Task<T>& task, bool may_store) {
-  if (!task.layers.share_matrix()) return {};
+  StreamChoice choice;
+  if (!task.layers.share_matrix()) return choice;
   if (may_store && task.problem.shares_matrix()) {
-    if constexpr (Tuning::Stored::is_for_device) {
-      const StreamGrid grid = make_stream_grid<typename Tuning::Stored, false>(task);
-      if (grid.lines > 0) return {Stream::stored, grid};
-    } else {
-      return {Stream::stored};
-    }
+    if constexpr (Tuning::Stored::is_for_device) choice.band = make_band_grid<typename Tuning::Stored>(task);
+    if (!Tuning::Stored::is_for_device || choice.band.lines > 0) choice.stream = Stream::stored;
   }
   if constexpr (!std::is_void_v<typename Tuning::Fused>) {
-    if (task.layers.count * task.parts > 1) {
-      const StreamGrid grid = make_stream_grid<typename Tuning::Fused, true>(task);
-      if (grid.lines > 0) return {Stream::fused, grid};
+    if (choice.stream == Stream::none && task.layers.count * task.parts > 1) {
+      choice.grid = make_stream_grid<typename Tuning::Fused, true>(task);
+      if (choice.grid.lines > 0) choice.stream = Stream::fused;
     }
   }
-  return {};
+  return choice;
 }
 
 /// The workspace that serves every layout, given the traits that set-up knows.

@@ -6,7 +6,8 @@
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/tridiagonal/call/arguments.hpp>
 #include <spikelet/detail/tridiagonal/choice.hpp>
-#include <spikelet/detail/tridiagonal/factored/host_stream.hpp>
+#include <spikelet/detail/tridiagonal/factored/band_factor.hpp>
+#include <spikelet/detail/tridiagonal/factored/band_on_host.hpp>
 #include <spikelet/detail/tridiagonal/factored/kept_matrix.hpp>
 #include <spikelet/detail/tridiagonal/factored/stream_kernel.hpp>
 #include <spikelet/detail/tridiagonal/levels.hpp>
@@ -75,7 +76,7 @@ class Driver {
   static constexpr int ops = is_complex<T> ? 3 : 2;
 
   Axes checked_axes(const Arguments<T>& arguments) const;
-  StoredFactors<T> stored(Op op) const;
+  BandFactors<T> stored(Op op) const;
   void solve_with(const Exec& exec, const Arguments<T>& arguments, bool is_factored) const;
   bool stream(const Exec& exec, const Task<T>& task, Op op, bool is_factored) const;
   void run(const Exec& exec, const Problem<T>& problem, Above<T> top, Status* statuses) const;
@@ -116,7 +117,7 @@ Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, Tridiag
   if (!book_) book_ = std::make_shared<StatusBook<Exec>>(exec, shape.systems, options.accumulate_status);
   if (part == Part::whole && allows_factors(options, shape.rows) && pays_to_store<Steps>(shape)) {
     factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
-                                    count_partitions(shape.rows) * StoredFactors<T>::words_for_each_cell);
+                                    BandFactors<T>::count_words(shape.rows));
   }
   if (size.segments > 0) {
     single_launch_ = SingleLaunchSolver<T, Exec>(exec, shape.systems, size.segments);
@@ -146,12 +147,12 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
   if (!matrix_.is_one() || !allows_factors(options_, shape_.rows)) return;
   if (is_first) {
     factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
-                                    ops * count_partitions(shape_.rows) * StoredFactors<T>::words_for_each_cell);
+                                    ops * BandFactors<T>::count_words(shape_.rows));
   }
   for (int op = 0; op < ops; ++op) {
     Problem<T> problem = matrix_.one();
     problem.choose(options_, static_cast<Op>(op));
-    launch_factor(exec, problem, stored(static_cast<Op>(op)));
+    launch_band_factor(exec, problem, stored(static_cast<Op>(op)));
   }
 }
 
@@ -208,10 +209,9 @@ Axes Driver<T, Exec, Tuning>::checked_axes(const Arguments<T>& arguments) const 
 }
 
 template <class T, class Exec, class Tuning>
-StoredFactors<T> Driver<T, Exec, Tuning>::stored(Op op) const {
-  const auto cells = static_cast<int>(count_partitions(shape_.rows));
+BandFactors<T> Driver<T, Exec, Tuning>::stored(Op op) const {
   const int slot = std::min(static_cast<int>(op), ops - 1);
-  return {factors_.data() + (slot * cells * StoredFactors<T>::words_for_each_cell), cells};
+  return {factors_.data() + (slot * BandFactors<T>::count_words(shape_.rows)), static_cast<int>(shape_.rows)};
 }
 
 template <class T, class Exec, class Tuning>
@@ -258,12 +258,12 @@ bool Driver<T, Exec, Tuning>::stream(const Exec& exec, const Task<T>& task, Op o
     }
     return true;
   }
-  const StoredFactors<T> factors = stored(is_factored ? op : Op::plain);
-  if (!is_factored) launch_factor(exec, task.problem, factors);
+  const BandFactors<T> factors = stored(is_factored ? op : Op::plain);
+  if (!is_factored) launch_band_factor(exec, task.problem, factors);
   if constexpr (Steps::Stored::is_for_device) {
-    launch_stream<typename Steps::Stored, false>(exec, task, choice.grid, factors);
+    launch_band<typename Steps::Stored>(exec, task, choice.band, factors);
   } else {
-    launch_host_stream<typename Steps::Stored>(exec, task, factors);
+    launch_band_on_host<typename Steps::Stored>(exec, task, factors);
   }
   return true;
 }

@@ -79,7 +79,6 @@ struct SweepStep {
 /// starts only the threads that its tiles need.
 template <int Columns, int Width, int MostThreads, int Resident>
 struct StreamStep {
-  static constexpr bool is_for_device = true;
   static constexpr int columns = Columns;
   using Shape = TeamShape<Width, MostThreads / Width, Flow::lockstep, Resident>;
   static constexpr int usual_threads = 128;
@@ -87,20 +86,30 @@ struct StreamStep {
   static constexpr int run_bytes = 128;
   /// Right-hand sides of one matrix are shared out until there are this many teams.
   static constexpr int enough_teams = 2048;
-  /// With fewer unknowns, a launch that only factors costs more than it saves.
-  static constexpr std::int64_t least_points = 1 << 20;
 };
 
-/// The shape of a CPU's solves with the factors of one matrix.
+/// The shape of a device's solves with the factors of one matrix.
+template <class T, int Width, int Threads = 256, int Resident = 5, int TileBytes = 38 * 1024>
+struct BandShape {
+  static constexpr bool is_for_device = true;
+  using Shape = TeamShape<Width, Threads / Width, Flow::lockstep, Resident>;
+  static constexpr int tile_bytes = TileBytes;
+  /// The loads that each thread has in flight.
+  static constexpr int batch = sizeof(T) > 8 ? 4 : 8;
+  /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
+  static constexpr std::int64_t least_systems = 1 << 15;
+};
+
+/// The same on a CPU.
 template <class V>
-struct HostStreamStep {
+struct HostBandShape {
   static constexpr bool is_for_device = false;
   using Value = V;
-  /// The cells of a tile, which stay in the second cache between its two passes.
-  static constexpr int capacity = 1024;
+  /// The packs of a tile, which stay in the second cache between its two passes.
+  static constexpr int capacity = 8192;
   static constexpr int most_lines = 64;
   static constexpr int contiguous_lines = 2;
-  static constexpr std::int64_t least_points = 0;
+  static constexpr std::int64_t least_systems = 64;
 };
 
 /// A table has these steps, of which a void one never runs:
@@ -129,7 +138,7 @@ struct DeviceTuning {
   using Sweep = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
-  using Stored = StreamStep<16 / sizeof(T), Width, 512, is_large ? 1 : 2>;
+  using Stored = BandShape<T, Width>;
   using Fused = std::conditional_t<is_complex<T>, void, StreamStep<2, Width, sizeof(T) == 8 ? 384 : 320, sizeof(T) == 8 ? 1 : 2>>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Edited = std::conditional_t<is_complex<T>, General, Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
@@ -147,7 +156,7 @@ struct HostTuning {
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
   using Edited = General;
-  using Stored = HostStreamStep<V>;
+  using Stored = HostBandShape<V>;
   using Fused = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };

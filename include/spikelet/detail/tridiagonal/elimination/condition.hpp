@@ -36,6 +36,12 @@ class ConditionTest {
     return L::less(least_x_, L::of(weight_ * x_bound) - (L::of_one - rounding));
   }
 
+  /// The same from the logarithm of that bound.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> suspects_log(typename L::Value x_bound) const {
+    constexpr auto rounding = 3 * (L::octave / 4);
+    return L::less(least_x_, (L::of(weight_) - L::of_one) + (x_bound - L::of_one) + rounding);
+  }
+
   template <int N>
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> suspects(const V (&x)[N]) const {
     Real sum = magnitude(x[0]);

@@ -55,12 +55,6 @@ struct StreamGrid {
   KOKKOS_FORCEINLINE_FUNCTION int threads() const { return lines * cells; }
 };
 
-template <class T>
-bool is_dense(const Strided<T, 3>& array) {
-  return array.stride[1] == array.extent[0] * array.stride[0] &&
-         (array.extent[2] == 1 || array.stride[2] == array.extent[1] * array.stride[1]);
-}
-
 /// With `fused`, a team factors its own lines, and keeps their nodes in scratch memory.
 template <class Step, bool fused, class T>
 StreamGrid make_stream_grid(const Task<T>& task) {

@@ -9,6 +9,21 @@
 
 namespace spikelet::detail::tridiagonal {
 
+/// The carried row stays if its pivot is the larger, or if it would change the next diagonal by less
+/// than its size. That is stable under any scaling, where an exchange with a row that is only scaled
+/// up is not.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, 1>& carried,
+                                                     const Equation<V, 3, 1>& newer) {
+  using L = Log<RealOf<V>>;
+  const auto size = [](const V& entry) { return L::of(magnitude(entry)); };
+  const MaskOf<V> is_smaller = has_smaller_pivot(carried, newer);
+  const MaskOf<V> vanishes = L::vanishes(size(carried.a[2]));
+  const MaskOf<V> changes_little =
+      L::less(size(newer.a[2]) - size(newer.a[1]), size(carried.a[2]) - size(carried.a[1]));
+  return is_smaller && (vanishes || !changes_little);
+}
+
 template <class V>
 struct SweepLine {
   using L = Log<RealOf<V>>;
@@ -34,11 +49,7 @@ struct SweepLine {
     const auto size = L::of(row_size(lower, diag, upper));
     largest_row = L::max(largest_row, size);
     load.include(size, magnitude(b));
-    if constexpr (exchanges) {
-      const MaskOf<V> is_smaller = has_smaller_pivot(pivot, newer);
-      const MaskOf<V> stays = can_stay(lower, diag);
-      swap_if(is_smaller && !stays, pivot, newer);
-    }
+    if constexpr (exchanges) swap_if(needs_exchange(pivot, newer), pivot, newer);
     const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
     if constexpr (!exchanges) {
@@ -93,15 +104,6 @@ struct SweepLine {
                                         rows_of_partition<true>(problem.rows(), cell));
     }
     return failed;
-  }
-
- private:
-  /// Whether the carried row would change the next diagonal by less than its size. Then it is a
-  /// stable pivot under any scaling, where an exchange with a row that is only scaled up is not.
-  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> can_stay(const V& lower, const V& diag) const {
-    const auto pivot = L::of(magnitude(carried.a[1]));
-    return !L::vanishes(pivot) && L::less(L::of(magnitude(lower)) - L::of(magnitude(diag)),
-                                          pivot - L::of(magnitude(carried.a[0])));
   }
 };
 

@@ -198,12 +198,13 @@ void check_form(Random& random) {
 
 TEST_CASE("tridiagonal: drawn forms", "[tridiagonal][draws]") {
   for_each_draw(400, [](Random& random) {
-    switch (random.below(8)) {
+    switch (random.below(9)) {
       case 0: return check_form<float, float, Native<float>>(random);
       case 1: return check_form<float, ComplexFloat, Native<float>>(random);
       case 2: return check_form<ComplexFloat, ComplexFloat, Native<ComplexFloat>>(random);
       case 3: return check_form<ComplexDouble, ComplexDouble, Native<ComplexDouble>>(random);
       case 4: return check_form<double, double, Native<double>>(random);
+      case 6: return check_form<double, ComplexDouble, Native<double>>(random);
       case 5: return check_form<double, ComplexDouble, GpuShapes>(random);
       default: return check_form<double, double, GpuShapes>(random);
     }

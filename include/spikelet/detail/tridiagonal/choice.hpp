@@ -3,7 +3,7 @@
 #pragma once
 
 #include <spikelet/detail/tridiagonal/factored/band_kernel.hpp>
-#include <spikelet/detail/tridiagonal/factored/stream_grid.hpp>
+#include <spikelet/detail/tridiagonal/factored/column_grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
 #include <spikelet/detail/tridiagonal/tuning.hpp>
@@ -178,27 +178,35 @@ bool pays_to_store(TridiagonalShape shape) {
   return shape.rows > partition_rows && shape.systems >= Tuning::Stored::least_systems;
 }
 
-enum class Stream : std::uint8_t { none, stored, fused };
+enum class Stream : std::uint8_t { none, stored, columns, parts };
 
 struct StreamChoice {
   Stream stream = Stream::none;
   BandGrid band = BandGrid();
-  StreamGrid grid = StreamGrid();
+  ColumnGrid columns = ColumnGrid();
 };
 
 /// Comes before `choose_algorithm`, which takes each layer of a task that is not streamed.
 template <class Tuning, class T>
 StreamChoice choose_stream(const Task<T>& task, bool may_store) {
   StreamChoice choice;
+  const Problem<T>& problem = task.problem;
+  if constexpr (!std::is_void_v<typename Tuning::Sweep>) {
+    if (task.parts == 2 && problem.shares_diagonals() && !problem.has_lower_corner &&
+        problem.edits.lengths.data == nullptr && problem.rows() <= Tuning::Sweep::parts_capacity) {
+      choice.stream = Stream::parts;
+      return choice;
+    }
+  }
   if (!task.layers.share_matrix()) return choice;
   if (may_store && task.problem.shares_matrix()) {
     if constexpr (Tuning::Stored::is_for_device) choice.band = make_band_grid<typename Tuning::Stored>(task);
     if (!Tuning::Stored::is_for_device || choice.band.lines > 0) choice.stream = Stream::stored;
   }
-  if constexpr (!std::is_void_v<typename Tuning::Fused>) {
-    if (choice.stream == Stream::none && task.layers.count * task.parts > 1) {
-      choice.grid = make_stream_grid<typename Tuning::Fused, true>(task);
-      if (choice.grid.lines > 0) choice.stream = Stream::fused;
+  if constexpr (!std::is_void_v<typename Tuning::Columns>) {
+    if (choice.stream == Stream::none && (task.layers.count * task.parts > 1 || task.problem.edits.any())) {
+      choice.columns = make_column_grid<typename Tuning::Columns>(task);
+      if (choice.columns.lines > 0) choice.stream = Stream::columns;
     }
   }
   return choice;

@@ -8,13 +8,14 @@
 #include <spikelet/detail/tridiagonal/choice.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_factor.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_on_host.hpp>
+#include <spikelet/detail/tridiagonal/factored/column_kernel.hpp>
 #include <spikelet/detail/tridiagonal/factored/kept_matrix.hpp>
-#include <spikelet/detail/tridiagonal/factored/stream_kernel.hpp>
 #include <spikelet/detail/tridiagonal/levels.hpp>
 #include <spikelet/detail/tridiagonal/shares.hpp>
 #include <spikelet/detail/tridiagonal/single_launch/solver.hpp>
 #include <spikelet/detail/tridiagonal/single_row.hpp>
 #include <spikelet/detail/tridiagonal/call/status_book.hpp>
+#include <spikelet/detail/tridiagonal/sweep/parts.hpp>
 #include <spikelet/detail/tridiagonal/sweep/sweep.hpp>
 
 #include <algorithm>
@@ -75,8 +76,9 @@ class Driver {
   /// The matrix and its transpose, and for complex types its conjugate transpose.
   static constexpr int ops = is_complex<T> ? 3 : 2;
 
+  std::int64_t factor_words() const { return StoredBand<T, 2>::count_words(shape_.rows); }
   Axes checked_axes(const Arguments<T>& arguments) const;
-  BandFactors<T> stored(Op op) const;
+  FactorWord* stored(Op op) const;
   void solve_with(const Exec& exec, const Arguments<T>& arguments, bool is_factored) const;
   bool stream(const Exec& exec, const Task<T>& task, Op op, bool is_factored) const;
   void run(const Exec& exec, const Problem<T>& problem, Above<T> top, Status* statuses) const;
@@ -117,7 +119,7 @@ Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, Tridiag
   if (!book_) book_ = std::make_shared<StatusBook<Exec>>(exec, shape.systems, options.accumulate_status);
   if (part == Part::whole && allows_factors(options, shape.rows) && pays_to_store<Steps>(shape)) {
     factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
-                                    BandFactors<T>::count_words(shape.rows));
+                                    factor_words());
   }
   if (size.segments > 0) {
     single_launch_ = SingleLaunchSolver<T, Exec>(exec, shape.systems, size.segments);
@@ -147,7 +149,7 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
   if (!matrix_.is_one() || !allows_factors(options_, shape_.rows)) return;
   if (is_first) {
     factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
-                                    ops * BandFactors<T>::count_words(shape_.rows));
+                                    ops * factor_words());
   }
   for (int op = 0; op < ops; ++op) {
     Problem<T> problem = matrix_.one();
@@ -209,9 +211,9 @@ Axes Driver<T, Exec, Tuning>::checked_axes(const Arguments<T>& arguments) const 
 }
 
 template <class T, class Exec, class Tuning>
-BandFactors<T> Driver<T, Exec, Tuning>::stored(Op op) const {
+FactorWord* Driver<T, Exec, Tuning>::stored(Op op) const {
   const int slot = std::min(static_cast<int>(op), ops - 1);
-  return {factors_.data() + (slot * BandFactors<T>::count_words(shape_.rows)), static_cast<int>(shape_.rows)};
+  return factors_.data() + (slot * factor_words());
 }
 
 template <class T, class Exec, class Tuning>
@@ -226,7 +228,7 @@ void Driver<T, Exec, Tuning>::solve_with(const Exec& exec, const Arguments<T>& a
     task.accumulates = options_.accumulate_status;
     return task;
   };
-  const bool by_sides = may_stream && !std::is_void_v<typename Steps::Fused>;
+  const bool by_sides = may_stream && !std::is_void_v<typename Steps::Columns>;
   Task<T> task = task_by(by_sides);
   book_->start(axes);
   if (axes.systems == 0 || (may_stream && stream(exec, task, arguments.op, is_factored))) return;
@@ -250,20 +252,31 @@ bool Driver<T, Exec, Tuning>::stream(const Exec& exec, const Task<T>& task, Op o
                                      bool is_factored) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
   const StreamChoice choice = choose_stream<Steps>(task, factors_.size() > 0);
-  if (choice.stream == Stream::none) return false;
-  const Region region("spikelet::tridiagonal::stream");
-  if (choice.stream == Stream::fused) {
-    if constexpr (!std::is_void_v<typename Steps::Fused>) {
-      launch_stream<typename Steps::Fused, true>(exec, task, choice.grid);
+  switch (choice.stream) {
+    case Stream::none: return false;
+    case Stream::stored: {
+      const Region region("spikelet::tridiagonal::substitute");
+      FactorWord* factors = stored(is_factored ? op : Op::plain);
+      if (!is_factored) launch_band_factor(exec, task.problem, factors);
+      if constexpr (Steps::Stored::is_for_device) {
+        launch_band<typename Steps::Stored>(exec, task, choice.band, factors);
+      } else {
+        launch_band_on_host<typename Steps::Stored>(exec, task, factors);
+      }
+      break;
     }
-    return true;
-  }
-  const BandFactors<T> factors = stored(is_factored ? op : Op::plain);
-  if (!is_factored) launch_band_factor(exec, task.problem, factors);
-  if constexpr (Steps::Stored::is_for_device) {
-    launch_band<typename Steps::Stored>(exec, task, choice.band, factors);
-  } else {
-    launch_band_on_host<typename Steps::Stored>(exec, task, factors);
+    case Stream::columns:
+      if constexpr (!std::is_void_v<typename Steps::Columns>) {
+        const Region region("spikelet::tridiagonal::columns");
+        launch_columns<typename Steps::Columns>(exec, task, choice.columns);
+      }
+      break;
+    case Stream::parts:
+      if constexpr (!std::is_void_v<typename Steps::Sweep> && !is_complex<T>) {
+        const Region region("spikelet::tridiagonal::sweep_parts");
+        launch_sweep_parts<typename Steps::Sweep>(exec, task);
+      }
+      break;
   }
   return true;
 }

@@ -18,6 +18,15 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> make_mask(const Holds& holds) {
   }
 }
 
+/// Makes a row say x = 0. It keeps its diagonal, and so its size, unless that is zero.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void pin(const MaskOf<V>& where, V& lower, V& diag, V& upper, V& b) {
+  diag = select(where && magnitude(diag) == RealOf<V>(0), V(1), diag);
+  lower = select(where, V(0), lower);
+  upper = select(where, V(0), upper);
+  b = select(where, V(0), b);
+}
+
 /// Those of the systems in one pack. A length that is out of range counts as 0.
 template <class V>
 class LineEdits {
@@ -58,14 +67,14 @@ class LineEdits {
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t length() const { return longest_; }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t pinned_row() const { return pinned_[0]; }
-  /// Whether `apply` does more than shift.
-  KOKKOS_FORCEINLINE_FUNCTION bool replaces_rows_before(std::int64_t end) const {
-    return pins_ || end >= shortest_;
-  }
   KOKKOS_FORCEINLINE_FUNCTION const V& shift() const { return shift_; }
 
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> has(std::int64_t row) const {
     return make_mask<V>([&](int slot) { return row < end_[slot]; });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> pins(std::int64_t row) const {
+    return make_mask<V>([&](int slot) { return row == pinned_[slot]; });
   }
 
   /// Rows past the length say x[row] = x[row - 1], at the size of the last row. So they change
@@ -80,11 +89,7 @@ class LineEdits {
       b = select(inside, b, V(0));
     }
     if (!pins_) return;
-    const MaskOf<V> pinned = make_mask<V>([&](int slot) { return row == pinned_[slot]; });
-    diag = select(pinned, select(magnitude(diag) == RealOf<V>(0), V(1), diag), diag);
-    lower = select(pinned, V(0), lower);
-    upper = select(pinned, V(0), upper);
-    b = select(pinned, V(0), b);
+    pin(pins(row), lower, diag, upper, b);
   }
 
   /// A partition with its corners cleared.
@@ -100,7 +105,7 @@ class LineEdits {
         rows.diag[k] = V(1);
       }
     }
-    const bool replaces = replaces_rows_before(range.begin + range.count);
+    const bool replaces = pins_ || range.begin + range.count >= shortest_;
     SPIKELET_UNROLL
     for (int k = 0; k < partition_rows; ++k) {
       if (k >= range.count) break;

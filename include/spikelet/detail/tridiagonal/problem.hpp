@@ -113,12 +113,13 @@ struct Problem {
   }
 
   bool is_interleaved() const { return batch.inner > 1 && x.stride[1] < x.stride[0]; }
-  bool shares_matrix() const {
+  bool shares_diagonals() const {
     const auto shared = [&](const Strided<const T, 3>& array) {
       return array.stride[1] == 0 && (batch.outer == 1 || array.stride[2] == 0);
     };
-    return shared(lower) && shared(diag) && shared(upper) && !edits.any();
+    return shared(lower) && shared(diag) && shared(upper);
   }
+  bool shares_matrix() const { return shares_diagonals() && !edits.any(); }
 };
 
 }  // namespace spikelet::detail::tridiagonal

@@ -71,21 +71,26 @@ struct SweepStep {
   /// Fewer would leave half of a pack empty, where partitions can fill it.
   static constexpr int fewest_systems = pack_size<V> > 4 ? (pack_size<V> / 2) + 1 : 3;
   static constexpr int most_lines = 32;
+  /// The same for two parts, which stay in the second cache, and their contiguous lines in a tile.
+  static constexpr int parts_capacity = 4096;
+  static constexpr int contiguous_lines = 2;
   /// How far the prefetches of interleaved rows run ahead.
   static constexpr int lines_ahead = 16;
 };
 
-/// The shape of a kernel that streams right-hand sides past factors, `Columns` to a thread. A launch
-/// starts only the threads that its tiles need.
-template <int Columns, int Width, int MostThreads, int Resident>
-struct StreamStep {
-  static constexpr int columns = Columns;
-  using Shape = TeamShape<Width, MostThreads / Width, Flow::lockstep, Resident>;
-  static constexpr int usual_threads = 128;
-  /// Interleaved tiles take more threads to be this wide.
-  static constexpr int run_bytes = 128;
+/// The shape of the kernel that factors short lines on the chip.
+template <class T, int Width, int Threads = 128, int TileBytes = 38 * 1024>
+struct ColumnShape {
+  using Shape = TeamShape<Width, Threads / Width, Flow::lockstep, 5>;
+  static constexpr int tile_bytes = TileBytes;
+  /// The cycles that a row takes to factor and to substitute, and that a pass waits for memory.
+  static constexpr double factor_cycles = 130;
+  static constexpr double side_cycles = 45;
+  static constexpr double pass_cycles = 3000;
+  /// The bytes a cycle under which a team is slower than the partitions.
+  static constexpr double least_rate = 1;
   /// Right-hand sides of one matrix are shared out until there are this many teams.
-  static constexpr int enough_teams = 2048;
+  static constexpr int enough_teams = 1024;
 };
 
 /// The shape of a device's solves with the factors of one matrix.
@@ -116,7 +121,7 @@ struct HostBandShape {
 ///   Sweep         a CPU's batches with no corners and no residual
 ///   SingleLaunch  long systems, too few to fill a device
 ///   Stored        many right-hand sides of one matrix that fits a team
-///   Fused         several right-hand sides of each matrix, which its team factors first
+///   Columns       several right-hand sides of each matrix, which its team factors first
 ///   Default       systems with a matrix each
 ///   WideTeam      those that fit one team only if it is larger
 ///   SharedMatrix  right-hand sides of one matrix
@@ -139,7 +144,7 @@ struct DeviceTuning {
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using Stored = BandShape<T, Width>;
-  using Fused = std::conditional_t<is_complex<T>, void, StreamStep<2, Width, sizeof(T) == 8 ? 384 : 320, sizeof(T) == 8 ? 1 : 2>>;
+  using Columns = ColumnShape<T, Width>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Edited = std::conditional_t<is_complex<T>, General, Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
   using Upper = Step<Doubled<Doubled<InterfaceLeaf<T>>>, Width, threads, 1, 1>;
@@ -157,7 +162,7 @@ struct HostTuning {
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
   using Edited = General;
   using Stored = HostBandShape<V>;
-  using Fused = void;
+  using Columns = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
 

@@ -25,14 +25,6 @@ KOKKOS_FORCEINLINE_FUNCTION T* opaque(T* address) {
   return address;
 }
 
-/// The same index, from which a device's compiler works everything out anew.
-KOKKOS_FORCEINLINE_FUNCTION int opaque_index(int index) {
-#if defined(__CUDA_ARCH__)
-  asm volatile("" : "+r"(index));
-#endif
-  return index;
-}
-
 /// The same bits of a number or a SIMD vector. A compiler that may assume that there is no NaN or
 /// Inf would otherwise see through a test of them, and fold it.
 template <class Bits>

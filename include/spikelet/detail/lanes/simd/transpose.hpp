@@ -11,7 +11,44 @@ namespace spikelet::detail {
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION void transpose(const V* from, V* to);
 
+/// These slots of two packs, numbered through both.
+template <int... slot, class V>
+KOKKOS_FORCEINLINE_FUNCTION V shuffled(const V& first, const V& second);
+
+/// Deals the slots of two packs out in turn to `to[0]` and `to[1]`.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void unzip(const V& first, const V& second, V* to) {
+  if constexpr (pack_size<V> == 1) {
+    to[0] = first;
+    to[1] = second;
+  } else {
+    [&]<int... slot>(std::integer_sequence<int, slot...>) {
+      to[0] = shuffled<(2 * slot)...>(first, second);
+      to[1] = shuffled<((2 * slot) + 1)...>(first, second);
+    }(std::make_integer_sequence<int, pack_size<V>>());
+  }
+}
+
+/// The reverse.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void zip(const V& even, const V& odd, V* to) {
+  constexpr int size = pack_size<V>;
+  if constexpr (size == 1) {
+    unzip(even, odd, to);
+  } else {
+    [&]<int... slot>(std::integer_sequence<int, slot...>) {
+      to[0] = shuffled<((slot / 2) + (slot % 2 * size))...>(even, odd);
+      to[1] = shuffled<(((size + slot) / 2) + (slot % 2 * size))...>(even, odd);
+    }(std::make_integer_sequence<int, size>());
+  }
+}
+
 #if SPIKELET_SIMD_BYTES > 0
+
+template <int... slot, class V>
+KOKKOS_FORCEINLINE_FUNCTION V shuffled(const V& first, const V& second) {
+  return __builtin_shufflevector(first.items, second.items, slot...);
+}
 
 /// Exchanges the off-diagonal blocks of each 2 x 2 group of blocks with this edge.
 template <int edge, class V, int... slot>

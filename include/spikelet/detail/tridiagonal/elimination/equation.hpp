@@ -46,10 +46,6 @@ struct PivotFlags {
   }
 };
 
-/// Whether a record of the pivots also wants each step of an elimination, through its `note`.
-template <class Pivots>
-inline constexpr bool notes_steps = false;
-
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
   return select(a < b, b, a);

@@ -159,18 +159,19 @@ struct Reduced {
 
 /// Whether a row's sum is more than the rounding of its entries. One that is not has half of its
 /// size on the diagonal, or more beside it.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> anchors(const V& lower, const V& diag, const V& upper) {
+  constexpr auto condition = singular_condition<ElementOf<V>>;
+  return magnitude(diag) < RealOf<V>(condition / 2) * magnitude(lower + diag + upper);
+}
+
 template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> is_anchored(const Rows<V, K>& rows, int count) {
-  constexpr auto condition = singular_condition<ElementOf<V>>;
-  const auto anchors = [&](int k) {
-    return magnitude(rows.diag[k]) <
-           RealOf<V>(condition / 2) * magnitude(rows.lower[k] + rows.diag[k] + rows.upper[k]);
-  };
-  MaskOf<V> anchored = anchors(0);
+  MaskOf<V> anchored = anchors(rows.lower[0], rows.diag[0], rows.upper[0]);
   if (!any_of(!anchored)) return anchored;
   SPIKELET_UNROLL
   for (int k = 1; k < partition_rows; ++k) {
-    if (k < count) anchored = anchored || anchors(k);
+    if (k < count) anchored = anchored || anchors(rows.lower[k], rows.diag[k], rows.upper[k]);
   }
   return anchored;
 }

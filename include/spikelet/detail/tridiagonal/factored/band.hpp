@@ -4,6 +4,7 @@
 #pragma once
 
 #include <spikelet/detail/tridiagonal/sweep/line.hpp>
+#include <spikelet/detail/tridiagonal/task.hpp>
 
 #include <cstdint>
 
@@ -32,31 +33,62 @@ struct alignas(2 * W * sizeof(T) < 16 ? 8 : 16) BandFormula {
 
 using FactorWord = Chunk<std::uint32_t, 4>;
 
-/// Where the factors lie. There are `W` more steps than rows.
+/// What is known of the whole matrix.
 template <class T>
-struct BandFactors {
-  struct alignas(16) Head {
-    Profile<RealOf<T>> whole;
-    Status status;
-  };
+struct alignas(16) BandHead {
+  Profile<RealOf<T>> whole;
+  Status status;
+};
 
-  FactorWord* words;
-  int rows;
+/// Factors in global memory. There are `W` more steps than rows.
+template <class T, int W>
+class StoredBand {
+ public:
+  StoredBand(FactorWord* words, std::int64_t rows)
+      : head_(reinterpret_cast<BandHead<T>*>(words)),
+        steps_(reinterpret_cast<BandStep<T, W>*>(head_ + 1)),
+        formulas_(reinterpret_cast<BandFormula<T, W>*>(steps_ + rows + W)) {}
 
   static constexpr std::int64_t count_words(std::int64_t rows) {
-    return (sizeof(Head) + ((rows + 2) * (sizeof(BandStep<T, 2>) + sizeof(BandFormula<T, 2>)))) / sizeof(FactorWord);
+    return divide_up(sizeof(BandHead<T>) + ((rows + W) * (sizeof(BandStep<T, W>) + sizeof(BandFormula<T, W>))), sizeof(FactorWord));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Head& head() const { return *reinterpret_cast<Head*>(words); }
-  template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W>* steps() const {
-    return reinterpret_cast<BandStep<T, W>*>(&head() + 1);
+  KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
+  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read(steps_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read(formulas_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step, const BandFormula<T, W>& formula) const {
+    steps_[i] = step;
+    formulas_[i] = formula;
   }
-  template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W>* formulas() const {
-    return reinterpret_cast<BandFormula<T, W>*>(steps<W>() + rows + W);
+
+ private:
+  /// In the fewest instructions.
+  template <class Record>
+  KOKKOS_FORCEINLINE_FUNCTION static Record read(const Record* address) {
+    if constexpr (compiles_for_device) {
+      using Word = Chunk<std::uint32_t, alignof(Record) / 4>;
+      constexpr int count = sizeof(Record) / sizeof(Word);
+      Word words[count];
+      SPIKELET_UNROLL
+      for (int i = 0; i < count; ++i) words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
+      Record record;
+      __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
+      return record;
+    } else {
+      return *address;
+    }
   }
+
+  BandHead<T>* head_;
+  BandStep<T, W>* steps_;
+  BandFormula<T, W>* formulas_;
 };
+
+/// Calls `body` with the factors of this problem's matrix, which lie at `words`.
+template <class T, class Body>
+void with_stored_band(const Problem<T>& problem, FactorWord* words, const Body& body) {
+  problem.has_lower_corner ? body(StoredBand<T, 2>(words, problem.rows())) : body(StoredBand<T, 1>(words, problem.rows()));
+}
 
 /// A right-hand side, or a pack of them. Each row `enter`s in turn, and then they `leave` in reverse.
 template <class V, int W>
@@ -85,14 +117,15 @@ struct BandLine {
     return pivot * V(step.inverse);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void turn_back(const BandFactors<T>& factors) {
+  template <class Factors>
+  KOKKOS_FORCEINLINE_FUNCTION void turn_back(const Factors& factors, int rows) {
     V sides[W];
     SPIKELET_UNROLL_ALWAYS
-    for (int i = 0; i < W; ++i) sides[i] = enter(factors.template steps<W>()[factors.rows + i], V(0));
+    for (int i = 0; i < W; ++i) sides[i] = enter(factors.step(rows + i), V(0));
     SPIKELET_UNROLL_ALWAYS
     for (V& unknown : window) unknown = V(0);
     SPIKELET_UNROLL_ALWAYS
-    for (int i = W - 1; i >= 0; --i) leave(factors.template formulas<W>()[factors.rows + i], sides[i]);
+    for (int i = W - 1; i >= 0; --i) leave(factors.formula(rows + i), sides[i]);
   }
 
   /// Takes what `enter` gave for a row, and returns that row's unknown.
@@ -107,30 +140,89 @@ struct BandLine {
     return x;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandFactors<T>& factors) const {
+  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head, const Problem<T>& problem) const {
     Profile<RealOf<V>> whole{};
-    for (int slot = 0; slot < pack_size<V>; ++slot) whole.set(0, slot, factors.head().whole);
+    for (int slot = 0; slot < pack_size<V>; ++slot) whole.set(0, slot, head.whole);
     whole.set_load(0, load);
-    return {whole, 0, static_cast<RealOf<T>>(factors.rows)};
+    return {whole, 0, problem.whole_rows};
   }
 
   /// Whether `verdict` can be other than ok.
-  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> has_doubts(const BandFactors<T>& factors, bool checks_condition) const {
-    return L::is_not_finite(largest_x) || (MaskOf<V>(checks_condition) && test(factors).suspects_log(largest_x));
+  KOKKOS_FORCEINLINE_FUNCTION bool has_doubts(const BandHead<T>& head, const Problem<T>& problem) const {
+    return any_of(L::is_not_finite(largest_x) ||
+                  (MaskOf<V>(problem.checks_condition) && !L::vanishes(largest_x) && test(head, problem).suspects_log(largest_x)));
   }
 
   /// Once x is written.
-  KOKKOS_INLINE_FUNCTION PivotFlags<V> verdict(const BandFactors<T>& factors, const Problem<T>& problem,
-                                               const PackPosition& position) const {
+  KOKKOS_FORCEINLINE_FUNCTION PivotFlags<V> verdict(const BandHead<T>& head, const Problem<T>& problem,
+                                                    const PackPosition& position) const {
     // After a zero pivot the unknowns may overflow, and the pivot is the cause to report.
-    const bool is_regular = factors.head().status == Status::ok;
-    PivotFlags<V> flags{false, L::is_not_finite(is_regular ? largest_x : load.plain)};
-    for (int cell = 0; problem.checks_condition && cell < count_partitions(factors.rows); ++cell) {
-      flags.singular = flags.singular ||
-                       shows_singular(test(factors), problem, position, rows_of_partition<true>(factors.rows, cell));
+    PivotFlags<V> flags{false, L::is_not_finite(head.status == Status::ok ? largest_x : load.plain)};
+    if (!problem.checks_condition) return flags;
+    for (std::int64_t cell = 0; cell < count_partitions(problem.rows()); ++cell) {
+      flags.singular = flags.singular || test(head, problem).fails(problem, position, rows_of_partition<true>(problem.rows(), cell));
     }
     return flags;
   }
 };
+
+template <class T, int W>
+SPIKELET_RARE_FUNCTION Status rare_verdict(BandLine<T, W> line, BandHead<T> head, Problem<T> problem, PackPosition position) {
+  return line.verdict(head, problem, position).status();
+}
+
+/// Worsens the status of a system whose x has been written.
+template <class T, int W>
+KOKKOS_FORCEINLINE_FUNCTION void settle(const Task<T>& task, const BandLine<T, W>& line, const BandHead<T>& head,
+                                        const PackPosition& position, std::int64_t layer, int part) {
+  if (!line.has_doubts(head, task.problem)) return;
+  worsen_atomically(task.status(position.inner, position.outer, layer),
+                    rare_verdict(line, head, task.layer(layer, part), position));
+}
+
+/// Of the system with this number in the order of memory.
+KOKKOS_FORCEINLINE_FUNCTION PackPosition position_in(const Batch& batch, std::uint32_t system) {
+  const auto inner = static_cast<std::uint32_t>(batch.inner);
+  const std::uint32_t outer = system < inner ? 0 : system / inner;
+  return {system - (outer * inner), outer};
+}
+
+/// Turns b into x in one thread. All the loads of a block of steps start before its first store.
+template <int W, class Factors, class T>
+KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> substitute_in_place(const Factors& factors, int rows, T* items) {
+  constexpr int block = sizeof(T) > 8 ? 2 : (sizeof(T) * W > 8 ? 4 : 8);
+  const int whole = rows / block * block;
+  const auto item = [&](int first, int k) -> T& {
+    return W == 1 || k % 2 == 0 ? items[(first / W) + (k / W)] : items[rows - 1 - (first / W) - (k / W)];
+  };
+  BandLine<T, W> line;
+  T values[block];
+  SPIKELET_NO_UNROLL
+  for (int first = 0; first < whole; first += block) {
+    SPIKELET_UNROLL
+    for (int k = 0; k < block; ++k) values[k] = line.enter(factors.step(first + k), item(first, k));
+    SPIKELET_UNROLL
+    for (int k = 0; k < block; ++k) item(first, k) = values[k];
+  }
+  SPIKELET_NO_UNROLL
+  for (int step = whole; step < rows; ++step) {
+    T& own = items[row_at<W>(step, rows)];
+    own = line.enter(factors.step(step), own);
+  }
+  line.turn_back(factors, rows);
+  SPIKELET_NO_UNROLL
+  for (int step = rows - 1; step >= whole; --step) {
+    T& own = items[row_at<W>(step, rows)];
+    own = line.leave(factors.formula(step), own);
+  }
+  SPIKELET_NO_UNROLL
+  for (int first = whole - block; first >= 0; first -= block) {
+    SPIKELET_UNROLL
+    for (int k = block - 1; k >= 0; --k) values[k] = line.leave(factors.formula(first + k), item(first, k));
+    SPIKELET_UNROLL
+    for (int k = 0; k < block; ++k) item(first, k) = values[k];
+  }
+  return line;
+}
 
 }  // namespace spikelet::detail::tridiagonal

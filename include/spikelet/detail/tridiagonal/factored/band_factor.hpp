@@ -7,19 +7,86 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// Of the matrix of the first system.
-template <class T>
-struct BandFactorKernel {
-  using L = Log<RealOf<T>>;
+/// Its rows hold the unknowns from that of `step + W` down to that of `step - W`, which is eliminated.
+template <class T, int W>
+class BandElimination {
+  static constexpr int next = 2 * W;
 
+ public:
+  using Row = Equation<T, next + 1, 1>;
+
+  std::int32_t size = 0;  ///< the logarithm of the last row's
+  bool graded = false;    ///< a periodic matrix needs the vote
+
+  /// It starts with rows that set the `W` unknowns before the first to zero.
+  KOKKOS_FORCEINLINE_FUNCTION BandElimination() {
+    SPIKELET_UNROLL
+    for (int i = 0; i < W; ++i) rows_[i].a[next - i] = T(1);
+  }
+
+  template <class Factors>
+  KOKKOS_FORCEINLINE_FUNCTION void take(const Factors& factors, int step, const Row& newer) {
+    RealOf<T> sum = magnitude(newer.a[0]);
+    SPIKELET_UNROLL
+    for (int i = 1; i <= next; ++i) sum += magnitude(newer.a[i]);
+    size = Log<RealOf<T>>::of(sum) & -(1 << W);
+    eliminate(factors, step, newer);
+  }
+
+  template <class Factors>
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Factors& factors, int rows) {
+    SPIKELET_NO_UNROLL
+    for (int i = 0; i < W; ++i) eliminate(factors, rows + i, Row{});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION BandHead<T> head(const Profile<RealOf<T>>& whole) const {
+    return {whole, whole.has_bad_matrix() ? Status::not_finite : flags_.status()};
+  }
+
+ private:
+  template <class Factors>
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(const Factors& factors, int step, const Row& newer) {
+    rows_[W] = newer;
+    BandStep<T, W> taken{};
+    if constexpr (W == 1) {
+      taken.size = swap_if(needs_exchange(rows_[0], rows_[1]), rows_[0], rows_[1]) ? 1 : 0;
+    } else {
+      const auto contest = ByVote<T>{graded}.among(rows_[0], rows_[1], rows_[2]);
+      taken.size = contest.template compete<0, next - 1>(rows_[0], rows_[1]) ? 1 : 0;
+      taken.size |= contest.template compete<0, next - 1, true>(rows_[0], rows_[2]) ? 2 : 0;
+    }
+    taken.size |= size;
+    taken.inverse = invert(rows_[0].a[next], flags_);
+    BandFormula<T, W> formula;
+    SPIKELET_UNROLL
+    for (int j = 0; j < next; ++j) formula.a[j] = rows_[0].a[j] * taken.inverse;
+    SPIKELET_UNROLL
+    for (int i = 0; i < W; ++i) {
+      const Row& loser = rows_[i + 1];
+      taken.multiplier[i] = loser.a[next] * taken.inverse;
+      rows_[i].a[0] = T(0);
+      SPIKELET_UNROLL
+      for (int j = 0; j < next; ++j) rows_[i].a[j + 1] = loser.a[j] - (loser.a[next] * formula.a[j]);
+    }
+    factors.set(step, taken, formula);
+  }
+
+  Row rows_[W + 1] = {};
+  PivotFlags<T> flags_;
+};
+
+/// Of the matrix of the first system.
+template <class T, int W>
+struct BandFactorKernel {
   Problem<T> problem;
-  BandFactors<T> factors;
+  StoredBand<T, W> factors;
 
   KOKKOS_FUNCTION void operator()(std::int64_t /*only*/) const {
+    const auto length = static_cast<int>(problem.rows());
     Profile<RealOf<T>> whole{};
     bool graded = false;
-    for (int cell = 0; cell < count_partitions(factors.rows); ++cell) {
-      const RowRange range = rows_of_partition<true>(factors.rows, cell);
+    for (int cell = 0; cell < count_partitions(length); ++cell) {
+      const RowRange range = rows_of_partition<true>(length, cell);
       Rows<T, 1> rows;
       read_rows(problem, PackPositions<1>{}, range, rows);
       clear_corners(problem, range, rows);
@@ -31,16 +98,21 @@ struct BandFactorKernel {
         whole.include(own, true);
       }
     }
-    PivotFlags<T> flags{false, whole.has_bad_matrix()};
-    problem.has_lower_corner ? eliminate<2>(graded || whole.needs_vote(), flags) : eliminate<1>(false, flags);
-    factors.head() = typename BandFactors<T>::Head{whole, flags.status()};
+    BandElimination<T, W> elimination;
+    elimination.graded = graded || whole.needs_vote();
+    auto ahead = entering(0);
+    for (int step = 0; step < length; ++step) {
+      const auto newer = ahead;
+      ahead = entering(step + 1);
+      elimination.take(factors, step, newer);
+    }
+    elimination.finish(factors, length);
+    factors.head() = elimination.head(whole);
   }
 
  private:
-  /// The row that enters at `step`, in the unknowns from that of `step + W` down.
-  template <int W>
   KOKKOS_FORCEINLINE_FUNCTION Equation<T, (2 * W) + 1, 1> entering(int step) const {
-    const int rows = factors.rows;
+    const auto rows = static_cast<int>(problem.rows());
     Equation<T, (2 * W) + 1, 1> result{};
     if (step >= rows) return result;
     const int row = row_at<W>(step, rows);
@@ -59,56 +131,15 @@ struct BandFactorKernel {
     add(problem.upper, 1);
     return result;
   }
-
-  /// It starts with rows that set the `W` unknowns before the first to zero.
-  template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void eliminate([[maybe_unused]] bool graded, PivotFlags<T>& flags) const {
-    constexpr int next = 2 * W;
-    Equation<T, next + 1, 1> rows[W + 1] = {};
-    SPIKELET_UNROLL
-    for (int i = 0; i < W; ++i) rows[i].a[next - i] = T(1);
-    auto ahead = entering<W>(0);
-    std::int32_t size = 0;
-    for (int step = 0; step < factors.rows + W; ++step) {
-      rows[W] = ahead;
-      ahead = entering<W>(step + 1);
-      RealOf<T> sum = 0;
-      SPIKELET_UNROLL
-      for (const T& entry : rows[W].a) sum += magnitude(entry);
-      if (step < factors.rows) size = L::of(sum) & -(1 << W);
-      BandStep<T, W> taken{};
-      if constexpr (W == 1) {
-        taken.size = swap_if(needs_exchange(rows[0], rows[1]), rows[0], rows[1]) ? 1 : 0;
-      } else {
-        const auto contest = ByVote<T>{graded}.among(rows[0], rows[1], rows[2]);
-        taken.size = contest.template compete<0, next - 1>(rows[0], rows[1]) ? 1 : 0;
-        taken.size |= contest.template compete<0, next - 1, true>(rows[0], rows[2]) ? 2 : 0;
-      }
-      taken.size |= size;
-      taken.inverse = invert(rows[0].a[next], flags);
-      const auto formula = isolate(rows[0], flags);
-      BandFormula<T, W> kept;
-      SPIKELET_UNROLL
-      for (int i = 0; i < next; ++i) kept.a[i] = formula.a[i];
-      SPIKELET_UNROLL
-      for (int i = 0; i < W; ++i) {
-        taken.multiplier[i] = rows[i + 1].a[next] * taken.inverse;
-        const auto rest = substitute(formula, rows[i + 1]);
-        rows[i].a[0] = T(0);
-        SPIKELET_UNROLL
-        for (int j = 0; j < next; ++j) rows[i].a[j + 1] = rest.a[j];
-      }
-      factors.template steps<W>()[step] = taken;
-      factors.template formulas<W>()[step] = kept;
-    }
-  }
 };
 
 /// Does not read `problem.b`.
 template <class T, class Exec>
-void launch_band_factor(const Exec& exec, Problem<T> problem, const BandFactors<T>& factors) {
+void launch_band_factor(const Exec& exec, Problem<T> problem, FactorWord* words) {
   problem.b = problem.diag;
-  launch_range("spikelet::tridiagonal::factor", exec, 1, BandFactorKernel<T>{problem, factors});
+  with_stored_band(problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
+    launch_range("spikelet::tridiagonal::factor", exec, 1, BandFactorKernel<T, W>{problem, factors});
+  });
 }
 
 }  // namespace spikelet::detail::tridiagonal

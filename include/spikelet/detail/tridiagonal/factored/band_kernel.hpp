@@ -3,6 +3,7 @@
 // memory busy meanwhile.
 #pragma once
 
+#include <spikelet/detail/lanes/arch/stream_in.hpp>
 #include <spikelet/detail/tridiagonal/factored/band.hpp>
 #include <spikelet/detail/tridiagonal/spike/nodes.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>
@@ -53,7 +54,7 @@ template <class T, int W, int batch>
 struct BandKernel {
   Task<T> task;
   BandGrid grid;
-  BandFactors<T> factors;
+  StoredBand<T, W> factors;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
@@ -80,18 +81,15 @@ struct BandKernel {
     team.barrier();
     bool has_doubts = false;
     each_line([&](BandLine<T, W>& state, int line) {
-      substitute(state, tile.items + (line * grid.pitch));
-      has_doubts = has_doubts || state.has_doubts(factors, task.problem.checks_condition);
+      state = substitute_in_place<W>(factors, static_cast<int>(task.problem.rows()), tile.items + (line * grid.pitch));
+      has_doubts = has_doubts || state.has_doubts(factors.head(), task.problem);
     });
     has_doubts = team.barrier_any(has_doubts);
     team.each_thread([&](int thread) { copy<TeamType::threads, false>(task.problem.x, task.layers.x, tile, thread); });
     if (!has_doubts) return;
     team.barrier();
     each_line([&](const BandLine<T, W>& state, int line) {
-      if (!state.has_doubts(factors, task.problem.checks_condition)) return;
-      const PackPosition position = position_of(tile, line);
-      worsen_atomically(task.status(position.inner, position.outer, layer),
-                        state.verdict(factors, task.layer(layer, part_of(line)), position).status());
+      settle(task, state, factors.head(), position_of(tile, line), layer, part_of(line));
     });
   }
 
@@ -105,15 +103,16 @@ struct BandKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION int part_of(int line) const { return line & (task.parts - 1); }
   KOKKOS_FORCEINLINE_FUNCTION PackPosition position_of(const Tile& tile, int line) const {
-    const std::uint32_t system = (tile.first_line + line) >> (task.parts - 1);
-    const auto inner = static_cast<std::uint32_t>(task.problem.batch.inner);
-    const std::uint32_t outer = system < inner ? 0 : system / inner;
-    return {system - (outer * inner), outer};
+    return position_in(task.problem.batch, (tile.first_line + line) >> (task.parts - 1));
   }
 
   /// Moves the items `first`, `first + step` and so on before `end`, with a `batch` in flight.
   template <bool inwards, class Far, class Near>
   KOKKOS_FORCEINLINE_FUNCTION static void move(int first, int step, int end, const Far& far, const Near& near) {
+    if constexpr (inwards && batch % 2 == 1) {
+      for (; first < end; first += step) start_copy(*near(first, 0), *far(first, 0));
+      finish_copies();
+    }
     const auto move_batch = [&](const auto& has) {
       T values[batch];
       SPIKELET_UNROLL
@@ -141,7 +140,7 @@ struct BandKernel {
   template <int threads, bool inwards, class Item>
   KOKKOS_FORCEINLINE_FUNCTION void copy(const Strided<Item, 3>& array, std::int64_t layer_step, const Tile& tile,
                                         int thread) const {
-    const int rows = factors.rows;
+    const auto rows = static_cast<int>(task.problem.rows());
     Item* start = array.data + (tile.layer * layer_step);
     if (grid.dense) {
       start += std::int64_t{tile.first_line} * rows;
@@ -166,71 +165,14 @@ struct BandKernel {
         [&](int first, int k) { return start + (std::int64_t{first + (k * grid.movers)} * stride); },
         [&](int first, int k) { return items + first + (k * grid.movers); });
   }
-
-  /// All the loads of a block of steps start before its first store.
-  KOKKOS_FORCEINLINE_FUNCTION void substitute(BandLine<T, W>& state, T* items) const {
-    constexpr int block = sizeof(BandStep<T, W>) > 16 ? 4 : 8;
-    const int rows = factors.rows;
-    const int whole = rows / block * block;
-    const BandStep<T, W>* steps = factors.template steps<W>();
-    const BandFormula<T, W>* formulas = factors.template formulas<W>();
-    const auto item = [&](int first, int k) -> T& {
-      return W == 1 || k % 2 == 0 ? items[(first / W) + (k / W)] : items[rows - 1 - (first / W) - (k / W)];
-    };
-    T values[block];
-    SPIKELET_NO_UNROLL
-    for (int first = 0; first < whole; first += block) {
-      SPIKELET_UNROLL
-      for (int k = 0; k < block; ++k) values[k] = state.enter(load_record(steps + first + k), item(first, k));
-      SPIKELET_UNROLL
-      for (int k = 0; k < block; ++k) item(first, k) = values[k];
-    }
-    SPIKELET_NO_UNROLL
-    for (int step = whole; step < rows; ++step) {
-      T& own = items[row_at<W>(step, rows)];
-      own = state.enter(steps[step], own);
-    }
-    state.turn_back(factors);
-    SPIKELET_NO_UNROLL
-    for (int step = rows - 1; step >= whole; --step) {
-      T& own = items[row_at<W>(step, rows)];
-      own = state.leave(formulas[step], own);
-    }
-    SPIKELET_NO_UNROLL
-    for (int first = whole - block; first >= 0; first -= block) {
-      SPIKELET_UNROLL
-      for (int k = block - 1; k >= 0; --k) values[k] = state.leave(load_record(formulas + first + k), item(first, k));
-      SPIKELET_UNROLL
-      for (int k = 0; k < block; ++k) item(first, k) = values[k];
-    }
-  }
-
-  /// In the fewest instructions.
-  template <class Record>
-  KOKKOS_FORCEINLINE_FUNCTION static Record load_record(const Record* address) {
-    using Word = Chunk<std::uint32_t, alignof(Record) / 4>;
-    constexpr int count = sizeof(Record) / sizeof(Word);
-    if constexpr (compiles_for_device) {
-      Word words[count];
-      SPIKELET_UNROLL
-      for (int i = 0; i < count; ++i) words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
-      Record record;
-      __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
-      return record;
-    } else {
-      return *address;
-    }
-  }
 };
 
 template <class Step, class T, class Exec>
-void launch_band(const Exec& exec, const Task<T>& task, const BandGrid& grid, const BandFactors<T>& factors) {
-  const auto launch = [&](const auto& kernel) {
+void launch_band(const Exec& exec, const Task<T>& task, const BandGrid& grid, FactorWord* words) {
+  with_stored_band(task.problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
     launch_teams<typename Step::Shape>("spikelet::tridiagonal::substitute", exec, grid.teams_across * task.layers.count,
-                                       sizeof(T) * grid.lines * grid.pitch, kernel);
-  };
-  task.problem.has_lower_corner ? launch(BandKernel<T, 2, Step::batch>{task, grid, factors})
-                                : launch(BandKernel<T, 1, Step::batch>{task, grid, factors});
+                                       sizeof(T) * grid.lines * grid.pitch, BandKernel<T, W, Step::batch>{task, grid, factors});
+  });
 }
 
 }  // namespace spikelet::detail::tridiagonal

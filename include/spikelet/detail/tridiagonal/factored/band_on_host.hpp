@@ -18,7 +18,8 @@ struct HostBandKernel {
 
   Task<T> task;
   Grid grid;
-  BandFactors<T> factors;
+  StoredBand<T, W> factors;
+  int rows;
 
   void operator()(std::int64_t index) const {
     const Tile<RowLeaf<V, 1>> tile(grid, index % grid.teams);
@@ -51,22 +52,22 @@ struct HostBandKernel {
   };
 
   void copy_in(const Problem<T>& problem, const Line* lines, int count, V* items) const {
-    for (int i = 0; i < count; ++i, items += factors.rows) {
+    for (int i = 0; i < count; ++i, items += rows) {
       int row = 0;
-      for (; row + partition_rows <= factors.rows; row += partition_rows) {
+      for (; row + partition_rows <= rows; row += partition_rows) {
         Run<V, const T>(problem.b, lines[i].position, row).read_chunks(items + row);
       }
-      for (; row < factors.rows; ++row) items[row] = lines[i].b.read(row);
+      for (; row < rows; ++row) items[row] = lines[i].b.read(row);
     }
   }
 
   void copy_out(const Problem<T>& problem, const Line* lines, int count, const V* items) const {
-    for (int i = 0; i < count; ++i, items += factors.rows) {
+    for (int i = 0; i < count; ++i, items += rows) {
       int row = 0;
-      for (; row + partition_rows <= factors.rows; row += partition_rows) {
+      for (; row + partition_rows <= rows; row += partition_rows) {
         Run<V, T>(problem.x, lines[i].position, row).write_chunks(items + row);
       }
-      for (; row < factors.rows; ++row) lines[i].x.write_row(row, items[row]);
+      for (; row < rows; ++row) lines[i].x.write_row(row, items[row]);
     }
   }
 
@@ -76,7 +77,6 @@ struct HostBandKernel {
   void substitute(Line* lines, int count, V* items) const {
     constexpr int block = 4;
     constexpr int ahead = 2 * block;
-    const int rows = factors.rows;
     const auto each_block = [&](bool forwards, const auto& body) {
       const int blocks = divide_up(rows, block);
       for (int turn = 0; turn < blocks; ++turn) {
@@ -101,16 +101,14 @@ struct HostBandKernel {
         run.prefetch_row(pack_size<V> * std::int64_t{(packs_ahead * rows) + step});
       }
     };
-    const BandStep<T, W>* steps = factors.template steps<W>();
-    const BandFormula<T, W>* formulas = factors.template formulas<W>();
     each_block(true, [&](BandLine<V, W>& state, int i, int step, int row, V& item) {
       direct ? ask_for(lines[i].b, i, step + ahead, 0) : ask_for(lines[i].x, i, step, 0);
-      item = state.enter(steps[step], direct ? lines[i].b.read(row) : item);
+      item = state.enter(factors.step(step), direct ? lines[i].b.read(row) : item);
     });
-    for (int i = 0; i < count; ++i) lines[i].state.turn_back(factors);
+    for (int i = 0; i < count; ++i) lines[i].state.turn_back(factors, rows);
     each_block(false, [&](BandLine<V, W>& state, int i, int step, int row, V& item) {
       direct ? ask_for(lines[i].x, i, step - ahead, 0) : ask_for(lines[i].b, i, rows - 1 - step, count);
-      const V x = state.leave(formulas[step], item);
+      const V x = state.leave(factors.formula(step), item);
       if constexpr (direct) {
         lines[i].x.write_row(row, x);
       } else {
@@ -120,8 +118,8 @@ struct HostBandKernel {
   }
 
   void report(const Problem<T>& problem, const Line& line, std::int64_t layer, int part) const {
-    const PivotFlags<V> flags = any_of(line.state.has_doubts(factors, problem.checks_condition))
-                                    ? line.state.verdict(factors, problem, line.position)
+    const PivotFlags<V> flags = line.state.has_doubts(factors.head(), problem)
+                                    ? line.state.verdict(factors.head(), problem, line.position)
                                     : PivotFlags<V>{};
     for (int slot = 0; slot < line.position.slots; ++slot) {
       task.report(line.position.inner + slot, line.position.outer, layer, part,
@@ -131,16 +129,16 @@ struct HostBandKernel {
 };
 
 template <class Step, class T, class Exec>
-void launch_band_on_host(const Exec& exec, const Task<T>& task, const BandFactors<T>& factors) {
+void launch_band_on_host(const Exec& exec, const Task<T>& task, FactorWord* words) {
+  const auto rows = static_cast<int>(task.problem.rows());
   const bool interleaved = task.problem.is_interleaved();
-  const int lines = std::min(Step::capacity / factors.rows, interleaved ? +Step::most_lines : +Step::contiguous_lines);
+  const int lines = std::min(Step::capacity / rows, interleaved ? +Step::most_lines : +Step::contiguous_lines);
   const Grid grid = make_grid<RowLeaf<typename Step::Value, 1>>(1, {}, task.problem.batch, interleaved,
                                                                 {lines, exec.concurrency()});
-  const auto launch = [&](const auto& kernel) {
-    launch_range("spikelet::tridiagonal::substitute", exec, grid.teams * task.layers.count, kernel);
-  };
-  task.problem.has_lower_corner ? launch(HostBandKernel<Step, 2>{task, grid, factors})
-                                : launch(HostBandKernel<Step, 1>{task, grid, factors});
+  with_stored_band(task.problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
+    launch_range("spikelet::tridiagonal::substitute", exec, grid.teams * task.layers.count,
+                 HostBandKernel<Step, W>{task, grid, factors, rows});
+  });
 }
 
 }  // namespace spikelet::detail::tridiagonal

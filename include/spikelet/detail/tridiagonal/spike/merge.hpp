@@ -32,22 +32,18 @@ KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> merge_interfaces(const Interface
   // Rows with zeros in the same places meet first, which spares selects.
   constexpr int next_unknown = 4;
   const Rule contest = rule.among(rows[0], rows[1], rows[2], rows[3]);
-  [[maybe_unused]] const MaskOf<V> exchanged[] = {
-      contest.template compete<before, first>(rows[0], rows[1]),
-      contest.template compete<last, after>(rows[2], rows[3]),
-      contest.template compete<next_unknown, next_unknown, true>(rows[0], rows[2])};
+  contest.template compete<before, first>(rows[0], rows[1]);
+  contest.template compete<last, after>(rows[2], rows[3]);
+  contest.template compete<next_unknown, next_unknown, true>(rows[0], rows[2]);
   const auto left_last = isolate(rows[0], pivots);
-  if constexpr (notes_steps<Pivots>) pivots.note(0, exchanged, left_last, rows[2], rows[1], rows[3]);
 
   auto pivot = substitute(left_last, rows[2]);
   auto upper = substitute(left_last, rows[1]);
   auto lower = substitute(left_last, rows[3]);
   const Rule next_contest = rule.among(pivot, upper, lower);
-  [[maybe_unused]] const MaskOf<V> next_exchanged[] = {
-      next_contest.template compete<before, first>(pivot, upper),
-      next_contest.template compete<last, after, true>(pivot, lower)};
+  next_contest.template compete<before, first>(pivot, upper);
+  next_contest.template compete<last, after, true>(pivot, lower);
   const auto right_first = isolate(pivot, pivots);
-  if constexpr (notes_steps<Pivots>) pivots.note(1, next_exchanged, right_first, upper, lower);
   factors = {left_last, right_first};
   return {{substitute(right_first, upper), substitute(right_first, lower)}};
 }
@@ -126,10 +122,8 @@ KOKKOS_FORCEINLINE_FUNCTION InterfaceValues<V, K> close_interface(
   const auto& q = interface.rows[1];
   auto pivot = equation(p.rhs, p.a[last] + p.a[before], p.a[first] + p.a[after]);
   auto other = equation(q.rhs, q.a[last] + q.a[before], q.a[first] + q.a[after]);
-  [[maybe_unused]] const MaskOf<V> exchanged[] = {
-      rule.among(pivot, other).template compete<0, 0, true>(pivot, other)};
+  rule.among(pivot, other).template compete<0, 0, true>(pivot, other);
   const auto first_formula = isolate(pivot, pivots);
-  if constexpr (notes_steps<Pivots>) pivots.note(0, exchanged, first_formula, other);
   const auto remainder = substitute(first_formula, other);
   const V inverse = invert(remainder.a[0], pivots);
   InterfaceValues<V, K> values;

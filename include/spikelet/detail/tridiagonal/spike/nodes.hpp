@@ -55,13 +55,13 @@ KOKKOS_FORCEINLINE_FUNCTION void in_first_threads(const TeamType& team, int coun
 }
 
 /// The nodes of a single line.
-template <class T, Workers W, bool padded = false, class NodeType = Node<T>>
+template <class T, Workers W, bool padded = false>
 struct LineNodes {
   W workers;
-  NodeType* storage;
+  Node<T>* storage;
   int cells;
 
-  KOKKOS_FORCEINLINE_FUNCTION NodeType& node(int /*line*/, int cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION Node<T>& node(int /*line*/, int cell) const {
     return storage[padded ? padded_node(cell) : cell];
   }
   template <class Body>

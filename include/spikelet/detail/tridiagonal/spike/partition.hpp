@@ -61,11 +61,9 @@ KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_with_exchanges(
     auto older = carried(top);
     auto newer = rows.entering(k);
     const Rule contest = rule.among(pivot, older, newer);
-    [[maybe_unused]] const MaskOf<V> exchanged[] = {
-        contest.template compete<before, first>(pivot, older),
-        contest.template compete<last, after, true>(pivot, newer)};
+    contest.template compete<before, first>(pivot, older);
+    contest.template compete<last, after, true>(pivot, newer);
     const auto formula = isolate(pivot, pivots);
-    if constexpr (notes_steps<Pivots>) pivots.note(k - 2, exchanged, formula, older, newer);
     interior.formulas[k - 2] = formula;
     top = substitute(formula, older);
     bottom = substitute(formula, newer);

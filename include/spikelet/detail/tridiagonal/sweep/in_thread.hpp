@@ -50,10 +50,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool sweep_in_thread(const Problem<T>& problem, T* w
     for (int k = partition_rows - 1; k >= 0; --k) unknowns.x[0][k] = line.leave(formulas_of(cell)[k]);
     write_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell), unknowns);
   }
-  status = line.status(0);
-  if (problem.checks_condition && line.shows_singular(problem, positions)) {
-    status = worse(status, Status::singular);
-  }
+  status = line.status(0, line.shows_singular(problem, positions));
   return true;
 }
 

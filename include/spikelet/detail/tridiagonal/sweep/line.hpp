@@ -12,9 +12,8 @@ namespace spikelet::detail::tridiagonal {
 /// The carried row stays if its pivot is the larger, or if it would change the next diagonal by less
 /// than its size. That is stable under any scaling, where an exchange with a row that is only scaled
 /// up is not.
-template <class V>
-KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, 1>& carried,
-                                                     const Equation<V, 3, 1>& newer) {
+template <class V, int K>
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& carried, const Equation<V, 3, K>& newer) {
   using L = Log<RealOf<V>>;
   const auto size = [](const V& entry) { return L::of(magnitude(entry)); };
   const MaskOf<V> is_smaller = has_smaller_pivot(carried, newer);
@@ -24,31 +23,37 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, 1>& ca
   return is_smaller && (vanishes || !changes_little);
 }
 
-template <class V>
+/// With `K` right-hand sides.
+template <class V, int K = 1>
 struct SweepLine {
   using L = Log<RealOf<V>>;
   /// Gives an unknown from the two that follow it.
-  using Formula = Equation<V, 2, 1>;
+  using Formula = Equation<V, 2, K>;
+
+  struct Side {
+    V here = V(0);  ///< on the way back, the unknown that `leave` will return
+    V next = V(0);
+    Load<RealOf<V>> load;
+    RealOf<V> x_bound = RealOf<V>(0);
+  };
 
   /// What is left of the last row to enter. It starts by setting x[-1] to zero.
-  Formula carried{{V(0), V(1)}, {V(0)}};
+  Formula carried{{V(0), V(1)}, {}};
   PivotFlags<V> flags;
-  V here = V(0);  ///< on the way back, the unknown that `leave` will return
-  V next = V(0);
   typename L::Value largest_row = L::constant(0);
-  Load<RealOf<V>> load;
-  RealOf<V> x_bound = RealOf<V>(0);
-  MaskOf<V> has_grown = false;  ///< a step with no exchange has changed a diagonal by over twice its size
+  MaskOf<V> has_grown = false;  ///< with no exchanges, a step has changed a diagonal by over twice its size
+  Side sides[K];
 
   /// Takes row k, and returns the formula for x[k-1]. The corners must be zero.
-  template <bool exchanges = true>
+  template <bool exchanges = true, class... Sides>
   KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
-                                            const V& b) {
+                                            const Sides&... b) {
     auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
-    Equation<V, 3, 1> newer{{upper, diag, lower}, {b}};
+    Equation<V, 3, K> newer{{upper, diag, lower}, {b...}};
     const auto size = L::of(row_size(lower, diag, upper));
     largest_row = L::max(largest_row, size);
-    load.include(size, magnitude(b));
+    SPIKELET_UNROLL_ALWAYS
+    for (int column = 0; column < K; ++column) sides[column].load.include(size, magnitude(newer.rhs[column]));
     if constexpr (exchanges) swap_if(needs_exchange(pivot, newer), pivot, newer);
     const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
@@ -60,37 +65,45 @@ struct SweepLine {
 
   /// Follows the last row, which every NaN or Inf of the input has reached.
   KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
-    here = isolate(carried, flags).rhs[0];
-    flags.overflow = flags.overflow || !is_finite(here) || L::is_not_finite(largest_row);
+    const auto last_formula = isolate(carried, flags);
+    flags.overflow = flags.overflow || L::is_not_finite(largest_row);
+    SPIKELET_UNROLL_ALWAYS
+    for (int column = 0; column < K; ++column) {
+      sides[column].here = last_formula.rhs[column];
+      flags.overflow = flags.overflow || !is_finite(sides[column].here);
+    }
   }
 
   /// Takes what `enter` gave for row k, and returns x[k].
-  KOKKOS_FORCEINLINE_FUNCTION V leave(const Formula& formula) {
-    const V x = here;
-    here = evaluate(formula, 0, next, x);
-    next = x;
-    x_bound = larger(x_bound, magnitude(x));
+  KOKKOS_FORCEINLINE_FUNCTION V leave(const Formula& formula, int column = 0) {
+    Side& side = sides[column];
+    const V x = side.here;
+    side.here = evaluate(formula, column, side.next, x);
+    side.next = x;
+    side.x_bound = larger(side.x_bound, magnitude(x));
     return x;
   }
 
   /// Each unknown enters the next formula, so x[-1] is finite only if all are. After a zero pivot
   /// they may overflow, and the pivot is the cause to report.
-  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot) const {
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot, const MaskOf<V>& singular, int column = 0) const {
     const Status found = flags.status(slot);
-    return found != Status::ok || element(is_finite(here), slot) ? found : Status::not_finite;
+    if (found != Status::ok) return found;
+    return PivotFlags<V>{singular, !is_finite(sides[column].here)}.status(slot);
   }
 
   /// The condition test, once x is written. It reads the matrix and x again only where x is large.
   KOKKOS_INLINE_FUNCTION MaskOf<V> shows_singular(const Problem<ElementOf<V>>& problem,
-                                                  const PackPositions<1>& positions) const {
+                                                  const PackPositions<1>& positions, int column = 0) const {
+    if (!problem.checks_condition) return false;
     const std::int64_t cells = count_partitions(problem.rows());
     Profile<RealOf<V>> whole{};
     whole.largest_row = L::store(largest_row);
-    whole.set_load(0, load);
+    whole.set_load(0, sides[column].load);
     const auto test = [&] { return ConditionTest<V>(whole, 0, problem.whole_rows); };
     // The first anchor that is found raises the limit.
     for (std::int64_t cell = 0;; ++cell) {
-      if (!any_of(test().suspects(x_bound))) return false;
+      if (!any_of(test().suspects(sides[column].x_bound))) return false;
       if (cell == cells || !any_of(!whole.anchored)) break;
       const RowRange range = rows_of_partition<true>(problem.rows(), cell);
       Rows<V, 1> rows;

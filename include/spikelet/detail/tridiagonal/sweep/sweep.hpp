@@ -20,11 +20,9 @@ struct SweepTask {
 
   void report(const Tile<Leaf>& tile, int line, const SweepLine<V>& state) const {
     const PackPositions<1> positions = tile.positions(line);
-    const MaskOf<V> singular =
-        leaf.problem.checks_condition ? state.shows_singular(leaf.problem, positions) : MaskOf<V>(false);
+    const MaskOf<V> singular = state.shows_singular(leaf.problem, positions);
     for (int slot = 0; slot < pack_size<V>; ++slot) {
-      statuses[tile.system(positions.of[0], slot)] =
-          worse(state.status(slot), element(singular, slot) ? Status::singular : Status::ok);
+      statuses[tile.system(positions.of[0], slot)] = state.status(slot, singular);
     }
   }
 };

@@ -10,7 +10,9 @@ using Exec = Kokkos::DefaultExecutionSpace;
 
 constexpr int across = 12, lines = across * across;
 
-KOKKOS_INLINE_FUNCTION double wave(double y, int line) { return Kokkos::exp(Kokkos::sin(y + line)); }
+KOKKOS_INLINE_FUNCTION double wave(double y, int line) {
+  return Kokkos::exp(Kokkos::sin(y + line));
+}
 
 // (f'[j-1] + 3 f'[j] + f'[j+1]) / 3 = 7/9 (f[j+1] - f[j-1]) / h + 1/36 (f[j+2] - f[j-2]) / h
 double derivative_error(int n) {
@@ -20,13 +22,17 @@ double derivative_error(int n) {
   const Kokkos::View<double***> slope("slope", across, n, across);
   Kokkos::deep_copy(beside, 1.0 / 3);
   Kokkos::deep_copy(diag, 1.0);
-  spikelet::TridiagonalFactors factors(exec, beside, diag, beside, slope, {.periodic = true, .axis = 1});
+  spikelet::TridiagonalFactors factors(exec, beside, diag, beside, slope,
+                                       {.periodic = true, .axis = 1});
 
   Kokkos::parallel_for(
       n * lines, KOKKOS_LAMBDA(int point) {
         const int j = point / lines, line = point % lines;
-        const auto difference = [&](int step) { return wave((j + step) * h, line) - wave((j - step) * h, line); };
-        slope(line / across, j, line % across) = ((7 * difference(1) / 9) + (difference(2) / 36)) / h;
+        const auto difference = [&](int step) {
+          return wave((j + step) * h, line) - wave((j - step) * h, line);
+        };
+        slope(line / across, j, line % across) =
+            ((7 * difference(1) / 9) + (difference(2) / 36)) / h;
       });
   factors.solve(exec, slope, slope);
   factors.throw_on_failure(exec);
@@ -37,7 +43,8 @@ double derivative_error(int n) {
       KOKKOS_LAMBDA(int point, double& largest) {
         const int j = point / lines, line = point % lines;
         const double exact = Kokkos::cos((j * h) + line) * wave(j * h, line);
-        largest = Kokkos::fmax(largest, Kokkos::abs(slope(line / across, j, line % across) - exact));
+        largest =
+            Kokkos::fmax(largest, Kokkos::abs(slope(line / across, j, line % across) - exact));
       },
       Kokkos::Max<double>(error));
   return error;

@@ -1,6 +1,6 @@
-// Implicit vertical mixing of tracers over a sea floor with an island. Each column has a depth and a
-// matrix of its own, which its tracers share. Checks that each column keeps its content and ends well
-// mixed, and that the rock is untouched.
+// Implicit vertical mixing of tracers over a sea floor with an island. Each column has a depth and
+// a matrix of its own, which its tracers share. Checks that each column keeps its content and ends
+// well mixed, and that the rock is untouched.
 #include <spikelet/tridiagonal.hpp>
 
 #include <iostream>
@@ -53,7 +53,8 @@ double simulate() {
         double mean = 0;
         for (int k = 0; k < depth(i, j); ++k) mean += initial(i, k, t) / depth(i, j);
         for (int k = 0; k < levels; ++k) {
-          largest = Kokkos::fmax(largest, Kokkos::abs(c(i, j, k, t) - (k < depth(i, j) ? mean : +rock)));
+          largest =
+              Kokkos::fmax(largest, Kokkos::abs(c(i, j, k, t) - (k < depth(i, j) ? mean : +rock)));
         }
       },
       Kokkos::Max<double>(error));

@@ -1,6 +1,6 @@
 // Poisson's equation in a channel: periodic in x, with Neumann walls in z. A Fourier transform in x
-// leaves one real matrix with a shift for each mode. Mode 0 is singular, so one of its rows is pinned.
-// Checks against a known solution of the discrete equations.
+// leaves one real matrix with a shift for each mode. Mode 0 is singular, so one of its rows is
+// pinned. Checks against a known solution of the discrete equations.
 #include <spikelet/tridiagonal.hpp>
 
 #include <iostream>
@@ -25,7 +25,8 @@ void transform(const Field& from, const Field& to, int sign, double scale) {
       nx * nz, KOKKOS_LAMBDA(int point) {
         const int mode = point / nz, k = point % nz;
         Complex sum = 0;
-        for (int i = 0; i < nx; ++i) sum += from(i, k) * Kokkos::polar(scale, sign * turn * (i * mode % nx));
+        for (int i = 0; i < nx; ++i)
+          sum += from(i, k) * Kokkos::polar(scale, sign * turn * (i * mode % nx));
         to(mode, k) = sum;
       });
 }
@@ -36,15 +37,17 @@ double solve() {
   Kokkos::parallel_for(
       nx * nz, KOKKOS_LAMBDA(int point) {
         const int i = point / nz, k = point % nz;
-        p(i, k) = exact(i - 1, k) + exact(i + 1, k) + exact(i, k - 1) + exact(i, k + 1) - (4 * exact(i, k));
+        p(i, k) = exact(i - 1, k) + exact(i + 1, k) + exact(i, k - 1) + exact(i, k + 1) -
+                  (4 * exact(i, k));
         if (i == 0) diag(k) = k == 0 || k == nz - 1 ? -1 : -2;
         if (k == 0) shifts(i) = (2 * Kokkos::cos(turn * i)) - 2;
       });
   Kokkos::deep_copy(beside, 1.0);
 
   transform(p, modes, -1, 1.0 / nx);
-  spikelet::solve_tridiagonal(Exec(), beside, diag, beside, modes, modes, {.axis = 1, .pinned_row = 0},
-                              spikelet::Op::plain, {.shifts = shifts});
+  spikelet::solve_tridiagonal(Exec(), beside, diag, beside, modes, modes,
+                              {.axis = 1, .pinned_row = 0}, spikelet::Op::plain,
+                              {.shifts = shifts});
   transform(modes, p, 1, 1);
 
   // The pin makes the mean at k = 0 zero, as it is in `exact`.
@@ -52,7 +55,8 @@ double solve() {
   Kokkos::parallel_reduce(
       nx * nz,
       KOKKOS_LAMBDA(int point, double& largest) {
-        largest = Kokkos::fmax(largest, Kokkos::abs(p(point / nz, point % nz) - exact(point / nz, point % nz)));
+        largest = Kokkos::fmax(
+            largest, Kokkos::abs(p(point / nz, point % nz) - exact(point / nz, point % nz)));
       },
       Kokkos::Max<double>(error));
   return error;

@@ -6,8 +6,8 @@
 #include <spikelet/core/status.hpp>
 #include <spikelet/dense/tridiagonal.hpp>
 #include <spikelet/detail/common/region.hpp>
-#include <spikelet/detail/tridiagonal/driver.hpp>
 #include <spikelet/detail/tridiagonal/call/wrong_types.hpp>
+#include <spikelet/detail/tridiagonal/driver.hpp>
 #include <spikelet/tridiagonal/factors.hpp>
 #include <spikelet/tridiagonal/options.hpp>
 #include <spikelet/tridiagonal/views.hpp>
@@ -36,7 +36,8 @@ class TridiagonalSolver {
   TridiagonalSolver(const Exec& exec, TridiagonalShape shape, TridiagonalOptions options = {})
       : driver_(set_up(exec, shape, options)) {
     if constexpr (detail::is_complex<T>) {
-      real_driver_.emplace(exec, name, shape, options, detail::tridiagonal::Part::whole, driver_.book());
+      real_driver_.emplace(exec, name, shape, options, detail::tridiagonal::Part::whole,
+                           driver_.book());
     }
   }
 
@@ -110,8 +111,8 @@ class TridiagonalSolver {
   TridiagonalSolver(const Exec&, const X&, TridiagonalOptions = {}) = delete;
   template <class Lower, class Diag, class Upper, class B, class X,
             class Cause = detail::tridiagonal::WrongSolve<T, Exec, Lower, Diag, Upper, B, X>>
-  void solve(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&,
-             Op = {}, const detail::tridiagonal::AnyPerSystem& = {}) = delete;
+  void solve(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&, Op = {},
+             const detail::tridiagonal::AnyPerSystem& = {}) = delete;
 
  private:
   using Driver = detail::tridiagonal::Driver<T, Exec>;
@@ -144,7 +145,8 @@ void solve_tridiagonal(const Exec& exec, const Lower& lower, const Diag& diag, c
   namespace steps = detail::tridiagonal;
   constexpr std::string_view name = "solve_tridiagonal";
   const detail::Region region("spikelet::solve_tridiagonal");
-  const auto arguments = steps::arguments_of(lower, diag, upper, b, x, op, per_system.shifts, per_system.lengths);
+  const auto arguments =
+      steps::arguments_of(lower, diag, upper, b, x, op, per_system.shifts, per_system.lengths);
   const steps::Driver<ValueOf<Diag>, Exec> driver(
       exec, name, steps::shape_of(name, arguments.x, options.axis), options);
   driver.solve(exec, arguments);
@@ -177,7 +179,8 @@ template <class Exec, class Lower, class Diag, class Upper, class B, class X,
                                                         Lower, Diag, Upper, B, X>>
   requires(!Kokkos::is_view_v<Exec>)
 void solve_tridiagonal(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&,
-                       TridiagonalOptions = {}, Op = {}, const detail::tridiagonal::AnyPerSystem& = {}) = delete;
+                       TridiagonalOptions = {}, Op = {},
+                       const detail::tridiagonal::AnyPerSystem& = {}) = delete;
 template <class Lower, class Diag, class Upper, class B, class X, class Work,
           class Cause = detail::tridiagonal::WrongInKernel<Lower, Diag, Upper, B, X, Work>>
 void solve_tridiagonal_in_thread(const Lower&, const Diag&, const Upper&, const B&, const X&,

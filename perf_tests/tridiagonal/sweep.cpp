@@ -154,7 +154,8 @@ Row draw_one_matrix(Draw& draw, Report& report) {
         exec, field.lower.storage, field.diag.storage, field.upper.storage, field.x.rank3(),
         TridiagonalOptions{.periodic = field.periodic, .axis = grid.axis});
   });
-  row.ms = report.median_ms([&, b = field.b.rank3(), x = field.x.rank3()] { factors->solve(exec, b, x); });
+  row.ms = report.median_ms(
+      [&, b = field.b.rank3(), x = field.x.rank3()] { factors->solve(exec, b, x); });
   row.workspace_bytes = static_cast<double>(factors->bytes());
   check_lines(field, factors->status().data(), row, report);
   if (!on_gpu) {
@@ -193,7 +194,9 @@ struct AddShifts {
   std::int64_t rows;
   T* sums;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { sums[i] = diag[i % rows] + shifts[i / rows]; }
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    sums[i] = diag[i % rows] + shifts[i / rows];
+  }
 };
 
 /// The check sees real fields, whose first axis runs over the two parts of b and x.
@@ -203,7 +206,8 @@ Row draw_modes(Draw& draw, Report& report) {
   const std::int64_t rows = draw.random.log_uniform(32, 512);
   const std::int64_t lines = draw.batch(2.0 * sizeof(Complex) * rows);
   const int axis = draw.interleaved ? 1 : 0;
-  const Grid grid{.rank = 2, .extent = {axis == 0 ? rows : lines, axis == 0 ? lines : rows, 1}, .axis = axis};
+  const Grid grid{
+      .rank = 2, .extent = {axis == 0 ? rows : lines, axis == 0 ? lines : rows, 1}, .axis = axis};
   const Grid parts{.extent = {2, grid.extent[0], grid.extent[1]}, .axis = axis + 1};
   Field<T> field(parts, {0, 1 - axis, axis}, draw.random);
   const GridArray<T> diag = field.diag;
@@ -211,8 +215,9 @@ Row draw_modes(Draw& draw, Report& report) {
   shifts.fill(draw.random.bits());
   field.diag = GridArray<T>(parts, {0, axis == 0 ? 1 : rows, axis == 0 ? rows : 1});
   const auto add_shifts = [&] {
-    detail::launch_range("spikelet::perf::shifts", Exec(), rows * lines,
-                         AddShifts<T>{diag.storage.data(), shifts.storage.data(), rows, field.diag.storage.data()});
+    detail::launch_range(
+        "spikelet::perf::shifts", Exec(), rows * lines,
+        AddShifts<T>{diag.storage.data(), shifts.storage.data(), rows, field.diag.storage.data()});
   };
   add_shifts();
   const auto as_complex = [&](const GridArray<T>& array) {
@@ -225,7 +230,8 @@ Row draw_modes(Draw& draw, Report& report) {
   Row row{.workload = grid.name() + ", complex " + draw.scalar()};
   std::unique_ptr<TridiagonalSolver<Complex>> solver;
   row.setup_ms = time_once([&] {
-    solver = std::make_unique<TridiagonalSolver<Complex>>(exec, x, TridiagonalOptions{.axis = axis});
+    solver =
+        std::make_unique<TridiagonalSolver<Complex>>(exec, x, TridiagonalOptions{.axis = axis});
   });
   row.ms = report.median_ms([&] {
     solver->solve(exec, field.lower.storage, diag.storage, field.upper.storage, b, x, Op::plain,
@@ -279,7 +285,8 @@ Row draw_ragged(Draw& draw, Report& report) {
   row.peer = "ours, all lines full";
   row.peer_ms = row.ms;
   row.workload = name_of(field, draw);
-  const double turn = 2 * std::numbers::pi / static_cast<double>(draw.random.log_uniform(100, 10000));
+  const double turn =
+      2 * std::numbers::pi / static_cast<double>(draw.random.log_uniform(100, 10000));
   std::vector<int> depths(lines);
   for (std::int64_t line = 0; line < lines; ++line) {
     depths[line] = static_cast<int>(std::lround(0.5 * rows * (1 + std::sin(turn * line))));

@@ -119,8 +119,8 @@ class FactoredThomas {
   T weight_ = 0;
 };
 
-/// A real matrix with a shift for each line, on the host, vectorised over lines. The field's b and x
-/// hold the complex numbers of a `grid` of rank 2.
+/// A real matrix with a shift for each line, on the host, vectorised over lines. The field's b and
+/// x hold the complex numbers of a `grid` of rank 2.
 template <class T>
 struct ShiftedThomas {
   const Field<T>& field;
@@ -135,8 +135,9 @@ struct ShiftedThomas {
       std::vector<T> ratios(grid.rows() * width);
       for (std::int64_t line = begin * width; line < std::min(lines, end * width); line += width) {
         const std::int64_t count = std::min(width, lines - line);
-        grid.axis == 1 ? solve_lines(line, count, 2 * lines, std::integral_constant<int, 2>{}, ratios.data())
-                       : solve_lines(line, count, 2, 2 * grid.rows(), ratios.data());
+        grid.axis == 1
+            ? solve_lines(line, count, 2 * lines, std::integral_constant<int, 2>{}, ratios.data())
+            : solve_lines(line, count, 2, 2 * grid.rows(), ratios.data());
       }
     });
   }

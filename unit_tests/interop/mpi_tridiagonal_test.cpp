@@ -179,8 +179,9 @@ TEST_CASE("a rank's memory does not grow with the ranks") {
   const MpiTridiagonalSolver all(Exec(), MPI_COMM_WORLD, x);
   const MpiTridiagonalSolver one(Exec(), MPI_COMM_SELF, x);
   CHECK(all.bytes() <= one.bytes() + (one.bytes() / 100));
-  CHECK_THROWS_WITH(MpiTridiagonalSolver(Exec(), MPI_COMM_WORLD, x, {.pinned_row = 0}, MpiBuffers::device),
-                    ContainsSubstring("do not work over ranks"));
+  CHECK_THROWS_WITH(
+      MpiTridiagonalSolver(Exec(), MPI_COMM_WORLD, x, {.pinned_row = 0}, MpiBuffers::device),
+      ContainsSubstring("do not work over ranks"));
 }
 
 TEST_CASE("the solver has the common members and regions") {

@@ -18,7 +18,9 @@ template <class T, int Rank>
 class Guarded {
  public:
   using Extents = std::array<std::int64_t, Rank>;
-  using Data = std::conditional_t<Rank == 1, T*, std::conditional_t<Rank == 2, T**, std::conditional_t<Rank == 3, T***, T****>>>;
+  using Data = std::conditional_t<
+      Rank == 1, T*,
+      std::conditional_t<Rank == 2, T**, std::conditional_t<Rank == 3, T***, T****>>>;
   using View = Kokkos::View<Data, Kokkos::LayoutStride, Memory>;
 
   /// `fastest` is the axis whose stride is least; by default it is drawn, as are the others' order,

@@ -43,11 +43,13 @@ struct Form {
 Form draw_form(Random& random) {
   Form form;
   std::int64_t room = long_run() && random.below(4) == 0 ? 1 << 19 : 1 << 14;
-  const std::int64_t rows = random.below(40) == 0 ? 0 : random.log_uniform(1, random.coin() ? 300 : room / 3);
+  const std::int64_t rows =
+      random.below(40) == 0 ? 0 : random.log_uniform(1, random.coin() ? 300 : room / 3);
   form.extent = {rows, 1, 1, 1};
   room /= std::max<std::int64_t>(rows, 1);
   for (std::int64_t i = 0, first = random.below(3); i < 3; ++i) {
-    room /= form.extent[1 + ((first + i) % 3)] = random.log_uniform(1, std::min<std::int64_t>(room, i == 0 ? 200 : 12));
+    room /= form.extent[1 + ((first + i) % 3)] =
+        random.log_uniform(1, std::min<std::int64_t>(room, i == 0 ? 200 : 12));
   }
   form.sharing = random.one_of({Sharing::none, Sharing::one_axis, Sharing::all});
   form.op = random.one_of({Op::plain, Op::plain, Op::transposed, Op::conjugate_transposed});
@@ -77,8 +79,12 @@ Systems<X> written_out(const Form& form, const Systems<T>& matrices, std::int64_
   for (std::int64_t row = 0; row < length; ++row) {
     const bool is_free = row != form.options.pinned_row || shift != T(0);
     const bool is_plain = form.op == Op::plain;
-    one.lower.push_back(!is_free ? X(0) : is_plain ? entry(matrices.lower, row) : entry(matrices.upper, row - 1));
-    one.upper.push_back(!is_free ? X(0) : is_plain ? entry(matrices.upper, row) : entry(matrices.lower, row + 1));
+    one.lower.push_back(!is_free   ? X(0)
+                        : is_plain ? entry(matrices.lower, row)
+                                   : entry(matrices.upper, row - 1));
+    one.upper.push_back(!is_free   ? X(0)
+                        : is_plain ? entry(matrices.upper, row)
+                                   : entry(matrices.lower, row + 1));
     one.diag.push_back(entry(matrices.diag, row, shift));
     one.b.push_back(is_free ? b[row] : X(0));
   }
@@ -117,7 +123,9 @@ void check_form(Random& random) {
     if (form.has_shifts && random.coin()) shifts[i] = random.uniform<T>();
     if (form.has_lengths) lengths[i] = static_cast<std::int32_t>(random.between(-1, rows + 1));
   }
-  const auto edit_of = [&](std::int64_t system) { return form.shares_edits ? form.group_of(system) : system; };
+  const auto edit_of = [&](std::int64_t system) {
+    return form.shares_edits ? form.group_of(system) : system;
+  };
   const auto length_of = [&](std::int64_t system) {
     const std::int64_t given = lengths[edit_of(system)];
     return given <= rows ? given : -1;
@@ -131,7 +139,8 @@ void check_form(Random& random) {
     if (length < 0) expected[form.status_of(system)] = Status::invalid_argument;
     for (std::int64_t row = std::max<std::int64_t>(length, 0); row < rows; ++row) {
       sides[(system * rows) + row] = X(detail::not_a_number<T>);
-      if (form.sharing == Sharing::none) matrices.diag[(system * rows) + row] = T(detail::not_a_number<T>);
+      if (form.sharing == Sharing::none)
+        matrices.diag[(system * rows) + row] = T(detail::not_a_number<T>);
     }
     if (system != bad || length <= 0 || form.options.pinned_row >= 0) continue;
     sides[(system * rows) + random.below(length)] = X(detail::not_a_number<T>);
@@ -143,23 +152,28 @@ void check_form(Random& random) {
   const std::vector<X> before = in_place ? sides : random.vector<X>(rows * count);
   const auto b = filled<X, 4>(random, form.extent, sides, fastest);
   const auto x = in_place ? b : filled<X, 4>(random, form.extent, before, fastest);
-  steps::Arguments<T> arguments{{}, {}, {}, steps::operand_of<const T>(b.view), steps::operand_of<T>(x.view), form.op};
+  steps::Arguments<T> arguments{
+      {}, {}, {}, steps::operand_of<const T>(b.view), steps::operand_of<T>(x.view), form.op};
   // Keeps an array alive for the solve.
   std::vector<std::shared_ptr<void>> alive;
-  const auto operand = [&]<class Word, class Array>(steps::Operand<Word>& target, const Array& array) {
+  const auto operand = [&]<class Word, class Array>(steps::Operand<Word>& target,
+                                                    const Array& array) {
     alive.push_back(std::make_shared<Array>(array));
     target = steps::operand_of<Word>(array.view);
   };
   const auto band = [&](steps::Operand<const T>& target, const std::vector<T>& items) {
     if (form.sharing == Sharing::all) return operand(target, filled<T, 1>(random, {rows}, items));
-    if (form.sharing == Sharing::none) return operand(target, filled<T, 4>(random, form.extent, items, fastest));
+    if (form.sharing == Sharing::none)
+      return operand(target, filled<T, 4>(random, form.extent, items, fastest));
     operand(target, filled<T, 3>(random, {rows, form.own_extent(0), form.own_extent(1)}, items));
   };
   const auto by_system = [&]<class Item>(auto& target, const std::vector<Item>& items) {
     if (form.shares_edits) {
-      return operand(target, filled<Item, 2>(random, {form.own_extent(0), form.own_extent(1)}, items));
+      return operand(target,
+                     filled<Item, 2>(random, {form.own_extent(0), form.own_extent(1)}, items));
     }
-    operand(target, filled<Item, 3>(random, {form.extent[1], form.extent[2], form.extent[3]}, items));
+    operand(target,
+            filled<Item, 3>(random, {form.extent[1], form.extent[2], form.extent[3]}, items));
   };
   band(arguments.lower, matrices.lower);
   band(arguments.diag, matrices.diag);
@@ -167,7 +181,8 @@ void check_form(Random& random) {
   if (form.has_shifts) by_system(arguments.shifts, shifts);
   if (form.has_lengths) by_system(arguments.lengths, lengths);
 
-  DriverFor<T, Tuning> driver(Exec(), "test", {rows, count * random.one_of({1, 1, 100})}, form.options);
+  DriverFor<T, Tuning> driver(Exec(), "test", {rows, count * random.one_of({1, 1, 100})},
+                              form.options);
   if (form.factored) driver.factor(Exec(), arguments);
   form.factored ? driver.solve_factored(Exec(), arguments) : driver.solve(Exec(), arguments);
 
@@ -181,14 +196,18 @@ void check_form(Random& random) {
     const X* own = solutions.data() + (system * rows);
     for (std::int64_t row = length; row < rows; ++row) {
       using Bytes = std::array<char, sizeof(X)>;
-      touched += Kokkos::bit_cast<Bytes>(own[row]) != Kokkos::bit_cast<Bytes>(before[(system * rows) + row]);
+      touched += Kokkos::bit_cast<Bytes>(own[row]) !=
+                 Kokkos::bit_cast<Bytes>(before[(system * rows) + row]);
     }
     if (expected[form.status_of(system)] != Status::ok) continue;
     const std::int64_t matrix =
-        form.sharing == Sharing::all ? 0 : (form.sharing == Sharing::none ? system : form.group_of(system));
+        form.sharing == Sharing::all
+            ? 0
+            : (form.sharing == Sharing::none ? system : form.group_of(system));
     const Systems<X> one = written_out(form, matrices, matrix, shifts[edit_of(system)], length,
                                        sides.data() + (system * rows));
-    worst = std::max(worst, backward_error(one, std::vector<X>(own, own + length), 0, form.options.periodic));
+    worst = std::max(
+        worst, backward_error(one, std::vector<X>(own, own + length), 0, form.options.periodic));
   }
   CHECK(touched == 0);
   CHECK(worst <= bound<T>);

@@ -95,7 +95,9 @@ inline Solved<double> solve_in_shares(const Systems<double>& whole,
   const auto values = detail::allocate<steps::InterfaceValues<double>>(exec, "values", shares);
   const DeviceVector<Status> top("top", 1);
   const auto starts = to_device(offsets);
-  DriverFor<double>::solve_tops(exec, 1, {interfaces.data(), profiles.data(), nodes.data(), values.data(), 1, starts.data(), shares, top.data()});
+  DriverFor<double>::solve_tops(exec, 1,
+                                {interfaces.data(), profiles.data(), nodes.data(), values.data(), 1,
+                                 starts.data(), shares, top.data()});
   Solved<double> solved{{}, to_host(top)};
   for (int share = 0; share < shares; ++share) {
     drivers[share].finish(exec, problems[share], values.data() + share, profiles.data() + share);
@@ -111,8 +113,9 @@ template <class T, class Tuning = Native<T>>
 Solved<T> solve_factored(const Systems<T>& systems, const How& how) {
   const DeviceSystems<T> device(systems, how.interleaved);
   DriverFor<T, Tuning> driver(Exec(), "test", {systems.rows, systems.count}, how.options);
-  const auto arguments = steps::arguments_of(device.lower.storage, device.diag.storage, device.upper.storage,
-                                             device.b.view, device.x.view, how.op);
+  const auto arguments =
+      steps::arguments_of(device.lower.storage, device.diag.storage, device.upper.storage,
+                          device.b.view, device.x.view, how.op);
   driver.factor(Exec(), arguments);
   driver.solve_factored(Exec(), arguments);
   return {device.x.download(), to_host(driver.statuses())};
@@ -122,11 +125,15 @@ Solved<T> solve_factored(const Systems<T>& systems, const How& how) {
 inline Solved<double> solve_as_tracers(const Systems<double>& systems, const How& how) {
   const DeviceSystems<double> device(systems, how.interleaved);
   std::vector<double> sides;
-  for (int tracer = 0; tracer < 3; ++tracer) sides.insert(sides.end(), systems.b.begin(), systems.b.end());
+  for (int tracer = 0; tracer < 3; ++tracer)
+    sides.insert(sides.end(), systems.b.begin(), systems.b.end());
   const auto storage = to_device(sides);
-  const Kokkos::View<double***, Kokkos::LayoutLeft, Memory> x(storage.data(), systems.rows, systems.count, 3);
-  const DriverFor<double, GpuShapes> driver(Exec(), "test", {systems.rows, 3 * systems.count}, how.options);
-  driver.solve(Exec(), steps::arguments_of(device.lower.view, device.diag.view, device.upper.view, x, x, how.op));
+  const Kokkos::View<double***, Kokkos::LayoutLeft, Memory> x(storage.data(), systems.rows,
+                                                              systems.count, 3);
+  const DriverFor<double, GpuShapes> driver(Exec(), "test", {systems.rows, 3 * systems.count},
+                                            how.options);
+  driver.solve(Exec(), steps::arguments_of(device.lower.view, device.diag.view, device.upper.view,
+                                           x, x, how.op));
   sides = to_host(storage);
   return {{sides.end() - std::ssize(systems.b), sides.end()}, to_host(driver.statuses())};
 }

@@ -74,16 +74,20 @@ TEST_CASE("tridiagonal: factors of scaled and of hard rings", "[tridiagonal]") {
   for (int set = 0; set < 100; ++set) {
     const std::int64_t rows = random.log_uniform(2, 1000);
     const double diag = random.one_of({1e-8, 2 * random.uniform(), 2 * random.uniform()});
-    const auto hard = constant_system<double>(rows, 1, diag, random.one_of({-1.0, 1.0, random.uniform()}));
+    const auto hard =
+        constant_system<double>(rows, 1, diag, random.one_of({-1.0, 1.0, random.uniform()}));
     check_solved(hard, solve_factored(hard, how), how);
 
     auto plain = dominant_systems<double>(rows, 1, 1);
-    for (std::int64_t i = 0; i < rows; ++i) plain.b[i] = plain.lower[i] + plain.diag[i] + plain.upper[i];
+    for (std::int64_t i = 0; i < rows; ++i)
+      plain.b[i] = plain.lower[i] + plain.diag[i] + plain.upper[i];
     const auto scales = gradings(rows, safe_decades<double>, random)[set % 5];
     CAPTURE(set, rows);
     // The condition number is at most 7 before the scaling.
-    CHECK(distance_from_ones(solve_factored(scaled(plain, Side::rows, scales), how).x, {1}) <= 14 * bound<double>);
-    CHECK(distance_from_ones(solve_factored(scaled(plain, Side::columns, scales), how).x, scales) <= 14 * bound<double>);
+    CHECK(distance_from_ones(solve_factored(scaled(plain, Side::rows, scales), how).x, {1}) <=
+          14 * bound<double>);
+    CHECK(distance_from_ones(solve_factored(scaled(plain, Side::columns, scales), how).x, scales) <=
+          14 * bound<double>);
   }
 }
 

@@ -21,8 +21,10 @@ Solved<double> solve_in_place(const Solver& solver, int patience, const Systems<
   const auto statuses = to_device(std::vector<Status>(systems.count, Status::not_converged));
   const auto arguments = steps::arguments_of(device.lower.view, device.diag.view, device.upper.view,
                                              device.b.view, device.b.view, how.op);
-  solver.solve<SingleLaunch>(Exec(), steps::make_task("test", arguments, {"test", arguments.x, 0}, how.options, false).problem,
-                             statuses.data(), patience);
+  solver.solve<SingleLaunch>(
+      Exec(),
+      steps::make_task("test", arguments, {"test", arguments.x, 0}, how.options, false).problem,
+      statuses.data(), patience);
   return {device.b.download(), to_host(statuses)};
 }
 

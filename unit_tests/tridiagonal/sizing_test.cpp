@@ -61,8 +61,8 @@ bool one_kernel_fits(const steps::Choice& choice, std::int64_t rows, std::int64_
 }
 
 template <class Tuning>
-bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits known,
-                 int processors, std::int64_t spare_systems = 0) {
+bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits known, int processors,
+                 std::int64_t spare_systems = 0) {
   constexpr bool is_device = !Tuning::Default::is_one_thread;
   const steps::Processor processor{is_device ? 2048 * processors : processors, is_device};
   const std::int64_t systems = batch.systems() + spare_systems;
@@ -71,8 +71,14 @@ bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits kno
   for (int bits = 0; bits < 8; ++bits) {
     // The last bit is a slab's corner, or else edits.
     const bool extra = (bits & 4) != 0;
-    const steps::Traits traits{known.general || (extra && known.slab), known.periodic, known.slab,
-                               (bits & 2) != 0, (bits & 1) != 0, extra && !known.slab, known.reproducible, systems};
+    const steps::Traits traits{known.general || (extra && known.slab),
+                               known.periodic,
+                               known.slab,
+                               (bits & 2) != 0,
+                               (bits & 1) != 0,
+                               extra && !known.slab,
+                               known.reproducible,
+                               systems};
     const steps::Choice choice = steps::choose_algorithm<Tuning>(rows, batch, traits, processor);
     const bool fits =
         choice.algorithm == steps::Algorithm::levels
@@ -131,7 +137,8 @@ TEST_CASE("tridiagonal: set-up sizes only the algorithm that its options take", 
     return steps::size_workspace<Card<double>>({5000, 2}, {general}, {2048 * 132, true});
   };
   CHECK(size(false).segments == 5);
-  CHECK(size(false).places == 0);
+  // Shifts and lengths go by levels.
+  CHECK(size(false).places == size(true).places);
   CHECK(size(true).segments == 0);
   CHECK(size(true).places > 0);
 }

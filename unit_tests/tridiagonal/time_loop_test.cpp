@@ -12,9 +12,11 @@ TEST_CASE("tridiagonal: factors agree with LAPACK, and keep their matrix", "[tri
     const DeviceSystems<double> device(systems, true);
     const auto check_with = [&](const auto& lower, const auto& diag, const auto& upper) {
       TridiagonalFactors factors(exec, diag, diag, diag, device.x.view);
-      check_only_queues_work("spikelet::tridiagonal::", [&] { factors.factor(exec, lower, diag, upper); });
+      check_only_queues_work("spikelet::tridiagonal::",
+                             [&] { factors.factor(exec, lower, diag, upper); });
       Kokkos::deep_copy(device.diag.storage, 0.0);
-      check_only_queues_work("spikelet::tridiagonal::", [&] { factors.solve(exec, device.b.view, device.x.view); });
+      check_only_queues_work("spikelet::tridiagonal::",
+                             [&] { factors.solve(exec, device.b.view, device.x.view); });
       CHECK_NOTHROW(factors.throw_on_failure(exec));
       CHECK(factors.bytes() >= 3 * systems.diag.size() * sizeof(double));
       CHECK_THROWS_WITH(factors.factor(exec, lower, DeviceVector<double>("short", 5), upper),
@@ -31,7 +33,8 @@ TEST_CASE("tridiagonal: factors agree with LAPACK, and keep their matrix", "[tri
       Systems<double> copy = systems;
       const std::int64_t start = systems.matrix_start(system);
       double* expected = copy.b.data() + (system * copy.rows);
-      lapack_solve(copy.rows, 1, &copy.lower[start], &copy.diag[start], &copy.upper[start], expected);
+      lapack_solve(copy.rows, 1, &copy.lower[start], &copy.diag[start], &copy.upper[start],
+                   expected);
       for (std::int64_t i = 0; i < copy.rows; ++i) {
         worst = std::max(worst, std::abs(x[(system * copy.rows) + i] - expected[i]));
       }
@@ -54,7 +57,8 @@ TEST_CASE("tridiagonal: the pinned mode of a Neumann problem is regular", "[trid
   TridiagonalSolver solver(exec, x);
   solver.solve(exec, beside, diag, beside, b, x, Op::plain, {.shifts = shifts});
   CHECK(to_host(solver.status()) == std::vector{Status::ok, Status::singular, Status::ok});
-  CHECK_NOTHROW(solve_tridiagonal(exec, beside, diag, beside, b, x, {.pinned_row = 0}, Op::plain, {.shifts = shifts}));
+  CHECK_NOTHROW(solve_tridiagonal(exec, beside, diag, beside, b, x, {.pinned_row = 0}, Op::plain,
+                                  {.shifts = shifts}));
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
   // x[i] = i (59 - i) / 2, and the condition number is under 2000.
   CHECK(Kokkos::abs(host(29, 1) - ComplexDouble(0, 435)) <= 435 * 4000 * bound<double>);
@@ -75,8 +79,9 @@ TEST_CASE("tridiagonal: statuses accumulate, and name a place in the grid", "[tr
   solver.solve(exec, beside, diag, beside, bad, good);
   Kokkos::deep_copy(good, 1.0);
   solver.solve(exec, beside, diag, beside, good, good);
-  CHECK_THROWS_WITH(solver.throw_on_failure(exec),
-                    ContainsSubstring("system 19 is not finite (1 of 24 failed), at x(2, :, 1, 1)"));
+  CHECK_THROWS_WITH(
+      solver.throw_on_failure(exec),
+      ContainsSubstring("system 19 is not finite (1 of 24 failed), at x(2, :, 1, 1)"));
   CHECK(solver.index_of(19) == std::array<std::int64_t, 4>{2, 0, 1, 1});
   solver.reset_status(exec);
   CHECK_NOTHROW(solver.throw_on_failure(exec));
@@ -88,16 +93,21 @@ TEST_CASE("tridiagonal: wrong views for each system are refused by name", "[trid
   const Kokkos::View<double***, Memory> x("x", 4, 3, 2);
   const Kokkos::View<double**, Memory> sheet("sheet", 4, 2);
   const DeviceVector<std::int64_t> lengths("lengths", 3);
-  const auto solve_with = [&](const auto& diag, TridiagonalOptions options, const PerSystem<double, Exec>& views) {
+  const auto solve_with = [&](const auto& diag, TridiagonalOptions options,
+                              const PerSystem<double, Exec>& views) {
     solve_tridiagonal(exec, a, diag, a, x, x, options, Op::plain, views);
   };
   CHECK_NOTHROW(solve_with(a, {}, {.lengths = lengths}));
-  CHECK_THROWS_WITH(solve_with(a, {.periodic = true}, {.lengths = lengths}), ContainsSubstring("cannot have lengths"));
-  CHECK_THROWS_WITH(solve_with(a, {}, {.shifts = a}), ContainsSubstring("shifts has 4 entries along axis 0, but needs 3"));
+  CHECK_THROWS_WITH(solve_with(a, {.periodic = true}, {.lengths = lengths}),
+                    ContainsSubstring("cannot have lengths"));
+  CHECK_THROWS_WITH(solve_with(a, {}, {.shifts = a}),
+                    ContainsSubstring("shifts has 4 entries along axis 0, but needs 3"));
   CHECK_THROWS_WITH(solve_with(a, {}, {.shifts = Kokkos::subview(x, 0, Kokkos::ALL, Kokkos::ALL)}),
                     ContainsSubstring("x shares memory with shifts"));
-  CHECK_THROWS_WITH(solve_with(sheet, {}, {}), ContainsSubstring("diag has 2 entries along axis 1, but needs 3"));
-  CHECK_THROWS_WITH(solve_with(sheet, {.shared_axis = 0}, {}), ContainsSubstring("shared_axis is the axis of the rows"));
+  CHECK_THROWS_WITH(solve_with(sheet, {}, {}),
+                    ContainsSubstring("diag has 2 entries along axis 1, but needs 3"));
+  CHECK_THROWS_WITH(solve_with(sheet, {.shared_axis = 0}, {}),
+                    ContainsSubstring("shared_axis is the axis of the rows"));
   CHECK_THROWS_WITH(solve_with(a, {.pinned_row = 4}, {}), ContainsSubstring("pinned_row is 4"));
 }
 

@@ -3,8 +3,8 @@
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/failures.hpp>
-#include <spikelet/detail/tridiagonal/in_kernel.hpp>
 #include <spikelet/detail/tridiagonal/call/wrong_types.hpp>
+#include <spikelet/detail/tridiagonal/in_kernel.hpp>
 #include <spikelet/tridiagonal/options.hpp>
 
 #include <concepts>

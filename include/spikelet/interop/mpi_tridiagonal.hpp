@@ -67,9 +67,11 @@ class MpiTridiagonalSolver {
 
   // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class X, class Cause = detail::tridiagonal::WrongShapeSource<T, Exec, X, 3>>
-  MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {}, MpiBuffers = {}) = delete;
+  MpiTridiagonalSolver(const Exec&, MPI_Comm, const X&, TridiagonalOptions = {},
+                       MpiBuffers = {}) = delete;
   template <class Lower, class Diag, class Upper, class B, class X,
-            class Cause = detail::FirstCause<detail::tridiagonal::CheckSolve<T, Exec, Lower, Diag, Upper, B, X, 3>>>
+            class Cause = detail::FirstCause<
+                detail::tridiagonal::CheckSolve<T, Exec, Lower, Diag, Upper, B, X, 3>>>
   void solve(const Exec&, const Lower&, const Diag&, const Upper&, const B&, const X&) = delete;
 
  private:

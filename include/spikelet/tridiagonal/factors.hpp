@@ -17,7 +17,8 @@ namespace spikelet {
 /// A view of `T`, or of complex numbers if `T` is real, that takes the solutions.
 template <class X, class T, class Exec>
 concept TridiagonalSolutionFor =
-    TridiagonalSolution<X, Exec> && (std::same_as<ValueOf<X>, T> || std::same_as<RealOf<ValueOf<X>>, T>);
+    TridiagonalSolution<X, Exec> &&
+    (std::same_as<ValueOf<X>, T> || std::same_as<RealOf<ValueOf<X>>, T>);
 
 /// Holds one matrix, or one for each line, with statuses and workspace. Diagonals of rank 1 are
 /// factored here, for all three `Op`. Others are eliminated on the chip in each solve, which moves
@@ -58,8 +59,14 @@ class TridiagonalFactors {
              const PerSystem<T, Exec>& per_system = {}) {
     using detail::tridiagonal::operand_of;
     const detail::Region region("spikelet::TridiagonalFactors::solve");
-    driver_.solve_factored(exec, {{}, {}, {}, operand_of<const T>(b), operand_of<T>(x), op,
-                                  per_system.shifts, per_system.lengths});
+    driver_.solve_factored(exec, {{},
+                                  {},
+                                  {},
+                                  operand_of<const T>(b),
+                                  operand_of<T>(x),
+                                  op,
+                                  per_system.shifts,
+                                  per_system.lengths});
   }
 
   /// As in `TridiagonalSolver`. Does not fence.

@@ -22,7 +22,8 @@ template <class Diagonal, class X, class Exec>
 concept TridiagonalBand =
     (InputView<Diagonal, ValueOf<X>, Exec, 1, static_cast<int>(X::rank)> ||
      InputView<Diagonal, RealOf<ValueOf<X>>, Exec, 1, static_cast<int>(X::rank)>) &&
-    (static_cast<int>(Diagonal::rank) == 1 || static_cast<int>(Diagonal::rank) + 1 >= static_cast<int>(X::rank));
+    (static_cast<int>(Diagonal::rank) == 1 ||
+     static_cast<int>(Diagonal::rank) + 1 >= static_cast<int>(X::rank));
 
 /// Three diagonals of one scalar type.
 template <class Lower, class Diag, class Upper>
@@ -38,7 +39,8 @@ struct PerSystem {
   struct Shifts : detail::tridiagonal::Operand<const T> {
     Shifts() = default;
     template <InputView<T, Exec, 1, 3> View>
-    Shifts(const View& view) : detail::tridiagonal::Operand<const T>(detail::tridiagonal::input_of(view)) {}
+    Shifts(const View& view)
+        : detail::tridiagonal::Operand<const T>(detail::tridiagonal::input_of(view)) {}
   };
 
   /// Made from a view of 32- or 64-bit integers.
@@ -47,7 +49,8 @@ struct PerSystem {
     template <ViewIn<Exec, 1, 3> View>
       requires IndexType<ValueOf<View>>
     Lengths(const View& view)
-        : detail::tridiagonal::Operand<const char>(detail::tridiagonal::operand_of<const char>(view)) {}
+        : detail::tridiagonal::Operand<const char>(
+              detail::tridiagonal::operand_of<const char>(view)) {}
   };
 
   /// Added to each entry of a system's diagonal.

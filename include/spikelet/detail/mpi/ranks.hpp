@@ -64,7 +64,8 @@ class Ranks {
     return starts;
   }
 
-  /// `all` has a piece of `bytes` for each rank, which changes places with that rank's for this one.
+  /// `all` has a piece of `bytes` for each rank, which changes places with that rank's for this
+  /// one.
   void trade_in_place(void* all, int bytes) const {
     check(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, communicator_));
   }

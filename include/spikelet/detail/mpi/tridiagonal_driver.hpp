@@ -45,13 +45,15 @@ class MpiDriver {
     trade(exec, profiles_);
     const std::int64_t first = std::min(systems(), ranks_.own() * slice());
     const std::int64_t count = std::min(slice(), systems() - first);
-    Driver<T, Exec>::solve_tops(exec, count,
-                                {interfaces_.data(), profiles_.data(), nodes_.data(), values_.data(),
-                                 slice(), row_offsets_.data(), ranks_.count(), book().spare()});
+    Driver<T, Exec>::solve_tops(
+        exec, count,
+        {interfaces_.data(), profiles_.data(), nodes_.data(), values_.data(), slice(),
+         row_offsets_.data(), ranks_.count(), book().spare()});
     trade(exec, values_);
     trade(exec, profiles_);
     driver_->finish(exec, slab, values_.data(), profiles_.data());
-    launch_range("spikelet::mpi::statuses", exec, count, WorsenKernel{book().data() + first, book().spare()});
+    launch_range("spikelet::mpi::statuses", exec, count,
+                 WorsenKernel{book().data() + first, book().spare()});
     if (systems() == 0) return;
     exchange(exec, book().data(), systems() * sizeof(Status),
              [&](void* statuses) { ranks_.take_worst(statuses, static_cast<int>(systems())); });

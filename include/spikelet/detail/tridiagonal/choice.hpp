@@ -200,11 +200,13 @@ StreamChoice choose_stream(const Task<T>& task, bool may_store) {
   }
   if (!task.layers.share_matrix()) return choice;
   if (may_store && task.problem.shares_matrix()) {
-    if constexpr (Tuning::Stored::is_for_device) choice.band = make_band_grid<typename Tuning::Stored>(task);
+    if constexpr (Tuning::Stored::is_for_device)
+      choice.band = make_band_grid<typename Tuning::Stored>(task);
     if (!Tuning::Stored::is_for_device || choice.band.lines > 0) choice.stream = Stream::stored;
   }
   if constexpr (!std::is_void_v<typename Tuning::Columns>) {
-    if (choice.stream == Stream::none && (task.layers.count * task.parts > 1 || task.problem.edits.any())) {
+    if (choice.stream == Stream::none &&
+        (task.layers.count * task.parts > 1 || task.problem.edits.any())) {
       choice.columns = make_column_grid<typename Tuning::Columns>(task);
       if (choice.columns.lines > 0) choice.stream = Stream::columns;
     }
@@ -218,7 +220,8 @@ WorkspaceSize size_workspace(TridiagonalShape shape, Traits known, Processor pro
   WorkspaceSize most;
   const auto include = [&](bool general, bool shared_matrix, bool edited = false) {
     for (const bool interleaved : {false, true}) {
-      const Traits traits{general, known.periodic, known.slab, shared_matrix, interleaved, edited, known.reproducible};
+      const Traits traits{general,     known.periodic, known.slab,        shared_matrix,
+                          interleaved, edited,         known.reproducible};
       const WorkspaceSize size =
           choose_algorithm<Tuning>(shape.rows, Batch{shape.systems}, traits, processor).workspace;
       most =

@@ -5,6 +5,7 @@
 #include <spikelet/detail/common/compiled.hpp>
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/tridiagonal/call/arguments.hpp>
+#include <spikelet/detail/tridiagonal/call/status_book.hpp>
 #include <spikelet/detail/tridiagonal/choice.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_factor.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_on_host.hpp>
@@ -14,7 +15,6 @@
 #include <spikelet/detail/tridiagonal/shares.hpp>
 #include <spikelet/detail/tridiagonal/single_launch/solver.hpp>
 #include <spikelet/detail/tridiagonal/single_row.hpp>
-#include <spikelet/detail/tridiagonal/call/status_book.hpp>
 #include <spikelet/detail/tridiagonal/sweep/parts.hpp>
 #include <spikelet/detail/tridiagonal/sweep/sweep.hpp>
 
@@ -46,8 +46,8 @@ class Driver {
   /// For `Part::whole`, as are the next two.
   void solve(const Exec& exec, const Arguments<T>& arguments) const;
 
-  /// Copies the diagonals, and stores the factors of a matrix that all systems share. The first call
-  /// allocates, and later ones need the same extents. Of `x` it takes only the extents.
+  /// Copies the diagonals, and stores the factors of a matrix that all systems share. The first
+  /// call allocates, and later ones need the same extents. Of `x` it takes only the extents.
   void factor(const Exec& exec, const Arguments<T>& arguments);
 
   /// Takes the diagonals from the last `factor`.
@@ -110,16 +110,17 @@ Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, Tridiag
 
   const Region region("spikelet::tridiagonal::allocate");
   const bool checked = measures_residual(options);
-  const Traits known{.general = options.reproducible || needs_general_leaf(shape.rows, checked, options.periodic),
-                     .periodic = options.periodic,
-                     .slab = part == Part::slab,
-                     .reproducible = options.reproducible};
+  const Traits known{
+      .general = options.reproducible || needs_general_leaf(shape.rows, checked, options.periodic),
+      .periodic = options.periodic,
+      .slab = part == Part::slab,
+      .reproducible = options.reproducible};
   const WorkspaceSize size =
       size_workspace<Steps>(shape, known, {exec.concurrency(), is_device<Exec>});
-  if (!book_) book_ = std::make_shared<StatusBook<Exec>>(exec, shape.systems, options.accumulate_status);
+  if (!book_)
+    book_ = std::make_shared<StatusBook<Exec>>(exec, shape.systems, options.accumulate_status);
   if (part == Part::whole && allows_factors(options, shape.rows) && pays_to_store<Steps>(shape)) {
-    factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
-                                    factor_words());
+    factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors", factor_words());
   }
   if (size.segments > 0) {
     single_launch_ = SingleLaunchSolver<T, Exec>(exec, shape.systems, size.segments);
@@ -148,8 +149,7 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
   matrix_.keep(exec, call_, arguments);
   if (!matrix_.is_one() || !allows_factors(options_, shape_.rows)) return;
   if (is_first) {
-    factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors",
-                                    ops * factor_words());
+    factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors", ops * factor_words());
   }
   for (int op = 0; op < ops; ++op) {
     Problem<T> problem = matrix_.one();
@@ -184,11 +184,13 @@ void Driver<T, Exec, Tuning>::finish(const Exec& exec, const Problem<T>& slab,
                                      const InterfaceValues<T>* values,
                                      Profile<RealOf<T>>* profiles) const {
   run(exec, slab,
-      {.values = {reinterpret_cast<const T*>(values), value_words, 1}, .profiles = profiles}, book_->data());
+      {.values = {reinterpret_cast<const T*>(values), value_words, 1}, .profiles = profiles},
+      book_->data());
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::solve_tops(const Exec& exec, std::int64_t systems, const SharesKernel<T>& tops) {
+void Driver<T, Exec, Tuning>::solve_tops(const Exec& exec, std::int64_t systems,
+                                         const SharesKernel<T>& tops) {
   launch_range("spikelet::mpi::solve_top", exec, systems, tops);
 }
 
@@ -285,9 +287,15 @@ template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, Above<T> top,
                                   Status* statuses) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
-  const Traits traits{options_.reproducible || needs_general_leaf(problem.rows(), problem.checked, problem.has_upper_corner),
-                      options_.periodic, part_ == Part::slab, problem.shares_matrix(),
-                      problem.is_interleaved(), problem.edits.any(), options_.reproducible, shape_.systems};
+  const Traits traits{options_.reproducible || needs_general_leaf(problem.rows(), problem.checked,
+                                                                  problem.has_upper_corner),
+                      options_.periodic,
+                      part_ == Part::slab,
+                      problem.shares_matrix(),
+                      problem.is_interleaved(),
+                      problem.edits.any(),
+                      options_.reproducible,
+                      shape_.systems};
   const Choice choice = choose_algorithm<Steps>(problem.rows(), problem.batch, traits,
                                                 {exec.concurrency(), is_device<Exec>});
   if (choice.workspace.places > static_cast<std::int64_t>(profiles_.size()) ||
@@ -306,8 +314,7 @@ void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, A
     case Algorithm::single_launch:
       if constexpr (!std::is_void_v<typename Steps::SingleLaunch>) {
         const Region region("spikelet::tridiagonal::single_launch");
-        single_launch_.template solve<typename Steps::SingleLaunch>(exec, problem,
-                                                                    statuses);
+        single_launch_.template solve<typename Steps::SingleLaunch>(exec, problem, statuses);
       }
       break;
     case Algorithm::single_row: {

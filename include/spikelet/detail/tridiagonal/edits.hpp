@@ -39,7 +39,8 @@ class LineEdits {
       : shift_(0), padding_(1), shortest_(problem.rows()), longest_(0) {
     const Edits<T>& edits = problem.edits;
     for (int slot = 0; slot < slots; ++slot) {
-      const std::int64_t inner = position.inner + (position.row_step == 0 ? position.live(slot) : 0);
+      const std::int64_t inner =
+          position.inner + (position.row_step == 0 ? position.live(slot) : 0);
       const std::int64_t length =
           Kokkos::max(edits.length(inner, position.outer, problem.rows()), std::int64_t{0});
       const T shift = edits.shifts.data != nullptr ? edits.shifts(inner, position.outer) : T(0);
@@ -48,7 +49,8 @@ class LineEdits {
         const auto at = [&](const auto& band, std::int64_t row) {
           return band(row, inner, position.outer);
         };
-        const T beside = length > 1 ? at(problem.lower, length - (problem.transposed ? 2 : 1)) : T(0);
+        const T beside =
+            length > 1 ? at(problem.lower, length - (problem.transposed ? 2 : 1)) : T(0);
         set_element(padding_, slot,
                     T(larger(magnitude(at(problem.diag, length - 1) + shift), magnitude(beside))));
       }
@@ -79,7 +81,8 @@ class LineEdits {
 
   /// Rows past the length say x[row] = x[row - 1], at the size of the last row. So they change
   /// neither the pivot rule nor the condition test.
-  KOKKOS_FORCEINLINE_FUNCTION void apply(std::int64_t row, V& lower, V& diag, V& upper, V& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION void apply(std::int64_t row, V& lower, V& diag, V& upper,
+                                         V& b) const {
     diag += shift_;
     if (row + 1 >= shortest_) {
       const MaskOf<V> inside = has(row);

@@ -1,5 +1,6 @@
-// One system solved inside a caller's kernel. One thread sweeps it where the options allow. Otherwise it
-// takes the same partitions and tree as a batch, with the nodes in the caller's memory.
+// One system solved inside a caller's kernel. One thread sweeps it where the options allow.
+// Otherwise it takes the same partitions and tree as a batch, with the nodes in the caller's
+// memory.
 #pragma once
 
 #include <spikelet/detail/tridiagonal/single_row.hpp>
@@ -99,7 +100,8 @@ KOKKOS_INLINE_FUNCTION void solve_in_nodes(const Nodes& nodes, const Problem<T>&
 }
 
 template <class T>
-KOKKOS_INLINE_FUNCTION Status solve_in_thread(const Problem<T>& problem, const TridiagonalOptions& options, T* work) {
+KOKKOS_INLINE_FUNCTION Status solve_in_thread(const Problem<T>& problem,
+                                              const TridiagonalOptions& options, T* work) {
   Status status = Status::ok;
   if (try_sweep(problem, options, work, status)) return status;
   const auto cells = static_cast<int>(count_partitions(problem.rows()));

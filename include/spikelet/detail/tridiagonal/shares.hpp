@@ -30,9 +30,9 @@ KOKKOS_INLINE_FUNCTION Reduced<T> merge_shares(Reduced<T> left, std::int64_t lef
 }
 
 /// Solves the top of one system's tree, in one thread. Share i has the rows `offsets[i]` to
-/// `offsets[i + 1] - 1`, which may be none, and its run in `nodes[i * stride]`. Each node is left with
-/// its share's values, and node 0 with the whole system's profile. Unless the system is periodic, its
-/// two corners must have been zero.
+/// `offsets[i + 1] - 1`, which may be none, and its run in `nodes[i * stride]`. Each node is left
+/// with its share's values, and node 0 with the whole system's profile. Unless the system is
+/// periodic, its two corners must have been zero.
 template <class T>
 KOKKOS_INLINE_FUNCTION Status solve_shares(Node<T>* nodes, std::int64_t stride,
                                            const std::int64_t* offsets, int shares) {
@@ -40,7 +40,8 @@ KOKKOS_INLINE_FUNCTION Status solve_shares(Node<T>* nodes, std::int64_t stride,
   const auto each_meeting = [&](std::int64_t span, const auto& body) {
     for (std::int64_t left = 0; left + span < shares; left += 2 * span) {
       const std::int64_t right = left + span;
-      const std::int64_t right_rows = offsets[right + span < shares ? right + span : shares] - offsets[right];
+      const std::int64_t right_rows =
+          offsets[right + span < shares ? right + span : shares] - offsets[right];
       if (right_rows == 0) continue;
       body(nodes[left * stride], nodes[right * stride], offsets[right] - offsets[left], right_rows);
     }
@@ -48,12 +49,15 @@ KOKKOS_INLINE_FUNCTION Status solve_shares(Node<T>* nodes, std::int64_t stride,
   PivotFlags<T> flags;
   std::int64_t span = 1;
   for (; span < shares; span *= 2) {
-    each_meeting(span, [&](Node<T>& left, Node<T>& right, std::int64_t left_rows, std::int64_t right_rows) {
-      MergeFactors<T> factors{};
-      const Reduced<T> other = right.run;
-      left.run = left_rows == 0 ? other : merge_shares(left.run, left_rows, other, right_rows, factors, flags);
-      right.factors = factors;
-    });
+    each_meeting(
+        span, [&](Node<T>& left, Node<T>& right, std::int64_t left_rows, std::int64_t right_rows) {
+          MergeFactors<T> factors{};
+          const Reduced<T> other = right.run;
+          left.run = left_rows == 0
+                         ? other
+                         : merge_shares(left.run, left_rows, other, right_rows, factors, flags);
+          right.factors = factors;
+        });
   }
 
   const std::int64_t rows = offsets[shares] - offsets[0];
@@ -63,7 +67,8 @@ KOKKOS_INLINE_FUNCTION Status solve_shares(Node<T>* nodes, std::int64_t stride,
   nodes[0].down.values = values;
   nodes[0].down.whole = whole.profile;
   while ((span /= 2) > 0) {
-    each_meeting(span, [&](Node<T>& left, Node<T>& right, std::int64_t left_rows, std::int64_t /*right_rows*/) {
+    each_meeting(span, [&](Node<T>& left, Node<T>& right, std::int64_t left_rows,
+                           std::int64_t /*right_rows*/) {
       const InterfaceValues<T> both = left.down.values;
       const MergeFactors<T> factors = right.factors;
       InterfaceValues<T> left_values = both;
@@ -91,7 +96,8 @@ struct SharesKernel {
 
   KOKKOS_FUNCTION void operator()(std::int64_t system) const {
     const std::int64_t end = shares * stride;
-    for (std::int64_t i = system; i < end; i += stride) nodes[i].run = Reduced<T>{interfaces[i], profiles[i]};
+    for (std::int64_t i = system; i < end; i += stride)
+      nodes[i].run = Reduced<T>{interfaces[i], profiles[i]};
     statuses[system] = solve_shares(nodes + system, stride, row_offsets, shares);
     for (std::int64_t i = system; i < end; i += stride) {
       values[i] = nodes[i].down.values;

@@ -34,7 +34,8 @@ struct Step {
       Leaf::cell_rows == 0 || sizeof(typename Leaf::Value) < sizeof(double);
   /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
   /// scratch gives the formula back sooner than a spill.
-  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> || std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
+  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> ||
+                                        std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
@@ -146,7 +147,8 @@ struct DeviceTuning {
   using Stored = BandShape<T, Width>;
   using Columns = ColumnShape<T, Width>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
-  using Edited = std::conditional_t<is_complex<T>, General, Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
+  using Edited = std::conditional_t<is_complex<T>, General,
+                                    Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
   using Upper = Step<Doubled<Doubled<InterfaceLeaf<T>>>, Width, threads, 1, 1>;
 };
 

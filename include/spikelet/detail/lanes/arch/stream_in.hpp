@@ -17,15 +17,16 @@ constexpr std::size_t stream_in_margin(int arrays) {
   return std::size_t{stream_in_alignment} * ((2 * arrays) + 1);
 }
 
-/// Starts a copy of one item of 4, 8 or 16 bytes from global to scratch memory. It takes no register,
-/// so a thread may have any number in flight.
+/// Starts a copy of one item of 4, 8 or 16 bytes from global to scratch memory. It takes no
+/// register, so a thread may have any number in flight.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void start_copy(T& to, const T& from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (alignof(T) == sizeof(T)) {
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
                  :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(&to))), "l"(&from), "n"(sizeof(T)));
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(&to))), "l"(&from),
+                   "n"(sizeof(T)));
   } else
 #endif
     to = from;

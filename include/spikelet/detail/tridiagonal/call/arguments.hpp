@@ -45,7 +45,8 @@ struct SlabPosition {
 /// A view whose items are read as one or more `Word`.
 template <class Word, class View>
 Operand<Word> operand_of(const View& view) {
-  constexpr int words = sizeof(typename View::value_type) / sizeof(Word);  // NOLINT(bugprone-sizeof-expression)
+  constexpr int words =
+      sizeof(typename View::value_type) / sizeof(Word);  // NOLINT(bugprone-sizeof-expression)
   const auto items = as_output<most_axes>(view);
   Operand<Word> operand;
   operand.array.data = reinterpret_cast<Word*>(items.data);
@@ -69,8 +70,10 @@ auto arguments_of(const Lower& lower, const Diag& diag, const Upper& upper, cons
                   Op op, const Operand<typename Diag::const_value_type>& shifts = {},
                   const Operand<const char>& lengths = {}) {
   using T = typename Diag::non_const_value_type;
-  return Arguments<T>{input_of(lower),        input_of(diag),   input_of(upper),
-                      operand_of<const T>(b), operand_of<T>(x), op, shifts, lengths};
+  return Arguments<T>{input_of(lower),  input_of(diag),
+                      input_of(upper),  operand_of<const T>(b),
+                      operand_of<T>(x), op,
+                      shifts,           lengths};
 }
 
 /// The extents of `x`, and the caller's numbers for its systems: the last axis runs fastest.
@@ -145,7 +148,8 @@ class Broadcast {
     } else if (given.rank == axes_.rank - 2) {
       all = lacking(name, given, axes_.along, shared());
     } else {
-      if (given.rank == 1) require_extent(call_, name, "entries", given.array.extent[0], axes_.systems);
+      if (given.rank == 1)
+        require_extent(call_, name, "entries", given.array.extent[0], axes_.systems);
       require_extent(call_, name, "axes", given.rank, axes_.rank - 1);
       all = lacking(name, given, axes_.along, -1);
     }
@@ -164,9 +168,9 @@ class Broadcast {
     Operand<T> all = given;
     all.rank = axes_.rank;
     for (int i = 0; i < most_axes; ++i) {
- all.array.extent[i] = axes_.extent[i];
- all.array.stride[i] = 0;
-}
+      all.array.extent[i] = axes_.extent[i];
+      all.array.stride[i] = 0;
+    }
     return all;
   }
 
@@ -246,10 +250,9 @@ template <class T>
 Roles assign_roles(const Arguments<T>& all, int along, bool by_sides) {
   const auto& x = all.x.array;
   const auto is_shared = [&](int i) {
-    return x.extent[i] == 1 ||
-           (all.lower.array.stride[i] == 0 && all.diag.array.stride[i] == 0 &&
-            all.upper.array.stride[i] == 0 && all.shifts.array.stride[i] == 0 &&
-            all.lengths.array.stride[i] == 0);
+    return x.extent[i] == 1 || (all.lower.array.stride[i] == 0 && all.diag.array.stride[i] == 0 &&
+                                all.upper.array.stride[i] == 0 && all.shifts.array.stride[i] == 0 &&
+                                all.lengths.array.stride[i] == 0);
   };
   // From the fastest to the slowest, and then those of one system.
   std::array<int, 3> order{};
@@ -312,12 +315,15 @@ Task<T> make_task(std::string_view call, const Arguments<T>& given, const Axes& 
   const std::int64_t inner = extent[roles.inner];
   const std::int64_t outer = extent[roles.outer];
   Task<T> task;
-  task.problem = Problem<T>{arranged(all.lower), arranged(all.diag), arranged(all.upper), arranged(all.b), arranged(all.x)};
-  task.problem.batch = roles.inner > roles.outer ? Batch{inner, outer, 1, inner} : Batch{inner, outer, outer, 1};
-  task.layers = Layers{extent[roles.layer], step(all.lower), step(all.diag), step(all.upper),
-                step(all.shifts), step(all.lengths), step(all.b), step(all.x),
-                axes.number_step[roles.layer]};
-  task.numbering = Batch{inner, outer, axes.number_step[roles.inner], axes.number_step[roles.outer]};
+  task.problem = Problem<T>{arranged(all.lower), arranged(all.diag), arranged(all.upper),
+                            arranged(all.b), arranged(all.x)};
+  task.problem.batch =
+      roles.inner > roles.outer ? Batch{inner, outer, 1, inner} : Batch{inner, outer, outer, 1};
+  task.layers = Layers{extent[roles.layer], step(all.lower),  step(all.diag),
+                       step(all.upper),     step(all.shifts), step(all.lengths),
+                       step(all.b),         step(all.x),      axes.number_step[roles.layer]};
+  task.numbering =
+      Batch{inner, outer, axes.number_step[roles.inner], axes.number_step[roles.outer]};
   task.parts = all.x.words;
 
   Problem<T>& problem = task.problem;

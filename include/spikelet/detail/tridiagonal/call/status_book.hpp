@@ -41,7 +41,9 @@ class StatusBook {
   const Axes& axes() const { return axes_; }
   std::size_t bytes() const { return storage_.size() * sizeof(Status); }
 
-  Buffer<Status, Exec> statuses() const { return {storage_, std::pair<std::int64_t, std::int64_t>(0, used_)}; }
+  Buffer<Status, Exec> statuses() const {
+    return {storage_, std::pair<std::int64_t, std::int64_t>(0, used_)};
+  }
 
   /// Fences.
   void throw_on_failure(const Exec& exec, std::string_view call) const {

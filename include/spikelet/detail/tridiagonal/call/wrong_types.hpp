@@ -64,7 +64,9 @@ using CheckSolve =
                      CheckBands<Matrix, Exec, Lower, Diag, Upper, X>, CheckRhs<B, X, Exec>>;
 
 template <class T, class Exec, class Lower, class Diag, class Upper, class B, class X>
-using WrongSolve = FirstCause<CheckExec<Exec>, CheckSolve<T, Exec, Lower, Diag, Upper, B, X, 4, MatrixScalar<Diag, X>>>;
+using WrongSolve =
+    FirstCause<CheckExec<Exec>,
+               CheckSolve<T, Exec, Lower, Diag, Upper, B, X, 4, MatrixScalar<Diag, X>>>;
 
 template <class T, class Exec, class Lower, class Diag, class Upper, class X>
 using WrongFactoring = FirstCause<CheckOutput<argument::x, X, SideScalar<T, X>, Exec, 1, 4>,

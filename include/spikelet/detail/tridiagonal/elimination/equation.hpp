@@ -86,7 +86,7 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_values_if(const MaskOf<V>& condition, V& p
 
 template <class V, int N, int K>
 KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> swap_if(const MaskOf<V>& condition, Equation<V, N, K>& p,
-                                         Equation<V, N, K>& q) {
+                                              Equation<V, N, K>& q) {
   SPIKELET_UNROLL
   for (int i = 0; i < N; ++i) swap_values_if(condition, p.a[i], q.a[i]);
   SPIKELET_UNROLL

@@ -32,7 +32,7 @@ struct ByMagnitude {
 
   template <int From, int To, bool is_last = false, class V, int N, int K>
   KOKKOS_FORCEINLINE_FUNCTION static MaskOf<V> compete(Equation<V, N, K>& pivot,
-                                                  Equation<V, N, K>& rival) {
+                                                       Equation<V, N, K>& rival) {
     return swap_if(has_smaller_pivot(pivot, rival), pivot, rival);
   }
 };
@@ -61,7 +61,7 @@ struct ByVote {
 
   template <int From, int To, bool is_last = false, int N, int K>
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> compete(Equation<V, N, K>& pivot,
-                                           Equation<V, N, K>& rival) const {
+                                                Equation<V, N, K>& rival) const {
     const auto own = size<N - 1, N - 1>(pivot);
     const auto other = size<N - 1, N - 1>(rival);
     const auto own_share = own - size<0, N - 1>(pivot);

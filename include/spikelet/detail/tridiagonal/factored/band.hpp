@@ -50,13 +50,16 @@ class StoredBand {
         formulas_(reinterpret_cast<BandFormula<T, W>*>(steps_ + rows + W)) {}
 
   static constexpr std::int64_t count_words(std::int64_t rows) {
-    return divide_up(sizeof(BandHead<T>) + ((rows + W) * (sizeof(BandStep<T, W>) + sizeof(BandFormula<T, W>))), sizeof(FactorWord));
+    return divide_up(
+        sizeof(BandHead<T>) + ((rows + W) * (sizeof(BandStep<T, W>) + sizeof(BandFormula<T, W>))),
+        sizeof(FactorWord));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
   KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read(steps_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read(formulas_ + i); }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step, const BandFormula<T, W>& formula) const {
+  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step,
+                                       const BandFormula<T, W>& formula) const {
     steps_[i] = step;
     formulas_[i] = formula;
   }
@@ -70,7 +73,8 @@ class StoredBand {
       constexpr int count = sizeof(Record) / sizeof(Word);
       Word words[count];
       SPIKELET_UNROLL
-      for (int i = 0; i < count; ++i) words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
+      for (int i = 0; i < count; ++i)
+        words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
       Record record;
       __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
       return record;
@@ -87,22 +91,26 @@ class StoredBand {
 /// Calls `body` with the factors of this problem's matrix, which lie at `words`.
 template <class T, class Body>
 void with_stored_band(const Problem<T>& problem, FactorWord* words, const Body& body) {
-  problem.has_lower_corner ? body(StoredBand<T, 2>(words, problem.rows())) : body(StoredBand<T, 1>(words, problem.rows()));
+  problem.has_lower_corner ? body(StoredBand<T, 2>(words, problem.rows()))
+                           : body(StoredBand<T, 1>(words, problem.rows()));
 }
 
-/// A right-hand side, or a pack of them. Each row `enter`s in turn, and then they `leave` in reverse.
+/// A right-hand side, or a pack of them. Each row `enter`s in turn, and then they `leave` in
+/// reverse.
 template <class V, int W>
 struct BandLine {
   using T = ElementOf<V>;
   using L = Log<RealOf<V>>;
 
-  V window[2 * W] = {};  ///< the carried rows' sides; on the way back the last unknowns, the latest last
+  V window[2 * W] =
+      {};  ///< the carried rows' sides; on the way back the last unknowns, the latest last
   Load<RealOf<V>> load;
   typename L::Value largest_x = L::constant(0);
 
   /// Returns the right-hand side of the step's formula.
   KOKKOS_FORCEINLINE_FUNCTION V enter(const BandStep<T, W>& step, const V& b) {
-    load.include(L::constant(step.size * (typename L::Word{1} << (L::word_bits - 32))), magnitude(b));
+    load.include(L::constant(step.size * (typename L::Word{1} << (L::word_bits - 32))),
+                 magnitude(b));
     V pivot = window[0];
     V rivals[W];
     SPIKELET_UNROLL_ALWAYS
@@ -140,41 +148,51 @@ struct BandLine {
     return x;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head, const Problem<T>& problem) const {
+  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head,
+                                                    const Problem<T>& problem) const {
     Profile<RealOf<V>> whole{};
-    for (int slot = 0; slot < pack_size<V>; ++slot) whole.set(0, slot, head.whole);
+    whole.largest_row = L::store(L::constant(head.whole.largest_row * L::short_unit));
+    whole.anchored = head.whole.anchored;
     whole.set_load(0, load);
     return {whole, 0, problem.whole_rows};
   }
 
   /// Whether `verdict` can be other than ok.
-  KOKKOS_FORCEINLINE_FUNCTION bool has_doubts(const BandHead<T>& head, const Problem<T>& problem) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool has_doubts(const BandHead<T>& head,
+                                              const Problem<T>& problem) const {
     return any_of(L::is_not_finite(largest_x) ||
-                  (MaskOf<V>(problem.checks_condition) && !L::vanishes(largest_x) && test(head, problem).suspects_log(largest_x)));
+                  (MaskOf<V>(problem.checks_condition) && !L::vanishes(largest_x) &&
+                   test(head, problem).suspects_log(largest_x)));
   }
 
   /// Once x is written.
-  KOKKOS_FORCEINLINE_FUNCTION PivotFlags<V> verdict(const BandHead<T>& head, const Problem<T>& problem,
+  KOKKOS_FORCEINLINE_FUNCTION PivotFlags<V> verdict(const BandHead<T>& head,
+                                                    const Problem<T>& problem,
                                                     const PackPosition& position) const {
     // After a zero pivot the unknowns may overflow, and the pivot is the cause to report.
-    PivotFlags<V> flags{false, L::is_not_finite(head.status == Status::ok ? largest_x : load.plain)};
+    PivotFlags<V> flags{false,
+                        L::is_not_finite(head.status == Status::ok ? largest_x : load.plain)};
     if (!problem.checks_condition) return flags;
     for (std::int64_t cell = 0; cell < count_partitions(problem.rows()); ++cell) {
-      flags.singular = flags.singular || test(head, problem).fails(problem, position, rows_of_partition<true>(problem.rows(), cell));
+      flags.singular = flags.singular ||
+                       test(head, problem)
+                           .fails(problem, position, rows_of_partition<true>(problem.rows(), cell));
     }
     return flags;
   }
 };
 
 template <class T, int W>
-SPIKELET_RARE_FUNCTION Status rare_verdict(BandLine<T, W> line, BandHead<T> head, Problem<T> problem, PackPosition position) {
+SPIKELET_RARE_FUNCTION Status rare_verdict(BandLine<T, W> line, BandHead<T> head,
+                                           Problem<T> problem, PackPosition position) {
   return line.verdict(head, problem, position).status();
 }
 
 /// Worsens the status of a system whose x has been written.
 template <class T, int W>
-KOKKOS_FORCEINLINE_FUNCTION void settle(const Task<T>& task, const BandLine<T, W>& line, const BandHead<T>& head,
-                                        const PackPosition& position, std::int64_t layer, int part) {
+KOKKOS_FORCEINLINE_FUNCTION void settle(const Task<T>& task, const BandLine<T, W>& line,
+                                        const BandHead<T>& head, const PackPosition& position,
+                                        std::int64_t layer, int part) {
   if (!line.has_doubts(head, task.problem)) return;
   worsen_atomically(task.status(position.inner, position.outer, layer),
                     rare_verdict(line, head, task.layer(layer, part), position));
@@ -189,11 +207,13 @@ KOKKOS_FORCEINLINE_FUNCTION PackPosition position_in(const Batch& batch, std::ui
 
 /// Turns b into x in one thread. All the loads of a block of steps start before its first store.
 template <int W, class Factors, class T>
-KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> substitute_in_place(const Factors& factors, int rows, T* items) {
+KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> substitute_in_place(const Factors& factors, int rows,
+                                                               T* items) {
   constexpr int block = sizeof(T) > 8 ? 2 : (sizeof(T) * W > 8 ? 4 : 8);
   const int whole = rows / block * block;
   const auto item = [&](int first, int k) -> T& {
-    return W == 1 || k % 2 == 0 ? items[(first / W) + (k / W)] : items[rows - 1 - (first / W) - (k / W)];
+    return W == 1 || k % 2 == 0 ? items[(first / W) + (k / W)]
+                                : items[rows - 1 - (first / W) - (k / W)];
   };
   BandLine<T, W> line;
   T values[block];
@@ -218,7 +238,8 @@ KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> substitute_in_place(const Factors& fa
   SPIKELET_NO_UNROLL
   for (int first = whole - block; first >= 0; first -= block) {
     SPIKELET_UNROLL
-    for (int k = block - 1; k >= 0; --k) values[k] = line.leave(factors.formula(first + k), item(first, k));
+    for (int k = block - 1; k >= 0; --k)
+      values[k] = line.leave(factors.formula(first + k), item(first, k));
     SPIKELET_UNROLL
     for (int k = 0; k < block; ++k) item(first, k) = values[k];
   }

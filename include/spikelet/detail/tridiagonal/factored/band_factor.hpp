@@ -7,7 +7,8 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// Its rows hold the unknowns from that of `step + W` down to that of `step - W`, which is eliminated.
+/// Its rows hold the unknowns from that of `step + W` down to that of `step - W`, which is
+/// eliminated.
 template <class T, int W>
 class BandElimination {
   static constexpr int next = 2 * W;
@@ -52,8 +53,8 @@ class BandElimination {
       taken.size = swap_if(needs_exchange(rows_[0], rows_[1]), rows_[0], rows_[1]) ? 1 : 0;
     } else {
       const auto contest = ByVote<T>{graded}.among(rows_[0], rows_[1], rows_[2]);
-      taken.size = contest.template compete<0, next - 1>(rows_[0], rows_[1]) ? 1 : 0;
-      taken.size |= contest.template compete<0, next - 1, true>(rows_[0], rows_[2]) ? 2 : 0;
+      taken.size = contest.template compete<next - 1, next - 1>(rows_[0], rows_[1]) ? 1 : 0;
+      taken.size |= contest.template compete<next - 2, next - 2, true>(rows_[0], rows_[2]) ? 2 : 0;
     }
     taken.size |= size;
     taken.inverse = invert(rows_[0].a[next], flags_);
@@ -66,7 +67,8 @@ class BandElimination {
       taken.multiplier[i] = loser.a[next] * taken.inverse;
       rows_[i].a[0] = T(0);
       SPIKELET_UNROLL
-      for (int j = 0; j < next; ++j) rows_[i].a[j + 1] = loser.a[j] - (loser.a[next] * formula.a[j]);
+      for (int j = 0; j < next; ++j)
+        rows_[i].a[j + 1] = loser.a[j] - (loser.a[next] * formula.a[j]);
     }
     factors.set(step, taken, formula);
   }
@@ -123,7 +125,8 @@ struct BandFactorKernel {
       const int place = W == 1 ? column : Kokkos::min(2 * column, (2 * (rows - 1 - column)) + 1);
       SPIKELET_UNROLL
       for (int i = 0; i <= 2 * W; ++i) {
-        result.a[i] += select(i == step + W - place, problem.conjugated ? conjugate(entry) : entry, T(0));
+        result.a[i] +=
+            select(i == step + W - place, problem.conjugated ? conjugate(entry) : entry, T(0));
       }
     };
     add(problem.lower, -1);
@@ -138,7 +141,8 @@ template <class T, class Exec>
 void launch_band_factor(const Exec& exec, Problem<T> problem, FactorWord* words) {
   problem.b = problem.diag;
   with_stored_band(problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
-    launch_range("spikelet::tridiagonal::factor", exec, 1, BandFactorKernel<T, W>{problem, factors});
+    launch_range("spikelet::tridiagonal::factor", exec, 1,
+                 BandFactorKernel<T, W>{problem, factors});
   });
 }
 

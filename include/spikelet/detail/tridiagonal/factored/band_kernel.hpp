@@ -16,14 +16,15 @@ namespace spikelet::detail::tridiagonal {
 
 /// A line is one part of one system.
 struct BandGrid {
-  int lines = 0;  ///< of a tile; 0: the task does not fit
-  int pitch = 0;  ///< odd, which keeps the lines off each other's scratch banks
+  int lines = 0;       ///< of a tile; 0: the task does not fit
+  int pitch = 0;       ///< odd, which keeps the lines off each other's scratch banks
   bool dense = false;  ///< a tile is one run of memory
   bool interleaved = false;
   int movers = 0;  ///< the threads that copy each line, unless `dense`
   std::uint32_t all_lines = 0;
   std::uint32_t teams_across = 0;
-  SmallDivisor by_fastest;  ///< the rows if `dense`, the lines if `interleaved`, and else the movers
+  SmallDivisor
+      by_fastest;  ///< the rows if `dense`, the lines if `interleaved`, and else the movers
 };
 
 template <class Step, class T>
@@ -37,11 +38,16 @@ BandGrid make_band_grid(const Task<T>& task) {
   BandGrid grid;
   grid.pitch = rows | 1;
   const int fitting = Step::tile_bytes / (grid.pitch * static_cast<int>(sizeof(T)));
-  if (fitting < 2 || std::max({all, problem.b.stride[0], problem.x.stride[0]}) > most_in_int) return grid;
+  if (fitting < 2 || std::max({all, problem.b.stride[0], problem.x.stride[0]}) > most_in_int)
+    return grid;
   grid.interleaved = problem.is_interleaved();
-  grid.dense = problem.b.stride[0] == 1 && problem.x.stride[0] == 1 && is_dense(problem.b) && is_dense(problem.x);
-  const int most = std::min(fitting, grid.dense || grid.interleaved ? threads / 2 : threads / sector);
-  const int together = most >= Step::Shape::width ? Step::Shape::width : (grid.interleaved && most >= sector ? sector : task.parts);
+  grid.dense = problem.b.stride[0] == 1 && problem.x.stride[0] == 1 && is_dense(problem.b) &&
+               is_dense(problem.x);
+  const int most =
+      std::min(fitting, grid.dense || grid.interleaved ? threads / 2 : threads / sector);
+  const int together = most >= Step::Shape::width
+                           ? Step::Shape::width
+                           : (grid.interleaved && most >= sector ? sector : task.parts);
   grid.lines = most / together * together;
   grid.movers = threads / grid.lines;
   grid.all_lines = static_cast<std::uint32_t>(all);
@@ -61,18 +67,22 @@ struct BandKernel {
     const auto index = static_cast<std::uint32_t>(team.index());
     const std::uint32_t layer = index < grid.teams_across ? 0 : index / grid.teams_across;
     const std::uint32_t first = (index - (layer * grid.teams_across)) * grid.lines;
-    const Tile tile{team.scratch().template take<T>(), first, layer,
-                    static_cast<int>(Kokkos::min<std::uint32_t>(grid.lines, grid.all_lines - first))};
+    const Tile tile{
+        team.scratch().template take<T>(), first, layer,
+        static_cast<int>(Kokkos::min<std::uint32_t>(grid.lines, grid.all_lines - first))};
     PerGroup<TeamType, PerLane<typename TeamType::Group, BandLine<T, W>>> states;
     // Teams take different warps, so that these have different schedulers.
     const auto each_line = [&](const auto& body) {
       in_first_threads(team, TeamType::threads, [&](const auto& lanes, int lane, int thread) {
-        const auto line = static_cast<int>((thread + (index * TeamType::Group::width)) % TeamType::threads);
+        const auto line =
+            static_cast<int>((thread + (index * TeamType::Group::width)) % TeamType::threads);
         if (line < tile.lines) body(states[lanes][lane], line);
       });
     };
 
-    team.each_thread([&](int thread) { copy<TeamType::threads, true>(task.problem.b, task.layers.b, tile, thread); });
+    team.each_thread([&](int thread) {
+      copy<TeamType::threads, true>(task.problem.b, task.layers.b, tile, thread);
+    });
     each_line([&](BandLine<T, W>& /*state*/, int line) {
       if (part_of(line) > 0) return;
       const PackPosition position = position_of(tile, line);
@@ -81,11 +91,14 @@ struct BandKernel {
     team.barrier();
     bool has_doubts = false;
     each_line([&](BandLine<T, W>& state, int line) {
-      state = substitute_in_place<W>(factors, static_cast<int>(task.problem.rows()), tile.items + (line * grid.pitch));
+      state = substitute_in_place<W>(factors, static_cast<int>(task.problem.rows()),
+                                     tile.items + (line * grid.pitch));
       has_doubts = has_doubts || state.has_doubts(factors.head(), task.problem);
     });
     has_doubts = team.barrier_any(has_doubts);
-    team.each_thread([&](int thread) { copy<TeamType::threads, false>(task.problem.x, task.layers.x, tile, thread); });
+    team.each_thread([&](int thread) {
+      copy<TeamType::threads, false>(task.problem.x, task.layers.x, tile, thread);
+    });
     if (!has_doubts) return;
     team.barrier();
     each_line([&](const BandLine<T, W>& state, int line) {
@@ -108,7 +121,8 @@ struct BandKernel {
 
   /// Moves the items `first`, `first + step` and so on before `end`, with a `batch` in flight.
   template <bool inwards, class Far, class Near>
-  KOKKOS_FORCEINLINE_FUNCTION static void move(int first, int step, int end, const Far& far, const Near& near) {
+  KOKKOS_FORCEINLINE_FUNCTION static void move(int first, int step, int end, const Far& far,
+                                               const Near& near) {
     if constexpr (inwards && batch % 2 == 1) {
       for (; first < end; first += step) start_copy(*near(first, 0), *far(first, 0));
       finish_copies();
@@ -133,19 +147,21 @@ struct BandKernel {
       }
     };
     SPIKELET_NO_UNROLL
-    for (; first + ((batch - 1) * step) < end; first += batch * step) move_batch([](int) { return true; });
+    for (; first + ((batch - 1) * step) < end; first += batch * step)
+      move_batch([](int) { return true; });
     if (first < end) move_batch([&](int k) { return k * step < end - first; });
   }
 
   template <int threads, bool inwards, class Item>
-  KOKKOS_FORCEINLINE_FUNCTION void copy(const Strided<Item, 3>& array, std::int64_t layer_step, const Tile& tile,
-                                        int thread) const {
+  KOKKOS_FORCEINLINE_FUNCTION void copy(const Strided<Item, 3>& array, std::int64_t layer_step,
+                                        const Tile& tile, int thread) const {
     const auto rows = static_cast<int>(task.problem.rows());
     Item* start = array.data + (tile.layer * layer_step);
     if (grid.dense) {
       start += std::int64_t{tile.first_line} * rows;
       move<inwards>(
-          thread, threads, tile.lines * rows, [&](int first, int k) { return start + first + (k * threads); },
+          thread, threads, tile.lines * rows,
+          [&](int first, int k) { return start + first + (k * threads); },
           [&](int first, int k) {
             const int item = first + (k * threads);
             return tile.items + item + (grid.by_fastest.quotient(item) * (grid.pitch - rows));
@@ -157,12 +173,15 @@ struct BandKernel {
     const int mover = grid.interleaved ? slow : thread - (slow * grid.movers);
     if (line >= tile.lines || mover >= grid.movers) return;
     const PackPosition position = position_of(tile, line);
-    start += (position.inner * array.stride[1]) + (position.outer * array.stride[2]) + part_of(line);
+    start +=
+        (position.inner * array.stride[1]) + (position.outer * array.stride[2]) + part_of(line);
     const auto stride = static_cast<int>(array.stride[0]);
     T* items = tile.items + (line * grid.pitch);
     move<inwards>(
         mover, grid.movers, rows,
-        [&](int first, int k) { return start + (std::int64_t{first + (k * grid.movers)} * stride); },
+        [&](int first, int k) {
+          return start + (std::int64_t{first + (k * grid.movers)} * stride);
+        },
         [&](int first, int k) { return items + first + (k * grid.movers); });
   }
 };
@@ -170,8 +189,9 @@ struct BandKernel {
 template <class Step, class T, class Exec>
 void launch_band(const Exec& exec, const Task<T>& task, const BandGrid& grid, FactorWord* words) {
   with_stored_band(task.problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
-    launch_teams<typename Step::Shape>("spikelet::tridiagonal::substitute", exec, grid.teams_across * task.layers.count,
-                                       sizeof(T) * grid.lines * grid.pitch, BandKernel<T, W, Step::batch>{task, grid, factors});
+    launch_teams<typename Step::Shape>(
+        "spikelet::tridiagonal::substitute", exec, grid.teams_across * task.layers.count,
+        sizeof(T) * grid.lines * grid.pitch, BandKernel<T, W, Step::batch>{task, grid, factors});
   });
 }
 

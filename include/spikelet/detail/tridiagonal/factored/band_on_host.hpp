@@ -96,7 +96,8 @@ struct HostBandKernel {
     };
     const auto ask_for = [&](const auto& run, int i, int step, int packs_ahead) {
       if constexpr (direct) {
-        if (i % lines_in_cache_line<V> == 0 && step >= 0 && step < rows) run.prefetch_row(row_at<W>(step, rows));
+        if (i % lines_in_cache_line<V> == 0 && step >= 0 && step < rows)
+          run.prefetch_row(row_at<W>(step, rows));
       } else if (step % lines_in_cache_line<V> == 0) {
         run.prefetch_row(pack_size<V> * std::int64_t{(packs_ahead * rows) + step});
       }
@@ -107,7 +108,8 @@ struct HostBandKernel {
     });
     for (int i = 0; i < count; ++i) lines[i].state.turn_back(factors, rows);
     each_block(false, [&](BandLine<V, W>& state, int i, int step, int row, V& item) {
-      direct ? ask_for(lines[i].x, i, step - ahead, 0) : ask_for(lines[i].b, i, rows - 1 - step, count);
+      direct ? ask_for(lines[i].x, i, step - ahead, 0)
+             : ask_for(lines[i].b, i, rows - 1 - step, count);
       const V x = state.leave(factors.formula(step), item);
       if constexpr (direct) {
         lines[i].x.write_row(row, x);
@@ -132,9 +134,10 @@ template <class Step, class T, class Exec>
 void launch_band_on_host(const Exec& exec, const Task<T>& task, FactorWord* words) {
   const auto rows = static_cast<int>(task.problem.rows());
   const bool interleaved = task.problem.is_interleaved();
-  const int lines = std::min(Step::capacity / rows, interleaved ? +Step::most_lines : +Step::contiguous_lines);
-  const Grid grid = make_grid<RowLeaf<typename Step::Value, 1>>(1, {}, task.problem.batch, interleaved,
-                                                                {lines, exec.concurrency()});
+  const int lines =
+      std::min(Step::capacity / rows, interleaved ? +Step::most_lines : +Step::contiguous_lines);
+  const Grid grid = make_grid<RowLeaf<typename Step::Value, 1>>(
+      1, {}, task.problem.batch, interleaved, {lines, exec.concurrency()});
   with_stored_band(task.problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
     launch_range("spikelet::tridiagonal::substitute", exec, grid.teams * task.layers.count,
                  HostBandKernel<Step, W>{task, grid, factors, rows});

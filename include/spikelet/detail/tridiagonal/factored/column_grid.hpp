@@ -27,7 +27,7 @@ struct ColumnGrid {
   int lines = 0;  ///< of a tile; 0: the task is not for this kernel
   int sides = 0;  ///< of a pass
   int passes = 0;
-  int pitch = 0;  ///< odd, which keeps the lines off each other's scratch banks
+  int pitch = 0;   ///< odd, which keeps the lines off each other's scratch banks
   int movers = 0;  ///< the threads that copy each line
   bool interleaved = false;
   std::uint32_t teams_across = 0;
@@ -44,8 +44,8 @@ struct ColumnGrid {
   }
 };
 
-/// A tile's time is that of its chains, whatever their number. So this takes the shape that finishes
-/// the most bytes in that time, unless even that one would leave the memory idle.
+/// A tile's time is that of its chains, whatever their number. So this takes the shape that
+/// finishes the most bytes in that time, unless even that one would leave the memory idle.
 template <class Step, class T>
 ColumnGrid make_column_grid(const Task<T>& task) {
   constexpr int threads = Step::Shape::threads;
@@ -66,7 +66,8 @@ ColumnGrid make_column_grid(const Task<T>& task) {
   for (grid.lines = 1; grid.lines <= std::min<std::int64_t>(widest, systems); ++grid.lines) {
     grid.sides = 0;
     const auto room = Step::tile_bytes - static_cast<std::int64_t>(grid.scratch_bytes<T>());
-    const std::int64_t fitting = std::min<std::int64_t>(room / (grid.plane() * std::int64_t{sizeof(T)}), threads / grid.lines);
+    const std::int64_t fitting = std::min<std::int64_t>(
+        room / (grid.plane() * std::int64_t{sizeof(T)}), threads / grid.lines);
     if (fitting < task.parts) break;
     const std::int64_t passes = divide_up(task.layers.count, fitting / task.parts);
     grid.passes = static_cast<int>(passes);
@@ -74,8 +75,11 @@ ColumnGrid make_column_grid(const Task<T>& task) {
     // Interleaved runs waste part of a sector.
     const double run = grid.lines * task.parts;
     const double useful = grid.interleaved ? run / (run + (0.5 * sector)) : 1;
-    const double cycles = (Step::factor_cycles * rows) + (static_cast<double>(passes) * ((Step::side_cycles * rows) + Step::pass_cycles));
-    const double rate = useful * grid.lines * rows * sizeof(T) * static_cast<double>(3 + (2 * sides)) / cycles;
+    const double cycles =
+        (Step::factor_cycles * rows) +
+        (static_cast<double>(passes) * ((Step::side_cycles * rows) + Step::pass_cycles));
+    const double rate =
+        useful * grid.lines * rows * sizeof(T) * static_cast<double>(3 + (2 * sides)) / cycles;
     if (rate <= best_rate) continue;
     best_rate = rate;
     best = grid;
@@ -86,7 +90,8 @@ ColumnGrid make_column_grid(const Task<T>& task) {
   best.by_movers = SmallDivisor(best.movers);
   best.teams_across = static_cast<std::uint32_t>(divide_up<std::int64_t>(systems, best.lines));
   const std::int64_t passes = best.passes;
-  best.passes = static_cast<int>(divide_up(passes, divide_up<std::int64_t>(Step::enough_teams, best.teams_across)));
+  best.passes = static_cast<int>(
+      divide_up(passes, divide_up<std::int64_t>(Step::enough_teams, best.teams_across)));
   best.teams = best.teams_across * divide_up<std::int64_t>(passes, best.passes);
   return best;
 }

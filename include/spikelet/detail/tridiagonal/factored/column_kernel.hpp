@@ -18,10 +18,17 @@ struct ColumnFactors {
   std::int32_t* sizes;
   int plane;
 
-  KOKKOS_FORCEINLINE_FUNCTION T& at(int which, int row) const { return items[(which * plane) + row]; }
-  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, 1> step(int i) const { return {at(0, i), {at(1, i)}, sizes[i]}; }
-  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, 1> formula(int i) const { return {{at(2, i), at(3, i)}}; }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, 1>& step, const BandFormula<T, 1>& formula) const {
+  KOKKOS_FORCEINLINE_FUNCTION T& at(int which, int row) const {
+    return items[(which * plane) + row];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, 1> step(int i) const {
+    return {at(0, i), {at(1, i)}, sizes[i]};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, 1> formula(int i) const {
+    return {{at(2, i), at(3, i)}};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, 1>& step,
+                                       const BandFormula<T, 1>& formula) const {
     at(0, i) = step.inverse;
     at(1, i) = step.multiplier[0];
     at(2, i) = formula.a[0];
@@ -42,14 +49,20 @@ struct ColumnKernel {
     const std::uint32_t first_line = (index - (down * grid.teams_across)) * grid.lines;
     const int all_sides = static_cast<int>(task.layers.count) * task.parts;
     Scratch scratch = team.scratch();
-    Tile tile{scratch.take<ColumnHead<T>>(grid.lines), scratch.take<std::int32_t>(grid.plane()), scratch.take<T>(),
-              first_line, static_cast<int>(Kokkos::min<std::int64_t>(grid.lines, task.problem.batch.systems() - first_line)),
-              static_cast<int>(down) * grid.passes * grid.sides, 0};
+    Tile tile{scratch.take<ColumnHead<T>>(grid.lines),
+              scratch.take<std::int32_t>(grid.plane()),
+              scratch.take<T>(),
+              first_line,
+              static_cast<int>(
+                  Kokkos::min<std::int64_t>(grid.lines, task.problem.batch.systems() - first_line)),
+              static_cast<int>(down) * grid.passes * grid.sides,
+              0};
     PerGroup<TeamType, PerLane<typename TeamType::Group, BandLine<T, 1>>> states;
     // Teams start at different warps, so that their chains have different schedulers.
     const auto each_side = [&](int sides, const auto& body) {
       in_first_threads(team, TeamType::threads, [&](const auto& lanes, int lane, int thread) {
-        const auto turn = static_cast<int>((thread + (index * TeamType::Group::width)) % TeamType::threads);
+        const auto turn =
+            static_cast<int>((thread + (index * TeamType::Group::width)) % TeamType::threads);
         const int side = grid.by_lines.quotient(turn);
         const int line = turn - (side * grid.lines);
         if (side < sides && line < tile.lines) body(states[lanes][lane], line, side);
@@ -57,12 +70,14 @@ struct ColumnKernel {
     };
 
     SPIKELET_NO_UNROLL
-    for (int pass = 0; pass < grid.passes && tile.first_side < all_sides; ++pass, tile.first_side += grid.sides) {
+    for (int pass = 0; pass < grid.passes && tile.first_side < all_sides;
+         ++pass, tile.first_side += grid.sides) {
       tile.sides = Kokkos::min(grid.sides, all_sides - tile.first_side);
       team.each_thread([&](int thread) { copy_in(tile, thread, pass == 0); });
       team.barrier();
       if (pass == 0) {
-        each_side(1, [&](BandLine<T, 1>& /*state*/, int line, int /*side*/) { factor(tile, line); });
+        each_side(1,
+                  [&](BandLine<T, 1>& /*state*/, int line, int /*side*/) { factor(tile, line); });
         team.barrier();
       }
       bool has_doubts = false;
@@ -76,8 +91,9 @@ struct ColumnKernel {
       if (!has_doubts) continue;
       team.barrier();
       each_side(tile.sides, [&](const BandLine<T, 1>& state, int line, int side) {
-        settle(task, state, tile.heads[line].band, position_in(task.problem.batch, tile.first_line + line),
-               layer_of(tile, side), part_of(side));
+        settle(task, state, tile.heads[line].band,
+               position_in(task.problem.batch, tile.first_line + line), layer_of(tile, side),
+               part_of(side));
       });
     }
   }
@@ -116,26 +132,33 @@ struct ColumnKernel {
     if (line >= tile.lines || mover >= grid.movers) return {};
     const PackPosition position = position_in(task.problem.batch, tile.first_line + line);
     return {position, tile.items + (line * grid.pitch), mover,
-            static_cast<int>(task.problem.edits.length(position.inner, position.outer, task.problem.rows()))};
+            static_cast<int>(
+                task.problem.edits.length(position.inner, position.outer, task.problem.rows()))};
   }
 
-  /// Calls `body(near, far)` for a share's rows from `from` on, with `offset` added to their places.
+  /// Calls `body(near, far)` for a share's rows from `from` on, with `offset` added to their
+  /// places.
   template <class Item, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Share& share, int plane, const Strided<Item, 3>& array,
-                                            std::int64_t offset, int from, int end, const Body& body) const {
+  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Share& share, int plane,
+                                            const Strided<Item, 3>& array, std::int64_t offset,
+                                            int from, int end, const Body& body) const {
     const int first = share.first < from ? share.first + grid.movers : share.first;
     const std::int64_t step = grid.movers * array.stride[0];
-    offset += (first * array.stride[0]) + (share.position.inner * array.stride[1]) + (share.position.outer * array.stride[2]);
+    offset += (first * array.stride[0]) + (share.position.inner * array.stride[1]) +
+              (share.position.outer * array.stride[2]);
     T* near = share.items + (plane * grid.plane());
-    for (int row = first; row < end; row += grid.movers, offset += step) body(near[row], array.data[offset]);
+    for (int row = first; row < end; row += grid.movers, offset += step)
+      body(near[row], array.data[offset]);
   }
 
   template <class Item, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_side_row(const Tile& tile, const Share& share, const Strided<Item, 3>& array,
+  KOKKOS_FORCEINLINE_FUNCTION void each_side_row(const Tile& tile, const Share& share,
+                                                 const Strided<Item, 3>& array,
                                                  std::int64_t layer_step, const Body& body) const {
     SPIKELET_NO_UNROLL
     for (int side = 0; side < tile.sides; ++side) {
-      each_row(share, factor_planes + side, array, (layer_of(tile, side) * layer_step) + part_of(side), 0, share.end, body);
+      each_row(share, factor_planes + side, array,
+               (layer_of(tile, side) * layer_step) + part_of(side), 0, share.end, body);
     }
   }
 
@@ -154,7 +177,8 @@ struct ColumnKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void copy_out(const Tile& tile, int thread) const {
-    each_side_row(tile, share_of(tile, thread), task.problem.x, task.layers.x, [](const T& near, T& far) { far = near; });
+    each_side_row(tile, share_of(tile, thread), task.problem.x, task.layers.x,
+                  [](const T& near, T& far) { far = near; });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void factor(const Tile& tile, int line) const {
@@ -188,7 +212,8 @@ struct ColumnKernel {
     tile.heads[line] = ColumnHead<T>{elimination.head(whole), length, pinned_row};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void solve(const Tile& tile, BandLine<T, 1>& state, int line, int side) const {
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const Tile& tile, BandLine<T, 1>& state, int line,
+                                         int side) const {
     const ColumnHead<T>& head = tile.heads[line];
     const ColumnFactors<T> factors = factors_of(tile, line);
     if (part_of(side) == 0) {
@@ -203,8 +228,8 @@ struct ColumnKernel {
 
 template <class Step, class T, class Exec>
 void launch_columns(const Exec& exec, const Task<T>& task, const ColumnGrid& grid) {
-  launch_teams<typename Step::Shape>("spikelet::tridiagonal::columns", exec, grid.teams, grid.scratch_bytes<T>(),
-                                     ColumnKernel<T>{task, grid});
+  launch_teams<typename Step::Shape>("spikelet::tridiagonal::columns", exec, grid.teams,
+                                     grid.scratch_bytes<T>(), ColumnKernel<T>{task, grid});
 }
 
 }  // namespace spikelet::detail::tridiagonal

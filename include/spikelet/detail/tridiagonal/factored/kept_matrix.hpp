@@ -96,7 +96,8 @@ class KeptMatrix {
         kernel.from.extent[i] = given.array.extent[order[i]];
         kernel.from.stride[i] = given.array.stride[order[i]];
       }
-      launch_range("spikelet::tridiagonal::keep", exec, static_cast<std::int64_t>(storage.size()), kernel);
+      launch_range("spikelet::tridiagonal::keep", exec, static_cast<std::int64_t>(storage.size()),
+                   kernel);
     }
   };
 

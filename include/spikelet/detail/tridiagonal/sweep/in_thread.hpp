@@ -9,10 +9,11 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// Without `exchanges` it gives up, before it writes `x`, unless every pivot is stable. It keeps the
-/// formulas of the last `kept` partitions on the stack.
+/// Without `exchanges` it gives up, before it writes `x`, unless every pivot is stable. It keeps
+/// the formulas of the last `kept` partitions on the stack.
 template <bool exchanges, int kept, class T>
-KOKKOS_FORCEINLINE_FUNCTION bool sweep_in_thread(const Problem<T>& problem, T* work, Status& status) {
+KOKKOS_FORCEINLINE_FUNCTION bool sweep_in_thread(const Problem<T>& problem, T* work,
+                                                 Status& status) {
   using Formula = typename SweepLine<T>::Formula;
   const PackPositions<1> positions{};
   const auto cells = static_cast<int>(count_partitions(problem.rows()));
@@ -47,7 +48,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool sweep_in_thread(const Problem<T>& problem, T* w
     }
     Unknowns<T, 1> unknowns;
     SPIKELET_UNROLL_ALWAYS
-    for (int k = partition_rows - 1; k >= 0; --k) unknowns.x[0][k] = line.leave(formulas_of(cell)[k]);
+    for (int k = partition_rows - 1; k >= 0; --k)
+      unknowns.x[0][k] = line.leave(formulas_of(cell)[k]);
     write_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell), unknowns);
   }
   status = line.status(0, line.shows_singular(problem, positions));
@@ -56,12 +58,14 @@ KOKKOS_FORCEINLINE_FUNCTION bool sweep_in_thread(const Problem<T>& problem, T* w
 
 /// Returns false, with `x` as it was, where the partitions must take the system.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION bool try_sweep(const Problem<T>& problem, const TridiagonalOptions& options,
-                                           T* work, Status& status) {
+KOKKOS_FORCEINLINE_FUNCTION bool try_sweep(const Problem<T>& problem,
+                                           const TridiagonalOptions& options, T* work,
+                                           Status& status) {
   if (options.periodic || options.check_residual || problem.rows() == 0) return false;
   constexpr int kept = compiles_for_device ? 1 : 64;
-  return options.pivoting == Pivoting::partial ? sweep_in_thread<true, kept>(problem, work, status)
-                                               : sweep_in_thread<false, kept>(problem, work, status);
+  return options.pivoting == Pivoting::partial
+             ? sweep_in_thread<true, kept>(problem, work, status)
+             : sweep_in_thread<false, kept>(problem, work, status);
 }
 
 }  // namespace spikelet::detail::tridiagonal

@@ -9,11 +9,12 @@
 
 namespace spikelet::detail::tridiagonal {
 
-/// The carried row stays if its pivot is the larger, or if it would change the next diagonal by less
-/// than its size. That is stable under any scaling, where an exchange with a row that is only scaled
-/// up is not.
+/// The carried row stays if its pivot is the larger, or if it would change the next diagonal by
+/// less than its size. That is stable under any scaling, where an exchange with a row that is only
+/// scaled up is not.
 template <class V, int K>
-KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& carried, const Equation<V, 3, K>& newer) {
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& carried,
+                                                     const Equation<V, 3, K>& newer) {
   using L = Log<RealOf<V>>;
   const auto size = [](const V& entry) { return L::of(magnitude(entry)); };
   const MaskOf<V> is_smaller = has_smaller_pivot(carried, newer);
@@ -41,7 +42,8 @@ struct SweepLine {
   Formula carried{{V(0), V(1)}, {}};
   PivotFlags<V> flags;
   typename L::Value largest_row = L::constant(0);
-  MaskOf<V> has_grown = false;  ///< with no exchanges, a step has changed a diagonal by over twice its size
+  MaskOf<V> has_grown =
+      false;  ///< with no exchanges, a step has changed a diagonal by over twice its size
   Side sides[K];
 
   /// Takes row k, and returns the formula for x[k-1]. The corners must be zero.
@@ -53,7 +55,8 @@ struct SweepLine {
     const auto size = L::of(row_size(lower, diag, upper));
     largest_row = L::max(largest_row, size);
     SPIKELET_UNROLL_ALWAYS
-    for (int column = 0; column < K; ++column) sides[column].load.include(size, magnitude(newer.rhs[column]));
+    for (int column = 0; column < K; ++column)
+      sides[column].load.include(size, magnitude(newer.rhs[column]));
     if constexpr (exchanges) swap_if(needs_exchange(pivot, newer), pivot, newer);
     const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
@@ -86,7 +89,8 @@ struct SweepLine {
 
   /// Each unknown enters the next formula, so x[-1] is finite only if all are. After a zero pivot
   /// they may overflow, and the pivot is the cause to report.
-  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot, const MaskOf<V>& singular, int column = 0) const {
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot, const MaskOf<V>& singular,
+                                            int column = 0) const {
     const Status found = flags.status(slot);
     if (found != Status::ok) return found;
     return PivotFlags<V>{singular, !is_finite(sides[column].here)}.status(slot);
@@ -94,7 +98,8 @@ struct SweepLine {
 
   /// The condition test, once x is written. It reads the matrix and x again only where x is large.
   KOKKOS_INLINE_FUNCTION MaskOf<V> shows_singular(const Problem<ElementOf<V>>& problem,
-                                                  const PackPositions<1>& positions, int column = 0) const {
+                                                  const PackPositions<1>& positions,
+                                                  int column = 0) const {
     if (!problem.checks_condition) return false;
     const std::int64_t cells = count_partitions(problem.rows());
     Profile<RealOf<V>> whole{};
@@ -114,7 +119,7 @@ struct SweepLine {
     MaskOf<V> failed = false;
     for (std::int64_t cell = 0; cell < cells; ++cell) {
       failed = failed || tridiagonal::shows_singular(test(), problem, positions.of[0],
-                                        rows_of_partition<true>(problem.rows(), cell));
+                                                     rows_of_partition<true>(problem.rows(), cell));
     }
     return failed;
   }

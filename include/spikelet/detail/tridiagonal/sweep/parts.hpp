@@ -21,7 +21,9 @@ class ComplexRun {
 
   ComplexRun() = default;
   ComplexRun(const Strided<T, 3>& array, const PackPosition& position)
-      : words_(array), position_(position), row_step_(array.stride[0]),
+      : words_(array),
+        position_(position),
+        row_step_(array.stride[0]),
         adjacent_(slots > 1 && array.stride[1] == 2 && position.slots == slots) {
     words_.stride[0] = 1;
   }
@@ -30,7 +32,8 @@ class ComplexRun {
     if (row_step_ == 2 && count == block) return words(first).read_chunks(values);
     for (int k = 0; k < count; ++k) {
       if (adjacent_) {
-        unzip(load_pack<V>(start(first + k)), load_pack<V>(start(first + k) + slots), values + (2 * k));
+        unzip(load_pack<V>(start(first + k)), load_pack<V>(start(first + k) + slots),
+              values + (2 * k));
       } else {
         for (int part = 0; part < 2; ++part) values[(2 * k) + part] = words(first + k).read(part);
       }
@@ -43,9 +46,11 @@ class ComplexRun {
       if (adjacent_) {
         V halves[2];
         zip(values[2 * k], values[(2 * k) + 1], halves);
-        for (int half = 0; half < 2; ++half) store_pack(start(first + k) + (half * slots), halves[half]);
+        for (int half = 0; half < 2; ++half)
+          store_pack(start(first + k) + (half * slots), halves[half]);
       } else {
-        for (int part = 0; part < 2; ++part) words(first + k).write_row(part, values[(2 * k) + part]);
+        for (int part = 0; part < 2; ++part)
+          words(first + k).write_row(part, values[(2 * k) + part]);
       }
     }
   }
@@ -53,7 +58,8 @@ class ComplexRun {
   /// The hardware does not follow interleaved rows, nor many short contiguous ones.
   void ask_for(int first, int rows) const {
     if (adjacent_) {
-      for (int row = std::max(first, 0); row < std::min(first + block, rows); ++row) prefetch(start(row));
+      for (int row = std::max(first, 0); row < std::min(first + block, rows); ++row)
+        prefetch(start(row));
     } else if (first >= 0 && first < rows) {
       words(first).prefetch_rows(0, partition_rows);
     }
@@ -62,7 +68,8 @@ class ComplexRun {
  private:
   Run<V, T> words(int row) const { return {words_, position_, row * row_step_}; }
   T* start(int row) const {
-    return words_.data + (row * row_step_) + (position_.inner * 2) + (position_.outer * words_.stride[2]);
+    return words_.data + (row * row_step_) + (position_.inner * 2) +
+           (position_.outer * words_.stride[2]);
   }
 
   Strided<T, 3> words_;
@@ -88,7 +95,8 @@ struct SweepParts {
     Line lines[Step::most_lines];
     for (int i = 0; i < tile.lines; ++i) {
       const PackPosition position = tile.positions(i).of[0];
-      lines[i] = {{problem.b, position}, {problem.x, position}, {problem, position}, SweepLine<V, 2>()};
+      lines[i] = {
+          {problem.b, position}, {problem.x, position}, {problem, position}, SweepLine<V, 2>()};
     }
     Formula formulas[Step::parts_capacity];
     eliminate(problem, lines, tile.lines, formulas);
@@ -117,7 +125,8 @@ struct SweepParts {
         entries[k][1] = problem.diag(row, 0, 0);
         entries[k][2] = row + 1 < rows ? problem.upper(row + shift, 0, 0) : T(0);
       }
-      const bool may_pin = problem.edits.pinned_row >= first && problem.edits.pinned_row < first + taken;
+      const bool may_pin =
+          problem.edits.pinned_row >= first && problem.edits.pinned_row < first + taken;
       for (int i = 0; i < count; ++i) {
         V b[2 * block];
         lines[i].b.read(first, taken, b);
@@ -130,7 +139,8 @@ struct SweepParts {
           for (int part = 0; may_pin && part < 2; ++part) {
             pin(lines[i].edits.pins(first + k), lower, diag, upper, b[(2 * k) + part]);
           }
-          formulas[((first + k) * count) + i] = state.enter(lower, diag, upper, b[2 * k], b[(2 * k) + 1]);
+          formulas[((first + k) * count) + i] =
+              state.enter(lower, diag, upper, b[2 * k], b[(2 * k) + 1]);
         }
         lines[i].state = state;
       }
@@ -154,12 +164,14 @@ struct SweepParts {
     }
   }
 
-  void report(const SweepLine<V, 2>& state, const PackPositions<1>& positions, std::int64_t layer) const {
+  void report(const SweepLine<V, 2>& state, const PackPositions<1>& positions,
+              std::int64_t layer) const {
     const PackPosition& position = positions.of[0];
     for (int part = 0; part < 2; ++part) {
       const MaskOf<V> singular = state.shows_singular(task.layer(layer, part), positions, part);
       for (int slot = 0; slot < position.slots; ++slot) {
-        task.report(position.inner + slot, position.outer, layer, part, state.status(slot, singular, part));
+        task.report(position.inner + slot, position.outer, layer, part,
+                    state.status(slot, singular, part));
       }
     }
   }
@@ -170,9 +182,10 @@ void launch_sweep_parts(const Exec& exec, const Task<T>& task) {
   const bool interleaved = task.problem.is_interleaved();
   const int lines = std::min(Step::parts_capacity / static_cast<int>(task.problem.rows()),
                              interleaved ? +Step::most_lines : +Step::contiguous_lines);
-  const Grid grid = make_grid<RowLeaf<typename Step::Value, 1>>(1, {}, task.problem.batch, interleaved,
-                                                                {lines, exec.concurrency()});
-  launch_range("spikelet::tridiagonal::sweep_parts", exec, grid.teams * task.layers.count, SweepParts<Step>{task, grid});
+  const Grid grid = make_grid<RowLeaf<typename Step::Value, 1>>(
+      1, {}, task.problem.batch, interleaved, {lines, exec.concurrency()});
+  launch_range("spikelet::tridiagonal::sweep_parts", exec, grid.teams * task.layers.count,
+               SweepParts<Step>{task, grid});
 }
 
 }  // namespace spikelet::detail::tridiagonal

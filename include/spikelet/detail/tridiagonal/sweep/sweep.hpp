@@ -67,7 +67,8 @@ struct SweepAlong {
         SPIKELET_UNROLL_ALWAYS
         for (int k = partition_rows - 1; k >= 0; --k)
           unknowns.x[0][k] = state.leave(formulas[cell][k]);
-        write_edited_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell), unknowns);
+        write_edited_unknowns(problem, positions, rows_of_partition<true>(problem.rows(), cell),
+                              unknowns);
       }
       task.report(tile, line, state);
     }
@@ -90,9 +91,13 @@ struct SweepAcross {
     Line lines[Step::most_lines];
     for (int i = 0; i < tile.lines; ++i) {
       const PackPosition position = tile.positions(i).of[0];
-      lines[i] = {{problem.lower, position, -shift}, {problem.diag, position, 0},
-                  {problem.upper, position, shift},  {problem.b, position, 0},
-                  {problem.x, position, 0},          SweepLine<V>(), {problem, position}};
+      lines[i] = {{problem.lower, position, -shift},
+                  {problem.diag, position, 0},
+                  {problem.upper, position, shift},
+                  {problem.b, position, 0},
+                  {problem.x, position, 0},
+                  SweepLine<V>(),
+                  {problem, position}};
     }
 
     Formula formulas[Step::capacity];

@@ -2,8 +2,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP harness)
 foreach(job ${SPIKELET_JOBS})
   file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS ${job}/*.cpp)
+  if(SPIKELET_PERF_DEMO)
+    list(FILTER job_sources EXCLUDE REGEX "/(suite|sweep)[^/]*$")
+  endif()
   set_source_files_properties(${job_sources} PROPERTIES UNITY_GROUP ${job})
   list(APPEND sources ${job_sources})
 endforeach()
@@ -20,6 +24,10 @@ if(SPIKELET_BUILD_TESTS AND NOT SPIKELET_TEST_END_TO_END)
   set_target_properties(spikelet_perf PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 spikelet_enable_warnings(spikelet_perf)
+if(SPIKELET_PERF_DEMO)
+  target_compile_definitions(spikelet_perf PRIVATE SPIKELET_PERF_DEMO)
+  set_target_properties(spikelet_perf PROPERTIES OUTPUT_NAME spikelet_demo)
+endif()
 
 # Option parsing and JSON are slow to optimize and are never timed.
 set_source_files_properties(harness/command_line.cpp harness/json.cpp

@@ -205,8 +205,7 @@ StreamChoice choose_stream(const Task<T>& task, bool may_store) {
     if (!Tuning::Stored::is_for_device || choice.band.lines > 0) choice.stream = Stream::stored;
   }
   if constexpr (!std::is_void_v<typename Tuning::Columns>) {
-    if (choice.stream == Stream::none &&
-        (task.layers.count * task.parts > 1 || task.problem.edits.any())) {
+    if (choice.stream == Stream::none && task.layers.count * task.parts > 1) {
       choice.columns = make_column_grid<typename Tuning::Columns>(task);
       if (choice.columns.lines > 0) choice.stream = Stream::columns;
     }

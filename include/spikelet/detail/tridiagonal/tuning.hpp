@@ -80,30 +80,36 @@ struct SweepStep {
 };
 
 /// The shape of the kernel that factors short lines on the chip.
-template <class T, int Width, int Threads = 128, int TileBytes = 38 * 1024>
+template <class T, int Width>
 struct ColumnShape {
-  using Shape = TeamShape<Width, Threads / Width, Flow::lockstep, 5>;
-  static constexpr int tile_bytes = TileBytes;
-  /// The cycles that a row takes to factor and to substitute, and that a pass waits for memory.
-  static constexpr double factor_cycles = 130;
-  static constexpr double side_cycles = 45;
-  static constexpr double pass_cycles = 3000;
-  /// The bytes a cycle under which a team is slower than the partitions.
-  static constexpr double least_rate = 1;
+  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 5>;
+  static constexpr int tile_bytes = 38 * 1024;
+  /// The relative times of a row's factoring, of its substitution, and of a pass's wait for memory.
+  static constexpr double factor_time = 130;
+  static constexpr double side_time = 45;
+  static constexpr double pass_time = 3000;
+  /// The time to move a word, in units of a copy's, where a team finishes `rate` bytes in that
+  /// unit.
+  static constexpr double word_time(double rate) { return 0.75 + (4.4 / rate); }
+  /// That of a row in the partitions, which eliminate again for each right-hand side.
+  static constexpr double partition_row_time = sizeof(T) == 4 ? 7 : 5.75;
   /// Right-hand sides of one matrix are shared out until there are this many teams.
   static constexpr int enough_teams = 1024;
 };
 
 /// The shape of a device's solves with the factors of one matrix.
-template <class T, int Width, int Threads = 256, int Resident = 5, int TileBytes = 38 * 1024>
+template <class T, int Width>
 struct BandShape {
   static constexpr bool is_for_device = true;
-  using Shape = TeamShape<Width, Threads / Width, Flow::lockstep, Resident>;
-  static constexpr int tile_bytes = TileBytes;
+  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 6>;
+  /// Leaves room for the factors in the first cache.
+  static constexpr int tile_bytes = 31 * 1024;
+  /// With fewer in a tile, its chains take longer than the partitions do.
+  static constexpr int least_lines = 8;
   /// The loads that each thread has in flight.
-  static constexpr int batch = sizeof(T) > 8 ? 4 : 8;
+  static constexpr int batch = sizeof(T) > 8 ? 8 : 16;
   /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
-  static constexpr std::int64_t least_systems = 1 << 15;
+  static constexpr std::int64_t least_systems = 1 << 18;
 };
 
 /// The same on a CPU.

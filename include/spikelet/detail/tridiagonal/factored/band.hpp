@@ -64,6 +64,19 @@ class StoredBand {
     formulas_[i] = formula;
   }
 
+  /// Brings them into the first cache, which the copies have swept. A chain would wait for each
+  /// miss. Returns bits of what it has read, which must be used.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warm(int thread, int threads, std::int64_t rows) const {
+    constexpr int sector = 32 / sizeof(std::uint32_t);
+    const auto* words = reinterpret_cast<const std::uint32_t*>(head_);
+    const auto end =
+        static_cast<int>(reinterpret_cast<const std::uint32_t*>(formulas_ + rows + W) - words);
+    std::uint32_t bits = 0;
+    for (int i = thread * sector; i < end; i += threads * sector)
+      bits |= load<Reuse::read_only>(words + i);
+    return bits;
+  }
+
  private:
   /// In the fewest instructions.
   template <class Record>

@@ -3,7 +3,6 @@
 // memory busy meanwhile.
 #pragma once
 
-#include <spikelet/detail/lanes/arch/stream_in.hpp>
 #include <spikelet/detail/tridiagonal/factored/band.hpp>
 #include <spikelet/detail/tridiagonal/spike/nodes.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>
@@ -38,7 +37,8 @@ BandGrid make_band_grid(const Task<T>& task) {
   BandGrid grid;
   grid.pitch = rows | 1;
   const int fitting = Step::tile_bytes / (grid.pitch * static_cast<int>(sizeof(T)));
-  if (fitting < 2 || std::max({all, problem.b.stride[0], problem.x.stride[0]}) > most_in_int)
+  if (fitting < Step::least_lines ||
+      std::max({all, problem.b.stride[0], problem.x.stride[0]}) > most_in_int)
     return grid;
   grid.interleaved = problem.is_interleaved();
   grid.dense = problem.b.stride[0] == 1 && problem.x.stride[0] == 1 && is_dense(problem.b) &&
@@ -88,7 +88,10 @@ struct BandKernel {
       const PackPosition position = position_of(tile, line);
       task.report(position.inner, position.outer, layer, 0, factors.head().status);
     });
-    team.barrier();
+    std::uint32_t bits = 0;
+    team.each_thread(
+        [&](int thread) { bits |= factors.warm(thread, TeamType::threads, task.problem.rows()); });
+    team.barrier_any(bits != 0);
     bool has_doubts = false;
     each_line([&](BandLine<T, W>& state, int line) {
       state = substitute_in_place<W>(factors, static_cast<int>(task.problem.rows()),
@@ -123,10 +126,6 @@ struct BandKernel {
   template <bool inwards, class Far, class Near>
   KOKKOS_FORCEINLINE_FUNCTION static void move(int first, int step, int end, const Far& far,
                                                const Near& near) {
-    if constexpr (inwards && batch % 2 == 1) {
-      for (; first < end; first += step) start_copy(*near(first, 0), *far(first, 0));
-      finish_copies();
-    }
     const auto move_batch = [&](const auto& has) {
       T values[batch];
       SPIKELET_UNROLL

@@ -45,7 +45,7 @@ struct ColumnGrid {
 };
 
 /// A tile's time is that of its chains, whatever their number. So this takes the shape that
-/// finishes the most bytes in that time, unless even that one would leave the memory idle.
+/// finishes the most bytes in that time, unless even that one is slower than the partitions.
 template <class Step, class T>
 ColumnGrid make_column_grid(const Task<T>& task) {
   constexpr int threads = Step::Shape::threads;
@@ -61,8 +61,8 @@ ColumnGrid make_column_grid(const Task<T>& task) {
   ColumnGrid grid;
   grid.pitch = (rows + 1) | 1;
   grid.interleaved = problem.is_interleaved();
-  const int widest = grid.interleaved ? threads / 2 : threads / sector;
-  double best_rate = Step::least_rate / task.parts / task.parts;
+  const int widest = grid.interleaved ? threads / 2 : threads / 4;
+  double best_rate = 0;
   for (grid.lines = 1; grid.lines <= std::min<std::int64_t>(widest, systems); ++grid.lines) {
     grid.sides = 0;
     const auto room = Step::tile_bytes - static_cast<std::int64_t>(grid.scratch_bytes<T>());
@@ -75,16 +75,19 @@ ColumnGrid make_column_grid(const Task<T>& task) {
     // Interleaved runs waste part of a sector.
     const double run = grid.lines * task.parts;
     const double useful = grid.interleaved ? run / (run + (0.5 * sector)) : 1;
-    const double cycles =
-        (Step::factor_cycles * rows) +
-        (static_cast<double>(passes) * ((Step::side_cycles * rows) + Step::pass_cycles));
+    const double time = (Step::factor_time * rows) + (static_cast<double>(passes) *
+                                                      ((Step::side_time * rows) + Step::pass_time));
     const double rate =
-        useful * grid.lines * rows * sizeof(T) * static_cast<double>(3 + (2 * sides)) / cycles;
+        useful * grid.lines * rows * sizeof(T) * static_cast<double>(3 + (2 * sides)) / time;
     if (rate <= best_rate) continue;
     best_rate = rate;
     best = grid;
   }
-  if (best.lines == 0) return best;
+  const auto words = static_cast<double>(3 + (2 * sides));
+  if (best.lines == 0 ||
+      words * Step::word_time(best_rate) > static_cast<double>(sides) * Step::partition_row_time) {
+    return ColumnGrid();
+  }
   best.movers = threads / best.lines;
   best.by_lines = SmallDivisor(best.lines);
   best.by_movers = SmallDivisor(best.movers);

@@ -22,8 +22,8 @@ struct BandGrid {
   int movers = 0;  ///< the threads that copy each line, unless `dense`
   std::uint32_t all_lines = 0;
   std::uint32_t teams_across = 0;
-  SmallDivisor
-      by_fastest;  ///< the rows if `dense`, the lines if `interleaved`, and else the movers
+  /// The rows if `dense`, the lines if `interleaved`, and else the movers.
+  SmallDivisor by_fastest;
 };
 
 template <class Step, class T>

@@ -24,7 +24,8 @@ struct HostBandKernel {
   void operator()(std::int64_t index) const {
     const Tile<RowLeaf<V, 1>> tile(grid, index % grid.teams);
     const std::int64_t layer = index / grid.teams;
-    V items[Step::capacity];
+    Uninitialised<V[Step::capacity]> stack;
+    V* items = stack.items;
     Line lines[Step::most_lines];
     for (int part = 0; part < task.parts; ++part) {
       const Problem<T> problem = task.layer(layer, part);

@@ -26,8 +26,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool sweep_in_thread(const Problem<T>& problem, T* w
                                                    rows.rhs[0][k]);
     }
   };
-  Formula formulas[kept][partition_rows];
-  const auto formulas_of = [&](int cell) { return formulas[kept > 1 ? cell % kept : 0]; };
+  Uninitialised<Formula[kept][partition_rows]> stack;
+  const auto formulas_of = [&](int cell) { return stack.items[kept > 1 ? cell % kept : 0]; };
 
   SweepLine<T> line;
   for (int cell = 0; cell < cells; ++cell) {

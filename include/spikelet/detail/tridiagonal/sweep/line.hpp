@@ -24,6 +24,14 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& ca
   return is_smaller && (vanishes || !changes_little);
 }
 
+/// A large array on the stack, which the constructor of a complex number would clear.
+template <class Array>
+union Uninitialised {
+  Array items;
+
+  KOKKOS_FORCEINLINE_FUNCTION Uninitialised() {}
+};
+
 /// With `K` right-hand sides.
 template <class V, int K = 1>
 struct SweepLine {

@@ -95,7 +95,8 @@ struct HostBandKernel {
         }
       }
     };
-    const auto ask_for = [&](const auto& run, int i, int step, int packs_ahead) {
+    const auto ask_for = [&](const auto& run, [[maybe_unused]] int i, int step,
+                             [[maybe_unused]] int packs_ahead) {
       if constexpr (direct) {
         if (i % lines_in_cache_line<V> == 0 && step >= 0 && step < rows)
           run.prefetch_row(row_at<W>(step, rows));

@@ -61,20 +61,28 @@ bool one_kernel_fits(const steps::Choice& choice, std::int64_t rows, std::int64_
 }
 
 template <class Tuning>
-bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits known,
-                 int processors) {
+bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits known, int processors,
+                 std::int64_t spare_systems = 0) {
   constexpr bool is_device = !Tuning::Default::is_one_thread;
   const steps::Processor processor{is_device ? 2048 * processors : processors, is_device};
-  const std::int64_t systems = batch.systems();
+  const std::int64_t systems = batch.systems() + spare_systems;
   const steps::WorkspaceSize size =
       steps::size_workspace<Tuning>({rows, systems}, known, processor);
-  for (int bits = 0; bits < (known.slab ? 8 : 4); ++bits) {
-    const steps::Traits traits{known.general || (bits & 4) != 0, known.periodic, known.slab,
-                               (bits & 2) != 0, (bits & 1) != 0};
+  for (int bits = 0; bits < 8; ++bits) {
+    // The last bit is a slab's corner, or else edits.
+    const bool extra = (bits & 4) != 0;
+    const steps::Traits traits{known.general || (extra && known.slab),
+                               known.periodic,
+                               known.slab,
+                               (bits & 2) != 0,
+                               (bits & 1) != 0,
+                               extra && !known.slab,
+                               known.reproducible,
+                               systems};
     const steps::Choice choice = steps::choose_algorithm<Tuning>(rows, batch, traits, processor);
     const bool fits =
         choice.algorithm == steps::Algorithm::levels
-            ? levels_fit<Tuning>(choice, rows, systems, size.places)
+            ? levels_fit<Tuning>(choice, rows, batch.systems(), size.places)
             : one_kernel_fits<Tuning>(choice, rows, systems, size.segments, processors);
     if (!fits) return false;
   }
@@ -84,7 +92,49 @@ bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits kno
 template <class T>
 using Card = steps::DeviceTuning<T, 32>;
 
+/// Whether the tiles of a task that keeps its factors on the chip fit a team and cover the task.
+template <class T>
+bool tiles_fit(Random& random) {
+  using Stored = typename Card<T>::Stored;
+  using Columns = typename Card<T>::Columns;
+  const std::int64_t rows = random.log_uniform(2, 4096);
+  const std::int64_t systems = random.log_uniform(1, 1 << 26);
+  const bool interleaved = random.coin();
+  steps::Task<T> task;
+  task.parts = detail::is_complex<T> || random.coin() ? 1 : 2;
+  task.layers.count = random.log_uniform(1, 1000);
+  task.problem.batch = steps::Batch{systems};
+  task.problem.x = detail::Strided<T, 3>{
+      nullptr,
+      {rows, systems, 1},
+      {task.parts * (interleaved ? systems : 1), task.parts * (interleaved ? 1 : rows), 0}};
+
+  const steps::BandGrid band = steps::make_band_grid<Stored>(task);
+  const bool band_fits =
+      band.lines == 0 ||
+      (band.pitch >= rows && sizeof(T) * band.lines * band.pitch <= detail::device_scratch_bytes &&
+       band.lines % task.parts == 0 && band.movers >= 1 &&
+       std::int64_t{band.teams_across} * band.lines >= systems * task.parts);
+  const steps::ColumnGrid tile = steps::make_column_grid<Columns>(task);
+  return band_fits &&
+         (tile.lines == 0 ||
+          (tile.pitch > rows && tile.scratch_bytes<T>() <= detail::device_scratch_bytes &&
+           tile.sides % task.parts == 0 && tile.lines * tile.sides <= Columns::Shape::threads &&
+           std::int64_t{tile.teams_across} * tile.lines >= systems &&
+           tile.teams / tile.teams_across * tile.passes * tile.sides >=
+               task.layers.count * task.parts));
+}
+
 }  // namespace
+
+TEST_CASE("tridiagonal: tiles with factors fit a team", "[tridiagonal]") {
+  Random random(2);
+  for (int shape = 0; shape < 20000; ++shape) {
+    if (!(tiles_fit<float>(random) && tiles_fit<double>(random) &&
+          tiles_fit<ComplexDouble>(random)))
+      FAIL(shape);
+  }
+}
 
 TEST_CASE("tridiagonal: every choice fits its workspace", "[tridiagonal]") {
   CHECK(choices_fit<Card<double>>(100000, {167}, {}, 132));
@@ -93,20 +143,22 @@ TEST_CASE("tridiagonal: every choice fits its workspace", "[tridiagonal]") {
 
   Random random(1);
   constexpr std::int64_t most_values = std::int64_t{1} << 36;
-  for (int shape = 0; shape < 1000000; ++shape) {
+  for (int shape = 0; shape < 600000; ++shape) {
     const std::int64_t rows = random.log_uniform(2, most_values);
     const std::int64_t inner = random.log_uniform(1, most_values / rows);
     const steps::Batch batch{inner,
                              random.coin() ? 1 : random.log_uniform(1, most_values / rows / inner)};
     const int processors = random.one_of({1, 14, 40, 80, 108, 132, 304});
-    const steps::Traits known{random.below(4) == 0, random.coin(), random.coin()};
+    steps::Traits known{random.below(4) == 0, random.coin(), random.coin()};
+    known.reproducible = known.general && random.coin();
+    const std::int64_t spare = random.coin() ? 0 : random.log_uniform(1, most_values / rows);
     bool fits = false;
     switch (shape % 5) {
-      case 0: fits = choices_fit<Card<float>>(rows, batch, known, processors); break;
-      case 1: fits = choices_fit<Card<double>>(rows, batch, known, processors); break;
-      case 2: fits = choices_fit<Card<ComplexFloat>>(rows, batch, known, processors); break;
-      case 3: fits = choices_fit<Card<ComplexDouble>>(rows, batch, known, processors); break;
-      default: fits = choices_fit<Native<double>>(rows, batch, known, processors);
+      case 0: fits = choices_fit<Card<float>>(rows, batch, known, processors, spare); break;
+      case 1: fits = choices_fit<Card<double>>(rows, batch, known, processors, spare); break;
+      case 2: fits = choices_fit<Card<ComplexFloat>>(rows, batch, known, processors, spare); break;
+      case 3: fits = choices_fit<Card<ComplexDouble>>(rows, batch, known, processors, spare); break;
+      default: fits = choices_fit<Native<double>>(rows, batch, known, processors, spare);
     }
     if (!fits) FAIL(shape << ": " << rows << " rows, " << inner << " x " << batch.outer);
   }
@@ -127,7 +179,8 @@ TEST_CASE("tridiagonal: set-up sizes only the algorithm that its options take", 
     return steps::size_workspace<Card<double>>({5000, 2}, {general}, {2048 * 132, true});
   };
   CHECK(size(false).segments == 5);
-  CHECK(size(false).places == 0);
+  // Shifts and lengths go by levels.
+  CHECK(size(false).places == size(true).places);
   CHECK(size(true).segments == 0);
   CHECK(size(true).places > 0);
 }

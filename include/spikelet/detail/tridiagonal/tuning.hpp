@@ -34,7 +34,8 @@ struct Step {
       Leaf::cell_rows == 0 || sizeof(typename Leaf::Value) < sizeof(double);
   /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
   /// scratch gives the formula back sooner than a spill.
-  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>>;
+  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> ||
+                                        std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
@@ -71,16 +72,67 @@ struct SweepStep {
   /// Fewer would leave half of a pack empty, where partitions can fill it.
   static constexpr int fewest_systems = pack_size<V> > 4 ? (pack_size<V> / 2) + 1 : 3;
   static constexpr int most_lines = 32;
+  /// The same for two parts, which stay in the second cache, and their contiguous lines in a tile.
+  static constexpr int parts_capacity = 4096;
+  static constexpr int contiguous_lines = 2;
   /// How far the prefetches of interleaved rows run ahead.
   static constexpr int lines_ahead = 16;
+};
+
+/// The shape of the kernel that factors short lines on the chip.
+template <class T, int Width>
+struct ColumnShape {
+  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 5>;
+  static constexpr int tile_bytes = 38 * 1024;
+  /// The relative times of a row's factoring, of its substitution, and of a pass's wait for memory.
+  static constexpr double factor_time = 130;
+  static constexpr double side_time = 45;
+  static constexpr double pass_time = 3000;
+  /// The time to move a word, in units of a copy's, where a team finishes `rate` bytes in that
+  /// unit.
+  static constexpr double word_time(double rate) { return 0.75 + (4.4 / rate); }
+  /// That of a row in the partitions, which eliminate again for each right-hand side.
+  static constexpr double partition_row_time = sizeof(T) == 4 ? 7 : 5.75;
+  /// Right-hand sides of one matrix are shared out until there are this many teams.
+  static constexpr int enough_teams = 1024;
+};
+
+/// The shape of a device's solves with the factors of one matrix.
+template <class T, int Width>
+struct BandShape {
+  static constexpr bool is_for_device = true;
+  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 6>;
+  /// Leaves room for the factors in the first cache.
+  static constexpr int tile_bytes = 31 * 1024;
+  /// With fewer in a tile, its chains take longer than the partitions do.
+  static constexpr int least_lines = 8;
+  /// The loads that each thread has in flight.
+  static constexpr int batch = sizeof(T) > 8 ? 8 : 16;
+  /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
+  static constexpr std::int64_t least_systems = 1 << 18;
+};
+
+/// The same on a CPU.
+template <class V>
+struct HostBandShape {
+  static constexpr bool is_for_device = false;
+  using Value = V;
+  /// The packs of a tile, which stay in the second cache between its two passes.
+  static constexpr int capacity = 8192;
+  static constexpr int most_lines = 64;
+  static constexpr int contiguous_lines = 2;
+  static constexpr std::int64_t least_systems = 64;
 };
 
 /// A table has these steps, of which a void one never runs:
 ///   Sweep         a CPU's batches with no corners and no residual
 ///   SingleLaunch  long systems, too few to fill a device
+///   Stored        many right-hand sides of one matrix that fits a team
+///   Columns       several right-hand sides of each matrix, which its team factors first
 ///   Default       systems with a matrix each
 ///   WideTeam      those that fit one team only if it is larger
 ///   SharedMatrix  right-hand sides of one matrix
+///   Edited        systems with shifts, lengths or a pinned row
 ///   General       every solve that needs the general leaf
 ///   Upper         the levels of interfaces
 template <class T, int Width>
@@ -98,7 +150,11 @@ struct DeviceTuning {
   using Sweep = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
+  using Stored = BandShape<T, Width>;
+  using Columns = ColumnShape<T, Width>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
+  using Edited = std::conditional_t<is_complex<T>, General,
+                                    Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
   using Upper = Step<Doubled<Doubled<InterfaceLeaf<T>>>, Width, threads, 1, 1>;
 };
 
@@ -112,6 +168,9 @@ struct HostTuning {
   using Sweep = SweepStep<V>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
+  using Edited = General;
+  using Stored = HostBandShape<V>;
+  using Columns = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
 

@@ -25,7 +25,7 @@ option(SPIKELET_TEST_HEADERS "Also compile each header by itself" ON)
 option(SPIKELET_TEST_RELEASE "Also test the programs of the last release" ON)
 set(SPIKELET_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data
   CACHE PATH "Public test matrices; what needs them is skipped where they are absent")
-set(all_jobs tridiagonal spmv block_jacobi sparse_lu eigen)
+set(all_jobs tridiagonal banded spmv block_jacobi sparse_lu eigen)
 set(SPIKELET_JOBS ${all_jobs}
   CACHE STRING "The jobs whose compiled code, tests and benchmarks are built")
 string(COMPARE EQUAL "${SPIKELET_JOBS}" "${all_jobs}" SPIKELET_HAS_ALL_JOBS)

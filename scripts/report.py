@@ -12,6 +12,7 @@ from typing import Any
 
 COLOURS = {
     "tridiagonal": "#0072b2",
+    "banded": "#d55e00",
     "spmv": "#009e73",
     "jacobi": "#e69f00",
     "lu": "#cc79a7",

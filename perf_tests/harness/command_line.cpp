@@ -90,6 +90,17 @@ void add_tridiagonal(CLI::App& app, Request& request) {
       ->excludes("--matrix");
 }
 
+void add_banded(CLI::App& app, Request& request) {
+  CLI::App* job = add_job(app, request, "banded", "Solve a band or block-tridiagonal system",
+                          Files::one, "rows, or block rows, of a system");
+  add_right_hand_sides(job, request, Files::one);
+  job->add_option("--block-size", request.block_size,
+                  "The matrix is block-tridiagonal, with blocks of 1 to 16 rows")
+      ->transform(decimal(1, 16));
+  add_choice(job, "--layout", request.layout, {"contiguous", "interleaved"},
+             "How a batch lies in memory");
+}
+
 void add_spmv(CLI::App& app, Request& request) {
   CLI::App* job = add_job(app, request, "spmv", "z = reduce(y, combine(A, x))", Files::one,
                           "a stencil grid's edge, or the power-law matrix's rows");
@@ -134,7 +145,7 @@ void add_eigen(CLI::App& app, Request& request) {
 }
 
 void add_only(CLI::App* command, Request& request) {
-  add_choice(command, "--only", request.only, {"tridiagonal", "spmv", "jacobi", "lu", "eigen"},
+  add_choice(command, "--only", request.only, {"tridiagonal", "banded", "spmv", "jacobi", "lu", "eigen"},
              "One job");
 }
 
@@ -167,7 +178,7 @@ void add_overviews(CLI::App& app, Request& request) {
 
   add_sweep(app, request);
 
-  CLI::App* demo = app.add_subcommand("demo", "Run each job once, on the file where it suits");
+  CLI::App* demo = app.add_subcommand("demo", "Run the suite's jobs once, on the file where it suits");
   add_file(demo, "file", request.matrices, "A Matrix Market file")->expected(1);
   add_timing_options(demo, request);
 }
@@ -183,13 +194,14 @@ std::optional<Request> parse_command_line(const std::vector<char*>& arguments,
     }
   }
   Request request;
-  CLI::App app("Runs and times Spikelet's five jobs, and checks each answer.", "spikelet_perf");
+  CLI::App app("Runs and times Spikelet's jobs, and checks each answer.", "spikelet_perf");
   app.footer(
       "Kokkos' own --kokkos-* flags are taken too; --kokkos-help lists them.\n"
       "Exit status: 0 done, 1 numerical failure, 2 bad usage or input, or a failed write.");
   app.set_version_flag("--version", version);
   app.require_subcommand(0, 1);
   add_tridiagonal(app, request);
+  add_banded(app, request);
   add_spmv(app, request);
   add_jacobi(app, request);
   add_lu(app, request);

@@ -15,8 +15,8 @@ namespace spikelet::perf {
 /// Bad usage or input is thrown as `std::invalid_argument`, naming the file and the cause.
 struct Job {
   void (*run)(const Request&, Report&);         ///< the subcommand
-  void (*suite)(Report&);                       ///< its rows of the suite
-  bool (*suits)(const matrix_market::Matrix&);  ///< whether `demo` should give it this matrix
+  void (*suite)(Report&);                       ///< its rows of the suite, or null
+  bool (*suits)(const matrix_market::Matrix&);  ///< whether `demo` gives it this matrix, or null
   std::vector<Family> (*families)();            ///< those of the sweep that can run here
 };
 

@@ -46,7 +46,13 @@ Job start(const std::string& name, Report& report) {
 }
 
 void run_suite(const Request& request, Report& report) {
-  for (const std::string& name : chosen_jobs(request.only)) start(name, report).suite(report);
+  for (const std::string& name : chosen_jobs(request.only)) {
+    if (const auto suite = start(name, report).suite) {
+      suite(report);
+    } else if (!request.only.empty()) {
+      throw std::invalid_argument("the suite has no rows of " + name + ": use sweep");
+    }
+  }
   if (report.rows().empty()) throw std::invalid_argument("--filter matches no workload");
 }
 
@@ -56,6 +62,7 @@ void run_demo(const Request& request, Report& report) {
       has_file ? matrix_market::read(request.matrices[0], file_limits) : matrix_market::Matrix{};
   for (const std::string& name : chosen_jobs("")) {
     const Job job = start(name, report);
+    if (job.suits == nullptr) continue;
     Request own = request;
     if (has_file && !job.suits(matrix)) own.matrices.clear();
     job.run(own, report);
@@ -71,7 +78,7 @@ void flush_standard_output() {
 int run(const Request& request) {
   if (request.command.empty()) {
     throw std::invalid_argument(
-        "name a job: tridiagonal, spmv, jacobi, lu, eigen, suite, sweep or demo (see --help)");
+        "name a job: tridiagonal, banded, spmv, jacobi, lu, eigen, suite, sweep or demo (see --help)");
   }
   Report report(request);
   std::vector<Summary> families;

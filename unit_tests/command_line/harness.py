@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 EPSILON = 2.0**-52
-JOBS = ("tridiagonal", "spmv", "jacobi", "lu", "eigen")
+JOBS = ("tridiagonal", "banded", "spmv", "jacobi", "lu", "eigen")
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts/report.py"
 
 

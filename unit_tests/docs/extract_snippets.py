@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 HEAD = """
+#include <spikelet/banded.hpp>
 #include <spikelet/block_jacobi.hpp>
 #include <spikelet/eigen.hpp>
 #include <spikelet/matrix_market.hpp>

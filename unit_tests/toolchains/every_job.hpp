@@ -1,6 +1,7 @@
 // Each job on a batch that fills no SIMD width evenly, for files with different compiler flags.
 #pragma once
 
+#include <spikelet/banded.hpp>
 #include <spikelet/block_jacobi.hpp>
 #include <spikelet/eigen.hpp>
 #include <spikelet/sparse_lu.hpp>
@@ -30,14 +31,14 @@ void check_every_job() {
   const Kokkos::View<int*> offsets("offsets", rows + 1), columns("columns", count * entries);
   const Vectors values("values", count, entries), diag("diag", count, n),
       beside("beside", count, n), b("b", count, n), x("x", count, n);
-  const Matrices dense("dense", count, n, n);
+  const Matrices dense("dense", count, n, n), bands("bands", count, n, 3);
   for (int row = 0, entry = 0; row < rows; offsets(++row) = entry) {
     const int s = row / n, i = row % n;
     beside(s, i) = -(s + 1);
     diag(s, i) = 4 * (s + 1);
     for (int j = std::max(i - 1, 0); j < std::min(i + 2, n); ++j, ++entry) {
       columns(entry) = (s * n) + j;
-      dense(s, i, j) = values.data()[entry] = i == j ? diag(s, i) : beside(s, i);
+      bands(s, i, j - i + 1) = dense(s, i, j) = values.data()[entry] = i == j ? diag(s, i) : beside(s, i);
     }
   }
   const Vector flat_b(b.data(), rows), flat_x(x.data(), rows);
@@ -60,6 +61,8 @@ void check_every_job() {
   check_x("spmv", one);
   solve_tridiagonal(exec, beside, diag, beside, b, x, {.axis = 1});
   check_x("tridiagonal", one);
+  solve_banded(exec, {1, 1}, bands, b, x, {.axis = 1});
+  check_x("banded", one);
   BlockJacobi(exec, all, {.block_size = n}).apply(exec, flat_b, flat_x);
   check_x("block-Jacobi", one);
   solve_sparse(exec, first, values, b, x);

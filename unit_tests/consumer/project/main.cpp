@@ -1,4 +1,5 @@
 // A user's program: each job solves [2 1; 1 2] x = (3, 3), or finds its eigenvalues, 1 and 3.
+#include <spikelet/banded.hpp>
 #include <spikelet/block_jacobi.hpp>
 #include <spikelet/eigen.hpp>
 #include <spikelet/spmv.hpp>
@@ -37,6 +38,9 @@ bool jobs_are_right() {
   spikelet::spmv(exec, 1, A, ones, 0, b);
   spikelet::solve_tridiagonal(exec, ones, twos, ones, b, x);
   bool right = holds(x, 1, 1);
+  std::vector<double> bands{0, 2, 1, 1, 2, 0};
+  spikelet::solve_banded(exec, {1, 1}, Array<double**>(bands.data(), 2, 3), b, x);
+  right &= holds(x, 1, 1);
   spikelet::BlockJacobi(exec, A).apply(exec, b, x);
   right &= holds(x, 1, 1);
   spikelet::symmetric_eigenvalues(exec, Array<double***>(entries.data(), 1, 2, 2),

@@ -25,7 +25,7 @@ struct Footprint {
   std::string_view name;
   std::int64_t start;
   std::int64_t item_bytes;  ///< 0 where there are no items
-  std::array<Axis, 3> axes{};
+  std::array<Axis, 5> axes{};
 
   template <class T, int Rank>
   Footprint(std::string_view argument, const Strided<T, Rank>& view)
@@ -71,7 +71,7 @@ inline bool overlap(const Footprint& a, const Footprint& b) {
   if (a.item_bytes == 0 || b.item_bytes == 0) return false;
   if (a.last_byte() < b.start || b.last_byte() < a.start) return false;
   // A shared byte lies some way after a's start and the rest of the way before b's end.
-  std::array<Footprint::Axis, 7> axes{};
+  std::array<Footprint::Axis, 11> axes{};
   std::int64_t reach = 0;
   for (const Footprint* view : {&a, &b}) {
     for (const Footprint::Axis& axis : view->axes) {

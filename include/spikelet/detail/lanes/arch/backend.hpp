@@ -15,9 +15,11 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SPIKELET_UNROLL _Pragma("unroll")
 #define SPIKELET_NO_UNROLL _Pragma("unroll 1")
+#define SPIKELET_UNROLL_BY_FOUR _Pragma("unroll 4")
 #else
 #define SPIKELET_UNROLL
 #define SPIKELET_NO_UNROLL
+#define SPIKELET_UNROLL_BY_FOUR
 #endif
 
 // The same on the host too, for short loops.

@@ -73,4 +73,25 @@ KOKKOS_FORCEINLINE_FUNCTION void store_chunk(T* address, const Chunk<T, Count>& 
 #endif
 }
 
+/// Copies an item from global to scratch memory, on some cards while the thread goes on. It can be
+/// read after `finish_item_copies`, and by other threads after a barrier that follows.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void start_item_copy(T* to, const T* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (is_one_word<T> && sizeof(T) >= 4) {
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
+                 :
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from),
+                   "n"(sizeof(T)));
+  } else
+#endif
+    *to = *from;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void finish_item_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 }  // namespace spikelet::detail

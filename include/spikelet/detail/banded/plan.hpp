@@ -1,0 +1,64 @@
+// The one decision that gives both the workspace and the launches.
+#pragma once
+
+#include <spikelet/detail/banded/tuning.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace spikelet::detail::banded {
+
+/// A driver solves from the matrix, or it keeps factors and solves from those.
+enum class Mode : std::uint8_t { one_call, factors };
+
+template <class Class, class... Rest, class Body>
+void with_size_class(SizeClasses<Class, Rest...>, const Staircase& stairs, const Body& body) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (!Class::holds(stairs)) return with_size_class(SizeClasses<Rest...>(), stairs, body);
+  }
+  body(Class());
+}
+
+struct Plan {
+  Tiling tiling;
+  std::int64_t teams = 0;
+  int bundle = 1;
+  std::int64_t group_words = 0;
+  std::int64_t scalars = 0;  ///< of the workspace or the factors
+};
+
+/// The largest tile within the table's aim. One step always fits, if in a single buffer.
+template <class Table, class Class>
+Tiling choose_tiling(const Staircase& stairs) {
+  const std::size_t aim =
+      std::min(Table::most_scratch_bytes, Table::tile_bytes_of_thread * Class::Shape::threads);
+  const int all_steps = (stairs.rows + stairs.carried) / stairs.step;
+  const auto bytes = [&](int steps) {
+    return Tiling::of_matrix<Class>(stairs, steps, Table::buffers).template scratch_bytes<Class>();
+  };
+  if (bytes(1) > Table::most_scratch_bytes) return Tiling::of_matrix<Class>(stairs, 1, 1);
+  int steps = 1;
+  while (steps < all_steps && bytes(steps + 1) <= aim) ++steps;
+  return Tiling::of_matrix<Class>(stairs, steps, Table::buffers);
+}
+
+/// `processors` are a CPU's threads or a GPU's multiprocessors.
+template <class Table, class Class>
+Plan make_plan(const Staircase& stairs, std::int64_t matrices, Mode mode, int processors) {
+  constexpr int slots = pack_size<typename Class::Value>;
+  if (matrices == 0 || stairs.rows == 0) return {};
+  const std::int64_t groups = divide_up(matrices, slots);
+  const std::int64_t shares = divide_up(groups, Class::groups);
+  const std::int64_t rounds = divide_up(shares, Table::teams_of_processor * processors);
+  const bool keeps = mode == Mode::factors;
+
+  Plan plan{choose_tiling<Table, Class>(stairs), keeps ? shares : divide_up(shares, rounds)};
+  plan.bundle = static_cast<int>(std::min<std::int64_t>(Class::bundle, groups));
+  plan.group_words = keeps ? stairs.cap_at() + 1
+                           : std::int64_t{stairs.rows / stairs.step} * stairs.formula_words_of_step();
+  const std::int64_t bundles = divide_up(std::min(groups, plan.teams * Class::groups), plan.bundle);
+  plan.scalars = bundles * plan.bundle * plan.group_words * slots;
+  return plan;
+}
+
+}  // namespace spikelet::detail::banded

@@ -199,6 +199,10 @@ Problem<T> make_problem(const Shape& shape, const Batch& batch, const Matrix<T>&
   for (int k = 0; k < 3; ++k) problem.matrix[k] = array_of(shape, batch, matrix[k]);
   problem.b = array_of(shape, batch, sides.b);
   problem.x = array_of(shape, batch, sides.x);
+  const auto is_even = [&](const auto& array) { return array.outer == batch.inner * array.inner; };
+  const bool is_one_run = is_even(problem.matrix[0]) && is_even(problem.matrix[1]) &&
+                          is_even(problem.matrix[2]) && is_even(problem.b) && is_even(problem.x);
+  problem.batch.run = is_one_run ? batch.systems() : batch.inner;
   problem.is_band = shape.is_band;
   problem.checks_condition = shape.checks_condition;
   problem.transposed = op != Op::plain;

@@ -43,7 +43,10 @@ class Driver {
 
  private:
   void set_up(const Exec& exec);
-  void eliminate(const Exec& exec, const Problem<T>& problem, Status* statuses) const;
+  /// Whether a quick kernel has taken the problem.
+  bool try_quick(const Exec& exec, const Problem<T>& problem) const;
+  void eliminate(const Exec& exec, const Problem<T>& problem, Status* statuses,
+                 bool follows_quick = false) const;
 
   /// Calls `body(size_class, plan)`.
   template <class Body>
@@ -52,6 +55,17 @@ class Driver {
     with_size_class(typename Table::Classes(), stairs, [&](auto size_class) {
       using Class = decltype(size_class);
       body(size_class, make_plan<Table, Class>(stairs, matrices_.systems(), mode_, processors_));
+    });
+  }
+
+  /// Calls `body(std::type_identity<Kernel>(), plan)` if the shape has a quick kernel.
+  template <class Body>
+  void with_quick_plan(const Body& body) const {
+    using Table = TableOf<Tuning, TuningFor<Exec, T>>;
+    const Structure& structure = shape_.structure;
+    with_quick_kernel(typename Table::Quick(), structure, shape_.systems(), [&](auto kernel) {
+      using Kernel = typename decltype(kernel)::type;
+      body(kernel, make_quick_plan<Table, Kernel>(structure, shape_.systems(), processors_));
     });
   }
 
@@ -115,6 +129,7 @@ void Driver<T, Exec, Tuning>::set_up(const Exec& exec) {
   };
   statuses_ = all_ok("spikelet::banded::statuses", shape_.systems());
   if (mode_ == Mode::one_call) {
+    with_quick_plan([&](auto, const Plan& plan) { scalars = std::max(scalars, plan.scalars); });
     words_ = allocate<T>(exec, "spikelet::banded::formulas", scalars);
   } else {
     words_ = allocate<T>(exec, "spikelet::banded::factors", scalars);
@@ -132,7 +147,24 @@ void Driver<T, Exec, Tuning>::solve(const Exec& exec, const Matrix<T>& matrix,
   }
   const Batch batch =
       is_shared(matrix) ? batch_of(shape_, sides.x) : batch_of(shape_, leading_part(matrix));
-  eliminate(exec, make_problem(shape_, batch, matrix, sides, op), statuses_.data());
+  const Problem<T> problem = make_problem(shape_, batch, matrix, sides, op);
+  eliminate(exec, problem, statuses_.data(), try_quick(exec, problem));
+}
+
+template <class T, class Exec, class Tuning>
+bool Driver<T, Exec, Tuning>::try_quick([[maybe_unused]] const Exec& exec,
+                                        [[maybe_unused]] const Problem<T>& problem) const {
+  bool is_taken = false;
+  with_quick_plan([&](auto kernel, const Plan& plan) {
+    using Kernel = typename decltype(kernel)::type;
+    is_taken = Kernel::reads(problem);
+    if (!is_taken) return;
+    const Region region("spikelet::banded::quick");
+    launch_teams<typename Kernel::Shape>(
+        "spikelet::banded::quick", exec, plan.teams, Kernel::scratch_bytes,
+        Kernel{Kernel::arranged(problem), words_.data(), plan.teams, statuses_.data()});
+  });
+  return is_taken;
 }
 
 template <class T, class Exec, class Tuning>
@@ -151,13 +183,13 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Matrix<T>& matrix) 
 
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::eliminate(const Exec& exec, const Problem<T>& problem,
-                                        Status* statuses) const {
+                                        Status* statuses, bool follows_quick) const {
   const Region region("spikelet::banded::eliminate");
   with_plan(problem.stairs, [&](auto size_class, const Plan& plan) {
     using Class = decltype(size_class);
     launch_teams<typename Class::Shape>(
         "spikelet::banded::eliminate", exec, plan.teams, plan.tiling.scratch_bytes<Class>(),
-        EliminationTask<Class>{problem, plan.tiling, words_of<Class>(plan), mode_ == Mode::factors,
+        EliminationTask<Class>{problem, plan.tiling, words_of<Class>(plan), mode_ == Mode::factors, follows_quick,
                                plan.teams, statuses});
   });
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::banded {
 
@@ -12,11 +13,29 @@ namespace spikelet::detail::banded {
 enum class Mode : std::uint8_t { one_call, factors };
 
 template <class Class, class... Rest, class Body>
-void with_size_class(SizeClasses<Class, Rest...>, const Staircase& stairs, const Body& body) {
+void with_size_class(FirstOf<Class, Rest...>, const Staircase& stairs, const Body& body) {
   if constexpr (sizeof...(Rest) > 0) {
-    if (!Class::holds(stairs)) return with_size_class(SizeClasses<Rest...>(), stairs, body);
+    if (!Class::holds(stairs)) return with_size_class(FirstOf<Rest...>(), stairs, body);
   }
   body(Class());
+}
+
+/// Calls `body(std::type_identity<Kernel>())` with the quick kernel for a batch, if there is one.
+/// The workspace is made of whole teams, so they take no batch that is smaller than one.
+template <class... Kernels, class Body>
+void with_quick_kernel(FirstOf<Kernels...>, [[maybe_unused]] const Structure& structure,
+                       [[maybe_unused]] std::int64_t systems, [[maybe_unused]] const Body& body) {
+  if (structure.periodic || structure.block_rows == 0) return;
+  (void)((Kernels::takes(structure) && systems >= Kernels::systems &&
+          (body(std::type_identity<Kernels>()), true)) ||
+         ...);
+}
+
+/// `processors` are a CPU's threads or a GPU's multiprocessors. All teams get as many shares.
+template <class Table, class Shape>
+std::int64_t count_teams(std::int64_t shares, int processors) {
+  const int most = Table::threads_of_processor / Shape::threads * processors;
+  return divide_up(shares, divide_up(shares, most));
 }
 
 struct Plan {
@@ -42,22 +61,29 @@ Tiling choose_tiling(const Staircase& stairs) {
   return Tiling::of_matrix<Class>(stairs, steps, Table::buffers);
 }
 
-/// `processors` are a CPU's threads or a GPU's multiprocessors.
 template <class Table, class Class>
 Plan make_plan(const Staircase& stairs, std::int64_t matrices, Mode mode, int processors) {
   constexpr int slots = pack_size<typename Class::Value>;
   if (matrices == 0 || stairs.rows == 0) return {};
   const std::int64_t groups = divide_up(matrices, slots);
   const std::int64_t shares = divide_up(groups, Class::groups);
-  const std::int64_t rounds = divide_up(shares, Table::teams_of_processor * processors);
   const bool keeps = mode == Mode::factors;
 
-  Plan plan{choose_tiling<Table, Class>(stairs), keeps ? shares : divide_up(shares, rounds)};
+  Plan plan{choose_tiling<Table, Class>(stairs), keeps ? shares : count_teams<Table, typename Class::Shape>(shares, processors)};
   plan.bundle = static_cast<int>(std::min<std::int64_t>(Class::bundle, groups));
   plan.group_words = keeps ? stairs.cap_at() + 1
                            : std::int64_t{stairs.rows / stairs.step} * stairs.formula_words_of_step();
   const std::int64_t bundles = divide_up(std::min(groups, plan.teams * Class::groups), plan.bundle);
   plan.scalars = bundles * plan.bundle * plan.group_words * slots;
+  return plan;
+}
+
+template <class Table, class Kernel>
+Plan make_quick_plan(const Structure& structure, std::int64_t systems, int processors) {
+  Plan plan;
+  plan.teams =
+      count_teams<Table, typename Kernel::Shape>(divide_up(systems, Kernel::systems), processors);
+  plan.scalars = plan.teams * Kernel::words_of_team(structure.block_rows * structure.block_size);
   return plan;
 }
 

@@ -1,6 +1,7 @@
 // The one form that every call takes before a kernel. A band is a band of 1 x 1 blocks.
 #pragma once
 
+#include <spikelet/core/failures.hpp>
 #include <spikelet/detail/common/arithmetic.hpp>
 
 #include <cstdint>
@@ -69,6 +70,7 @@ struct Batch {
   std::int64_t inner = 1;
   std::int64_t outer = 1;
   bool is_swapped = false;  ///< the inner index is the earlier of the caller's two
+  std::int64_t run = 1;     ///< so many systems in a row are evenly spaced in all arrays
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t systems() const { return inner * outer; }
 
@@ -92,6 +94,9 @@ struct Array {
     return {data, inner, outer, row, i, j};
   }
 };
+
+/// The status with which a quick kernel hands a system on.
+inline constexpr Status left_to_general = Status::not_factored;
 
 template <class T>
 struct Problem {

@@ -59,7 +59,7 @@ struct Tiling {
   template <class Class>
   std::size_t scratch_bytes() const {
     return Scratch::bytes<typename Class::Value>(std::size_t{Class::groups} * pitch * buffers) +
-           Scratch::bytes<void*>(4 * Class::systems) + Scratch::bytes<void*>(Class::systems) +
+           Scratch::bytes<void*>(4 * Class::systems) + Scratch::bytes<void*>(Class::systems) + Scratch::bytes<bool>(Class::systems) +
            Scratch::bytes<std::int64_t>(entries);
   }
 

@@ -1,6 +1,8 @@
-// The size classes and tile sizes of each kind of back end.
+// The kernels, size classes and tile sizes of each kind of back end.
 #pragma once
 
+#include <spikelet/detail/banded/quick/block_line.hpp>
+#include <spikelet/detail/banded/quick/pentadiagonal.hpp>
 #include <spikelet/detail/banded/size_class.hpp>
 
 #include <cstddef>
@@ -8,40 +10,47 @@
 
 namespace spikelet::detail::banded {
 
-/// The first class that holds a staircase takes it. The last holds all.
-template <class... Classes>
-struct SizeClasses {};
+/// The first that suits a problem takes it.
+template <class... Kinds>
+struct FirstOf {};
 
 /// `Wave` threads move in step.
 template <class T, int Wave = 32>
 struct DeviceTuning {
   template <int Width, int Seats, int Words>
   using Class = SizeClass<T, Width, Seats, Words, (Width <= 2 ? Wave : 64) / Width>;
+  template <int N>
+  using Blocks = BlockLine<T, N, 64>;
 
+  /// Of the general kernels. The last holds any staircase.
   using Classes = std::conditional_t<
-      is_complex<T>, SizeClasses<Class<1, 3, 6>, Class<4, 2, 14>, Class<16, 1, 26>, Class<32, 1, 50>>,
-      SizeClasses<Class<1, 3, 6>, Class<1, 4, 8>, Class<2, 3, 10>, Class<4, 2, 14>, Class<4, 3, 16>,
-                  Class<4, 3, 20>, Class<8, 2, 26>, Class<32, 1, 50>>>;
+      is_complex<T>, FirstOf<Class<1, 3, 6>, Class<4, 2, 14>, Class<16, 1, 26>, Class<32, 1, 50>>,
+      FirstOf<Class<1, 3, 6>, Class<2, 3, 10>, Class<4, 2, 16>, Class<8, 2, 28>, Class<32, 1, 50>>>;
+  using Quick = std::conditional_t<
+      is_complex<T>, FirstOf<>,
+      FirstOf<Pentadiagonal<T, Wave, 256 / Wave, 16 / sizeof(T)>, Blocks<2>, Blocks<3>, Blocks<4>,
+              Blocks<5>, Blocks<6>, Blocks<7>, Blocks<8>>>;
 
-  static constexpr int buffers = 2;
-  static constexpr std::size_t tile_bytes_of_thread = 600;
+  static constexpr int buffers = 1;
+  static constexpr std::size_t tile_bytes_of_thread = 320;
   static constexpr std::size_t most_scratch_bytes = device_scratch_bytes;
   /// The rows of a tile in a solve with kept factors.
   static constexpr int side_rows = 128 / sizeof(T);
-  /// The teams of a launch that share out the batch, for each 2048 threads that the card can run.
-  static constexpr int teams_of_processor = 64;
+  /// A launch has at most this many threads for each multiprocessor, which share out the batch.
+  static constexpr int threads_of_processor = 2048;
 };
 
 /// A team is a thread, with as many packs as fill two cache lines of an interleaved array.
 template <class V>
 struct HostTuning {
-  using Classes = SizeClasses<SizeClass<V, 1, 3, 6, 4>, SizeClass<V, 1, 32, 49, 4, 0, Loops::sized>>;
+  using Classes = FirstOf<SizeClass<V, 1, 3, 6, 4>, SizeClass<V, 1, 32, 49, 4, 0, Loops::sized>>;
+  using Quick = FirstOf<>;
 
   static constexpr int buffers = 1;
   static constexpr std::size_t tile_bytes_of_thread = 4096;
   static constexpr std::size_t most_scratch_bytes = std::size_t{256} * 1024;
   static constexpr int side_rows = 64;
-  static constexpr int teams_of_processor = 1;
+  static constexpr int threads_of_processor = 4;
 };
 
 template <class Exec, class T>

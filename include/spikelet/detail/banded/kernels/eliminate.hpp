@@ -17,6 +17,7 @@ struct EliminationTask {
   /// The factors of each group of the batch, or the formulas of each group that runs.
   Words<V> words;
   bool keeps_factors;
+  bool follows_quick;  ///< it takes only the systems that are left to it
   std::int64_t teams;
   Status* statuses;
 
@@ -41,7 +42,7 @@ class Elimination {
       : task_(task),
         stairs_(task.problem.stairs),
         tiling_(task.tiling),
-        stage_(team, task.problem, task.tiling, share) {
+        stage_(team, task.problem, task.tiling, share, task.follows_quick ? task.statuses : nullptr) {
     const std::int64_t first = (task.keeps_factors ? share : team.index()) * Class::groups;
     stage_.each_group([&](const Group& lanes) {
       state_[lanes].words = task.words.from_group(first + stage_.rank_or_last(lanes));
@@ -50,6 +51,7 @@ class Elimination {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void run(Fronts& fronts) {
+    if (!stage_.has_work()) return;
     SPIKELET_NO_UNROLL
     for (bool is_first = true;; is_first = false) {
       go_down(fronts);
@@ -155,9 +157,9 @@ class Elimination {
       const int j = lane + (i * width);
       if (j >= length) continue;
       V entry = pivot.row[j];
-      found.largest_in_u = larger(found.largest_in_u, magnitude(entry));
+      found.note_entry_of_u(entry);
       if (j == 0) {
-        found.smallest_pivot = smaller(found.smallest_pivot, magnitude(entry));
+        found.note_pivot(entry);
         entry = pivot.row[side];
       }
       to[i * width * stride] = entry * pivot.inverse;

@@ -18,6 +18,29 @@ KOKKOS_FORCEINLINE_FUNCTION Real smaller(const Real& a, const Real& b) {
   return select(a < b, a, b);
 }
 
+// A device has one instruction for these, where a host has a call.
+KOKKOS_FORCEINLINE_FUNCTION float larger(float a, float b) {
+  KOKKOS_IF_ON_DEVICE((return Kokkos::fmax(a, b);))
+  KOKKOS_IF_ON_HOST((return larger<float>(a, b);))
+}
+KOKKOS_FORCEINLINE_FUNCTION float smaller(float a, float b) {
+  KOKKOS_IF_ON_DEVICE((return Kokkos::fmin(a, b);))
+  KOKKOS_IF_ON_HOST((return smaller<float>(a, b);))
+}
+
+/// The number that has these `leading_bits`, and no others.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real with_leading_bits(unsigned bits) {
+  return Kokkos::bit_cast<Real>(BitsOf<Real>{bits} << ((8 * sizeof(Real)) - 32));
+}
+
+// A seat, from 0 to 63, rides in the last bits of its entry's size. One maximum then finds both.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION unsigned pivot_key(const T& entry, int seat) {
+  return (leading_bits(magnitude(entry)) | 63U) - seat;
+}
+KOKKOS_FORCEINLINE_FUNCTION int seat_in_key(unsigned key) { return static_cast<int>(~key & 63U); }
+
 /// The power of two that takes `size` to between 1/2 and 1, as far as there is one.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real scale_for(const Real& size) {
@@ -99,6 +122,13 @@ struct MatrixFindings {
     largest_row = larger(largest_row, size);
     smallest_row = smaller(smallest_row, size);
     anchored = anchored || size * Real(2 * epsilon<Element>) < magnitude(sum);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void note_pivot(const V& pivot) {
+    smallest_pivot = smaller(magnitude(pivot), smallest_pivot);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void note_entry_of_u(const V& entry) {
+    largest_in_u = larger(largest_in_u, magnitude(entry));
   }
 
   /// Scaled columns give rows of unlike sizes too, and then scaling those makes pivots small.

@@ -171,18 +171,14 @@ class Front {
 
   KOKKOS_FORCEINLINE_FUNCTION Number find_pivot(const Group& lanes, const Staircase& stairs) const {
     if constexpr (pack_size<V> == 1) {
-      // The seat rides in the last bits of the size, so one maximum finds both.
-      constexpr unsigned last = 63;
-      const unsigned best = lanes.max(lanes.map([&](int lane) {
+      return seat_in_key(lanes.max(lanes.map([&](int lane) {
         unsigned key = 0;
         SPIKELET_UNROLL
         for (int s = 0; s < Class::seats(stairs); ++s) {
-          const unsigned size = leading_bits(magnitude(seats_[lane].rows[s][0]));
-          key = larger(key, (size | last) - ((s * width) + lane));
+          key = larger(key, pivot_key(seats_[lane].rows[s][0], (s * width) + lane));
         }
         return key;
-      }));
-      return static_cast<int>(~best & last);
+      })));
     } else {
       Real largest = magnitude(seats_[0].rows[0][0]);
       Number seat(0);

@@ -19,9 +19,10 @@ class Stage {
  public:
   using Group = typename TeamType::Group;
 
-  /// For the `share`-th run of `Class::systems` systems.
+  /// For the `share`-th run of `Class::systems` systems. Given `statuses`, it writes only those that
+  /// are left to the general kernel.
   KOKKOS_FORCEINLINE_FUNCTION Stage(const TeamType& team, const Problem<T>& problem,
-                                    const Tiling& tiling, std::int64_t share)
+                                    const Tiling& tiling, std::int64_t share, const Status* statuses = nullptr)
       : team_(team), problem_(problem), tiling_(tiling), first_(share * systems) {
     const std::int64_t left = problem.batch.systems() - first_;
     count_ = left < systems ? static_cast<int>(left) : systems;
@@ -29,8 +30,10 @@ class Stage {
     buffers_ = scratch.take<V>(Class::groups * tiling.pitch * tiling.buffers);
     origins_ = scratch.take<const T*>(4 * systems);
     targets_ = scratch.take<T*>(systems);
+    is_wanted_ = scratch.take<bool>(systems);
     table_ = scratch.take<std::int64_t>(tiling.entries);
     team.barrier();
+    bool wants_any = false;
     team.for_each(+systems, [&](int s) {
       const std::int64_t system = first_ + (s < count_ ? s : count_ - 1);
       const std::int64_t outer = problem.batch.outer == 1 ? 0 : system / problem.batch.inner;
@@ -42,9 +45,14 @@ class Stage {
       for (int k = 0; k < 3; ++k) origins_[(k * systems) + s] = origin(problem.matrix[k]);
       origins_[(side * systems) + s] = origin(problem.b);
       targets_[s] = origin(problem.x);
+      is_wanted_[s] = s < count_ && (statuses == nullptr ||
+                                     statuses[problem.batch.number(system)] == left_to_general);
+      wants_any |= is_wanted_[s];
     });
+    has_work_ = team.barrier_any(wants_any);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool has_work() const { return has_work_; }
   KOKKOS_FORCEINLINE_FUNCTION const TeamType& team() const { return team_; }
   KOKKOS_FORCEINLINE_FUNCTION const Problem<T>& problem() const { return problem_; }
   KOKKOS_FORCEINLINE_FUNCTION const Tiling& tiling() const { return tiling_; }
@@ -71,7 +79,7 @@ class Stage {
     lanes.single([&] {
       for (int slot = 0; slot < slots; ++slot) {
         const int s = (lanes.rank() * slots) + slot;
-        if (s < count_) body(slot, problem_.batch.number(first_ + s));
+        if (is_wanted_[s]) body(slot, problem_.batch.number(first_ + s));
       }
     });
   }
@@ -93,7 +101,8 @@ class Stage {
       return buffers_ + ((tile & ahead) * Class::groups * tiling_.pitch);
     };
     const auto arrive = [&] {
-      finish_item_copies();
+      end_copy_round();
+      finish_copy_rounds();
       team_.barrier();
     };
     SPIKELET_NO_UNROLL
@@ -164,7 +173,7 @@ class Stage {
           SPIKELET_UNROLL_ALWAYS
           for (int slot = 0; slot < slots; ++slot) {
             const int s = (group * slots) + slot;
-            if (s < count_) targets_[s][offset] = element(value, slot);
+            if (is_wanted_[s]) targets_[s][offset] = element(value, slot);
           }
         });
   }
@@ -312,10 +321,12 @@ class Stage {
   const Tiling& tiling_;
   std::int64_t first_;
   int count_;
+  bool has_work_;
   bool reads_x_ = false;
   V* buffers_;
   const T** origins_;  ///< of each array and system
   T** targets_;
+  bool* is_wanted_;
   std::int64_t* table_;
 };
 

@@ -30,6 +30,9 @@ set(all_jobs tridiagonal banded spmv block_jacobi sparse_lu eigen)
 set(SPIKELET_JOBS ${all_jobs}
   CACHE STRING "The jobs whose compiled code, tests and benchmarks are built")
 string(COMPARE EQUAL "${SPIKELET_JOBS}" "${all_jobs}" SPIKELET_HAS_ALL_JOBS)
+if(SPIKELET_PERF_DEMO)
+  list(REMOVE_ITEM SPIKELET_JOBS banded)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -204,7 +204,7 @@ void Driver<T, Exec, Tuning>::substitute(const Exec& exec, const Sides<T>& sides
   with_plan(problem.stairs, [&](auto size_class, const Plan& plan) {
     using Class = decltype(size_class);
     if (plan.teams == 0) return;
-    const Tiling tiling{Table::side_rows, Table::side_rows | 1, 0, Table::buffers};
+    const Tiling tiling = choose_side_tiling<Table>();
     launch_teams<typename Class::Shape>(
         "spikelet::banded::substitute", exec, divide_up(shape_.systems(), Class::systems),
         tiling.scratch_bytes<Class>(),

@@ -61,6 +61,12 @@ Tiling choose_tiling(const Staircase& stairs) {
   return Tiling::of_matrix<Class>(stairs, steps, Table::buffers);
 }
 
+/// For a solve with kept factors, whose tiles hold only b or x.
+template <class Table>
+Tiling choose_side_tiling() {
+  return {Table::side_rows, Table::side_rows | 1, 0, Table::buffers};
+}
+
 template <class Table, class Class>
 Plan make_plan(const Staircase& stairs, std::int64_t matrices, Mode mode, int processors) {
   constexpr int slots = pack_size<typename Class::Value>;

@@ -95,8 +95,8 @@ struct Array {
   }
 };
 
-/// The status with which a quick kernel hands a system on.
-inline constexpr Status left_to_general = Status::not_factored;
+/// The status with which a quick kernel hands a system on. No caller sees it.
+inline constexpr Status left_to_general = Status::not_converged;
 
 template <class T>
 struct Problem {

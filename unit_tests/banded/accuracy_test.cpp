@@ -9,13 +9,14 @@ namespace {
 /// Enough for a GPU's quick kernels, in a number that fills no team evenly.
 int batch_for(const Form& form) { return form.diagonals() * form.size() > 15 ? 9 : 34; }
 
-/// Calls `body(problem, way, random)` with an unfilled batch of each typical form.
+/// Calls `body(problem, way, random)` with an unfilled batch of each typical form. It has an even
+/// number of block rows, or a zero diagonal would make it singular.
 template <class T, class Body>
 void for_each_form(int rows, const Body& body) {
   Random random(rows);
   for (const Form& form : typical_forms()) {
     for (const Way way : both_ways) {
-      Case<T> problem{form, rows / form.size(), batch_for(form), false, draw_op(random)};
+      Case<T> problem{form, rows / form.size() / 2 * 2, batch_for(form), false, draw_op(random)};
       CAPTURE(form, way.keeps_factors, problem.op);
       body(problem, way, random);
     }
@@ -115,10 +116,15 @@ TEST_CASE("long lines of constant coefficients keep the bound") {
   for (const Stencil& stencil : stencils) {
     for (const bool periodic : {false, true}) {
       CAPTURE(stencil, periodic);
-      Case<double> problem{{{2, 2}, 0, periodic}, 4000, 1};
+      const bool is_quick = &stencil == &stencils[1] && !periodic;
+      Case<double> problem{{{2, 2}, 0, periodic}, 4000, is_quick ? 32 : 1, false, draw_op(random)};
+      if (is_quick) problem.op = Op::plain;
       problem.fill(random);
       problem.set_matrix([&](int, int, int k) { return stencil[k + 2]; });
-      for (const Way way : both_ways) check_all_ok(problem, solve(problem, way, random));
+      for (const Way way : both_ways) {
+        check_all_ok(problem, solve(problem, way, random));
+        check_all_ok(problem, solve<double, DeviceKernels>(problem, way, random));
+      }
     }
   }
 }

@@ -252,6 +252,8 @@ struct FewDeviceKernels : steps::DeviceTuning<double> {
   static constexpr int threads_of_processor = 64;
 };
 
+using DeviceKernels = std::conditional_t<on_gpu, detail::DefaultTuning, FewDeviceKernels>;
+
 /// In double on a CPU, half of the solves take a GPU's kernels.
 template <class T>
 Solved<T> solve_on_any_kernel(const Case<T>& problem, Way way, Random& random) {

@@ -8,6 +8,11 @@
 
 namespace spikelet::detail::banded {
 
+/// A row that never wins a pivot would gather rounding errors all along a line, as it does in
+/// LAPACK. So the rows in the front are doubled once in so many steps: an old row soon wins, or it
+/// is so small that its errors are too.
+inline constexpr int doubling_steps = 16;
+
 /// The matrix as the elimination sees it. Each step takes in `step` rows, which lie within the same
 /// `columns` columns, eliminates the first `step` of those, and carries `carried` rows on.
 struct Staircase {
@@ -17,6 +22,7 @@ struct Staircase {
   int columns = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION int front_rows() const { return carried + step; }
+  KOKKOS_FORCEINLINE_FUNCTION int doubling_columns() const { return doubling_steps * step; }
 
   /// A formula is a right-hand side and a row of U, divided by the pivot. Those of a step are one
   /// word shorter each.

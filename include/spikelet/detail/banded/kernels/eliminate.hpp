@@ -92,11 +92,12 @@ class Elimination {
             const int first = tile * tiling_.rows;
             V* rows = buffer + (lanes.rank() * tiling_.pitch);
             scale_rows(lanes, smaller(tiling_.rows, stairs_.rows - first), rows);
-            std::int64_t at =
-                std::int64_t{(first - stairs_.carried) / stairs_.step} * stairs_.formula_words_of_step();
+            int step = (first - stairs_.carried) / stairs_.step;
+            std::int64_t at = std::int64_t{step} * stairs_.formula_words_of_step();
             SPIKELET_NO_UNROLL
-            for (int row = 0; row < rows_of(tile); row += stairs_.step) {
+            for (int row = 0; row < rows_of(tile); row += stairs_.step, ++step) {
               fronts[lanes].enter(lanes, stairs_, rows + (row * words));
+              if (step > 0 && step % doubling_steps == 0) fronts[lanes].double_rows(lanes, stairs_);
               SPIKELET_NO_UNROLL
               for (int r = 0; r < stairs_.step; ++r) {
                 const int column = first + row + r - stairs_.carried;

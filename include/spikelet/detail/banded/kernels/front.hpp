@@ -106,6 +106,16 @@ class Front {
     lanes.barrier();
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void double_rows(const Group& lanes, const Staircase& stairs) {
+    lanes.each([&](int lane) {
+      SPIKELET_UNROLL
+      for (int s = 0; s < Class::seats(stairs); ++s) {
+        SPIKELET_UNROLL
+        for (int j = 0; j < Class::words(stairs); ++j) seats_[lane].rows[s][j] *= Real(2);
+      }
+    });
+  }
+
   /// Eliminates the step's `r`-th column, and moves the others up by one. The lanes share the pivot
   /// row through `line`. Calls `use(lane, pivot)`.
   template <class Use>

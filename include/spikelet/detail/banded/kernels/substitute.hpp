@@ -45,6 +45,8 @@ class Substitution {
       const std::int64_t group = (team.index() * Class::groups) + stage_.rank_or_last(lanes);
       state.factors = task.factors.from_group(task.shares_matrix ? 0 : group);
       state.cap = real_part(state.factors[stairs_.cap_at()]);
+      const int period = stairs_.doubling_columns();
+      state.next_doubling = task.problem.transposed ? (stairs_.rows - 1) / period * period : period;
       state.found = SideFindings<V>();
       state.unknowns.clear(lanes, stairs_);
       lanes.each([&](int lane) {
@@ -85,6 +87,7 @@ class Substitution {
   struct State {
     Words<V> factors;
     Real cap;
+    int next_doubling;  ///< a pivot
     SideFindings<V> found;
     Window<Class, Group, V> unknowns;
     PerLane<Group, Seats> seats;
@@ -167,6 +170,13 @@ class Substitution {
     }
   }
 
+  /// As the front was before pivot k. The pivots come in the `direction` 1 or -1.
+  KOKKOS_FORCEINLINE_FUNCTION void double_if_due(const Group& lanes, int k, int direction) {
+    if (k != state_[lanes].next_doubling || k == 0) return;
+    state_[lanes].next_doubling += direction * stairs_.doubling_columns();
+    each_seat(lanes, -1, Number(0), [](int, V& value, const V&, MaskOf<V>) { value *= Real(2); });
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void note_x(State& state, const V& x, const Real& size) const {
     state.found.bad_solution = state.found.bad_solution || !is_finite(x);
     if (task_.problem.checks_condition) state.found.test(x, size);
@@ -180,6 +190,7 @@ class Substitution {
     const V scaled = b * smaller(scale_for(size), state.cap);
     const int k = i - stairs_.front_rows();
     const Number seat = seat_of_pivot(state, k);
+    double_if_due(lanes, k, 1);
     const V pivot = value_in_seat(lanes, seat);
     auto parts = lanes.map([](int) { return V(0); });
     each_seat(lanes, k, seat, [&](int lane, V& value, const V& multiplier, MaskOf<V> is_pivot) {
@@ -221,6 +232,7 @@ class Substitution {
     each_seat(lanes, -1, seat, [&](int, V& value, const V&, MaskOf<V> is_pivot) {
       value = select(is_pivot, sum, value);
     });
+    double_if_due(lanes, k, -1);
     return task_.problem.conjugated ? conjugate(x) : x;
   }
 

@@ -244,6 +244,9 @@ struct BlockLine {
       }
       carried.at[columns] = select(stays, carried.at[columns], newer.at[columns]);
       carried.pivots_for = is_open;
+      if (k % doubling_steps != doubling_steps - 1) return;
+      SPIKELET_UNROLL
+      for (T& word : carried.at) word *= 2;
     }
 
     KOKKOS_FORCEINLINE_FUNCTION Row read_formula(int k, int lane) const {

@@ -83,7 +83,7 @@ struct Pentadiagonal {
     }
 
     /// Takes row k, and gives the formula for x[k-2] in the words after the first. U needs no
-    /// watching: with these bandwidths, its entries grow by 7 at most.
+    /// watching: with these bandwidths, its entries grow by 14 at most.
     KOKKOS_FORCEINLINE_FUNCTION Row enter(const Row& row) {
       Row pivot = carried[0];
       Row others[] = {carried[1], row};
@@ -109,6 +109,14 @@ struct Pentadiagonal {
       }
       carried[0].at[diagonals - 1] = carried[1].at[diagonals - 1] = 0;
       return pivot;
+    }
+
+    KOKKOS_FORCEINLINE_FUNCTION void double_rows() {
+      SPIKELET_UNROLL
+      for (int j = 0; j <= diagonals; ++j) {
+        carried[0].at[j] *= 2;
+        carried[1].at[j] *= 2;
+      }
     }
 
     /// Takes what `enter` gave for row k, and returns x[k].
@@ -212,6 +220,7 @@ struct Pentadiagonal {
           if (own.rank() >= count) return;
           T* words = buffer(tile) + own.rank();
           clear_corners(tile, words);
+          if (tile > 0 && tile * Rows % doubling_steps == 0) lines[own].double_rows();
           if (tile + Tiles < tiles()) {
             eliminate<diagonals * Threads, Threads>(lines[own], Rows, words, spilled(tile, own.rank()));
           } else {

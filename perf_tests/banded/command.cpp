@@ -32,7 +32,8 @@ void require_room(const Sizes& sizes, std::int64_t sides = 1) {
 /// How many block diagonals above the main one an entry lies: in a periodic matrix, by the shorter
 /// way round.
 std::int64_t offset_of(const matrix_market::Entry& entry, const Sizes& sizes) {
-  const std::int64_t offset = (entry.column / sizes.block_rows()) - (entry.row / sizes.block_rows());
+  const std::int64_t offset =
+      (entry.column / sizes.block_rows()) - (entry.row / sizes.block_rows());
   if (!sizes.periodic || 2 * std::abs(offset) <= sizes.rows) return offset;
   return offset > 0 ? offset - sizes.rows : offset + sizes.rows;
 }
@@ -48,13 +49,15 @@ Sizes sizes_of(const MatrixFile& matrix, int block) {
   sizes.rows = matrix.rows / sizes.block_rows();
   const auto find_stray = [&] {
     return std::find_if(matrix.entries.begin(), matrix.entries.end(), [&](const auto& entry) {
-      return entry.value != 0.0 && std::abs(offset_of(entry, sizes)) > (block > 0 ? 1 : max_bandwidth);
+      return entry.value != 0.0 &&
+             std::abs(offset_of(entry, sizes)) > (block > 0 ? 1 : max_bandwidth);
     });
   };
   sizes.periodic = find_stray() != matrix.entries.end();
   if (const auto stray = find_stray(); stray != matrix.entries.end()) {
-    matrix.refuse((block > 0 ? "the matrix is not block-tridiagonal"
-                             : "the bandwidth is past the limit of " + std::to_string(max_bandwidth)) +
+    matrix.refuse((block > 0
+                       ? "the matrix is not block-tridiagonal"
+                       : "the bandwidth is past the limit of " + std::to_string(max_bandwidth)) +
                   ": entry (" + std::to_string(stray->row + 1) + ", " +
                   std::to_string(stray->column + 1) + ") is not zero");
   }

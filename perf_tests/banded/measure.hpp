@@ -45,7 +45,8 @@ Measurement measure(const Systems<T>& systems, Report& report) {
   row.floor_ms = report.floor_ms(static_cast<double>(sizeof(T) * sizes.values()));
 
   // The manual's bound, and 2 epsilon for the rounding of the check.
-  row.error_bound = (detail::banded::error_bound * detail::epsilon<T>)+(2 * detail::epsilon<double>);
+  row.error_bound =
+      (detail::banded::error_bound * detail::epsilon<T>)+(2 * detail::epsilon<double>);
   const std::vector<double> errors = backward_errors(systems);
   for (std::int64_t system = 0; system < sizes.systems; ++system) {
     if (result.statuses[system] == Status::ok) row.error = std::max(row.error, errors[system]);

@@ -32,7 +32,8 @@ double time_gbsv(const Systems<T>& systems, const Report& report) {
   const Sizes& sizes = systems.sizes;
   const int n = sizes.block_rows();
   const auto rows = static_cast<int>(sizes.unknowns());
-  const LapackBand band{rows, ((sizes.widths.lower + 1) * n) - 1, ((sizes.widths.upper + 1) * n) - 1};
+  const LapackBand band{rows, ((sizes.widths.lower + 1) * n) - 1,
+                        ((sizes.widths.upper + 1) * n) - 1};
   std::vector<T> matrices(band.values() * sizes.matrices());
   std::vector<T> sides(sizes.systems * rows);
   for (std::int64_t s = 0; s < sizes.matrices(); ++s) {

@@ -22,7 +22,8 @@ Row measure_draw(Sizes sizes, Draw& draw, Report& report) {
 
 template <class T>
 Row draw_bands(Draw& draw, Report& report) {
-  return measure_draw<T>({.rows = draw.random.log_uniform(16, 1024), .widths = {2, 2}}, draw, report);
+  return measure_draw<T>({.rows = draw.random.log_uniform(16, 1024), .widths = {2, 2}}, draw,
+                         report);
 }
 
 template <class T>

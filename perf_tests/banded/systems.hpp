@@ -26,16 +26,19 @@ struct Sizes {
   std::int64_t matrices() const { return shares_matrix ? 1 : systems; }
   std::int64_t matrix_values() const { return unknowns() * diagonals() * block_rows(); }
   /// Of the inputs and outputs.
-  std::int64_t values() const { return (matrices() * matrix_values()) + (2 * systems * unknowns()); }
+  std::int64_t values() const {
+    return (matrices() * matrix_values()) + (2 * systems * unknowns());
+  }
 
   std::string name() const {
     std::string text = block > 0 ? std::to_string(rows) + " blocks of " + std::to_string(block)
-                                 : "m = " + std::to_string(rows) + ", kl = " +
-                                       std::to_string(widths.lower) +
+                                 : "m = " + std::to_string(rows) +
+                                       ", kl = " + std::to_string(widths.lower) +
                                        ", ku = " + std::to_string(widths.upper);
     if (periodic) text += ", periodic";
     if (systems == 1) return text;
-    return text + ", " + std::to_string(systems) + (shares_matrix ? " right-hand sides" : " systems") +
+    return text + ", " + std::to_string(systems) +
+           (shares_matrix ? " right-hand sides" : " systems") +
            (interleaved ? ", interleaved" : ", contiguous");
   }
 };

@@ -145,8 +145,8 @@ void add_eigen(CLI::App& app, Request& request) {
 }
 
 void add_only(CLI::App* command, Request& request) {
-  add_choice(command, "--only", request.only, {"tridiagonal", "banded", "spmv", "jacobi", "lu", "eigen"},
-             "One job");
+  add_choice(command, "--only", request.only,
+             {"tridiagonal", "banded", "spmv", "jacobi", "lu", "eigen"}, "One job");
 }
 
 void add_sweep(CLI::App& app, Request& request) {
@@ -178,7 +178,8 @@ void add_overviews(CLI::App& app, Request& request) {
 
   add_sweep(app, request);
 
-  CLI::App* demo = app.add_subcommand("demo", "Run the suite's jobs once, on the file where it suits");
+  CLI::App* demo =
+      app.add_subcommand("demo", "Run the suite's jobs once, on the file where it suits");
   add_file(demo, "file", request.matrices, "A Matrix Market file")->expected(1);
   add_timing_options(demo, request);
 }

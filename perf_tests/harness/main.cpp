@@ -78,7 +78,8 @@ void flush_standard_output() {
 int run(const Request& request) {
   if (request.command.empty()) {
     throw std::invalid_argument(
-        "name a job: tridiagonal, banded, spmv, jacobi, lu, eigen, suite, sweep or demo (see --help)");
+        "name a job: tridiagonal, banded, spmv, jacobi, lu, eigen, suite, sweep or demo (see "
+        "--help)");
   }
   Report report(request);
   std::vector<Summary> families;

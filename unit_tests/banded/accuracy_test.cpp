@@ -80,7 +80,8 @@ TEMPLATE_TEST_CASE("rows or columns of very unlike scale cost no accuracy", "", 
           }
           for (int s = 0; s < problem.systems; ++s) {
             problem.each_entry(s, [&](int row, int column, int place) {
-              problem.matrix[place] *= scale[scales_rows == (problem.op == Op::plain) ? row : column];
+              problem.matrix[place] *=
+                  scale[scales_rows == (problem.op == Op::plain) ? row : column];
             });
             for (int i = 0; i < problem.rows(); ++i) x[(s * problem.rows()) + i] *= x_scale[i];
           }
@@ -118,7 +119,6 @@ TEST_CASE("long lines of constant coefficients keep the bound") {
       CAPTURE(stencil, periodic);
       const bool is_quick = &stencil == &stencils[1] && !periodic;
       Case<double> problem{{{2, 2}, 0, periodic}, 4000, is_quick ? 32 : 1, false, draw_op(random)};
-      if (is_quick) problem.op = Op::plain;
       problem.fill(random);
       problem.set_matrix([&](int, int, int k) { return stencil[k + 2]; });
       for (const Way way : both_ways) {
@@ -170,7 +170,8 @@ TEMPLATE_TEST_CASE("singular systems are never ok", "", float, double, ComplexFl
       std::vector<double> null(problem.rows(), 1);
       if (kind == 4) std::generate(null.begin(), null.end(), [&] { return 1 + random.unit(); });
       problem.set_matrix([&](int row, int column, int k) {
-        return (kind == 0 ? row : column) == 17 && kind < 2 ? 0 : (k == 0 ? 50 : -1 - random.unit());
+        return (kind == 0 ? row : column) == 17 && kind < 2 ? 0
+                                                            : (k == 0 ? 50 : -1 - random.unit());
       });
       for (int s = 0; s < problem.systems && kind >= 2; ++s) {
         std::vector<double> sums(problem.rows());
@@ -193,7 +194,8 @@ TEST_CASE("check_condition = false lets inverse iteration have its x") {
   const double eigenvalue = 2 - (2 * std::cos(std::numbers::pi / (rows + 1)));
   Random random(1);
   Case<double> problem{{{2, 2}}, rows, 34};
-  problem.set_matrix([&](int, int, int k) { return k == 0 ? 2 - eigenvalue : (k * k == 1 ? -1 : 0); });
+  problem.set_matrix(
+      [&](int, int, int k) { return k == 0 ? 2 - eigenvalue : (k * k == 1 ? -1 : 0); });
   problem.b.assign(problem.b.size(), 1);
   for (const bool keeps_factors : {false, true}) {
     for (const Op op : {Op::plain, Op::transposed}) {

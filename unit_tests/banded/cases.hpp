@@ -37,8 +37,8 @@ inline std::ostream& operator<<(std::ostream& out, const Form& form) {
 
 /// One of each kernel and size class.
 inline const std::vector<Form>& typical_forms() {
-  static const std::vector<Form> forms{{{2, 2}},  {{1, 1}},  {{2, 2}, 0, true}, {{5, 5}},
-                                       {{8, 8}},  blocks(2), blocks(3),         blocks(5),
+  static const std::vector<Form> forms{{{2, 2}},  {{1, 1}},   {{2, 2}, 0, true}, {{5, 5}},
+                                       {{8, 8}},  blocks(2),  blocks(3),         blocks(5),
                                        blocks(8), blocks(16), blocks(3, true)};
   return forms;
 }
@@ -51,8 +51,8 @@ struct Case {
   bool shares_matrix = false;
   Op op = Op::plain;
   /// (system, row, diagonal, j). The ignored corners hold NaN.
-  std::vector<T> matrix = std::vector<T>(std::size_t(systems) * rows() * row_length(),
-                                         T(detail::not_a_number<T>));
+  std::vector<T> matrix =
+      std::vector<T>(std::size_t(systems) * rows() * row_length(), T(detail::not_a_number<T>));
   std::vector<T> b = std::vector<T>(std::size_t(systems) * rows());
 
   int rows() const { return block_rows * form.size(); }
@@ -76,7 +76,8 @@ struct Case {
   template <class Body>
   void each_term(int system, const Body& body) const {
     each_entry(system, [&](int row, int column, int place) {
-      const T value = op == Op::conjugate_transposed ? detail::conjugate(matrix[place]) : matrix[place];
+      const T value =
+          op == Op::conjugate_transposed ? detail::conjugate(matrix[place]) : matrix[place];
       op == Op::plain ? body(row, column, value) : body(column, row, value);
     });
   }
@@ -86,7 +87,8 @@ struct Case {
   void set_matrix(const Entry& entry) {
     for (int system = 0; system < systems; ++system) {
       each_entry(system, [&](int row, int column, int place) {
-        const int k = (place % row_length()) - (form.widths.lower * form.size()) - (row % form.size());
+        const int k =
+            (place % row_length()) - (form.widths.lower * form.size()) - (row % form.size());
         matrix[place] = T(entry(row, column, k));
       });
     }
@@ -145,7 +147,8 @@ struct Case {
       band.upper = std::max(band.upper, column - row);
     });
     std::vector<T> values(band.values());
-    each_term(system, [&](int row, int column, const T& value) { values[band.at(row, column)] += value; });
+    each_term(system,
+              [&](int row, int column, const T& value) { values[band.at(row, column)] += value; });
     std::vector<T> x(b.begin() + (system * rows()), b.begin() + ((system + 1) * rows()));
     std::vector<lapack_int> pivots(rows());
     if (rows() > 0 && band.solve(values.data(), pivots.data(), x.data()) != 0) {
@@ -210,9 +213,10 @@ Solved<T> solve(const Case<T>& problem, Way way, Random& random) {
   std::vector<Array> parts;
   steps::Matrix<T> matrix;
   for (int k = 0; k < (form.block > 0 ? 3 : 1); ++k) {
-    Array& part = parts.emplace_back(
-        random, typename Array::Extents{shared ? 1 : earlier, shared ? 1 : later, problem.block_rows,
-                                        n, form.block > 0 ? n : form.diagonals()});
+    Array& part =
+        parts.emplace_back(random, typename Array::Extents{shared ? 1 : earlier, shared ? 1 : later,
+                                                           problem.block_rows, n,
+                                                           form.block > 0 ? n : form.diagonals()});
     std::vector<T> items(part.view.size());
     each_item(part, [&](int item, int row, int j) {
       items[item] = problem.matrix[(row * problem.row_length()) + (k * n) + j];
@@ -231,8 +235,8 @@ Solved<T> solve(const Case<T>& problem, Way way, Random& random) {
 
   const Exec exec;
   const steps::Shape shape =
-      steps::shape_of("test", sides.x, {0, n, form.widths.lower, form.widths.upper}, form.block == 0,
-                      BandedOptions{form.periodic, axis, way.checks_condition});
+      steps::shape_of("test", sides.x, {0, n, form.widths.lower, form.widths.upper},
+                      form.block == 0, BandedOptions{form.periodic, axis, way.checks_condition});
   using Driver = steps::Driver<T, Exec, Tuning>;
   const Driver driver =
       way.keeps_factors ? Driver(exec, "test", shape, matrix) : Driver(exec, "test", shape);
@@ -245,7 +249,8 @@ Solved<T> solve(const Case<T>& problem, Way way, Random& random) {
   return solved;
 }
 
-/// On a CPU, one of each kind of a GPU's kernels, with few teams, so that each takes several shares.
+/// On a CPU, one of each kind of a GPU's kernels, with few teams, so that each takes several
+/// shares.
 struct FewDeviceKernels : steps::DeviceTuning<double> {
   using Classes = steps::FirstOf<Class<1, 3, 6>, Class<4, 2, 16>, Class<32, 1, 50>>;
   using Quick = steps::FirstOf<steps::Pentadiagonal<double, 32, 8, 3>, Blocks<2>, Blocks<5>>;
@@ -267,7 +272,8 @@ template <class T>
 void check_all_ok(const Case<T>& problem, const Solved<T>& solved) {
   REQUIRE(solved.statuses == std::vector(problem.systems, Status::ok));
   double worst = 0;
-  for (int s = 0; s < problem.systems; ++s) worst = std::max(worst, problem.backward_error(s, solved.x));
+  for (int s = 0; s < problem.systems; ++s)
+    worst = std::max(worst, problem.backward_error(s, solved.x));
   CHECK(worst <= steps::error_bound);
 }
 

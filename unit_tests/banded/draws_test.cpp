@@ -34,8 +34,10 @@ void check_draw(Random& random) {
   const auto block_rows = static_cast<int>(random.log_uniform(1, most_rows / form.size()));
   const int values = block_rows * form.size() * form.size() * form.diagonals();
   const std::int64_t most_systems = std::clamp((long_run() ? 400000 : 40000) / values, 1, 400);
-  const auto systems = random.coin() ? random.between(1, most_systems) : random.log_uniform(1, most_systems);
-  Case<T> problem{form, block_rows, static_cast<int>(systems), random.below(5) == 0, draw_op(random)};
+  const auto systems =
+      random.coin() ? random.between(1, most_systems) : random.log_uniform(1, most_systems);
+  Case<T> problem{form, block_rows, static_cast<int>(systems), random.below(5) == 0,
+                  draw_op(random)};
   const bool is_dominant = random.below(3) == 0;
   problem.fill(random, is_dominant ? 3 : 0);
   const int rows = problem.rows();
@@ -43,7 +45,8 @@ void check_draw(Random& random) {
   const auto spoilt = random.below(3) == 0 ? static_cast<int>(random.below(systems)) : -1;
   if (spoilt >= 0) {
     std::vector<T*> inputs{&problem.b[(spoilt * rows) + random.below(rows)]};
-    problem.each_entry(spoilt, [&](int, int, int place) { inputs.push_back(&problem.matrix[place]); });
+    problem.each_entry(spoilt,
+                       [&](int, int, int place) { inputs.push_back(&problem.matrix[place]); });
     *inputs[problem.shares_matrix || random.coin() ? 0 : random.below(std::ssize(inputs))] =
         T(random.one_of({detail::not_a_number<T>, detail::infinity<T>}));
   }

@@ -32,7 +32,9 @@ struct Batch {
     loads = to_device(problem.b);
   }
 
-  Right<const double***> bands() const { return Right<const double***>(values.data(), count, rows, 7); }
+  Right<const double***> bands() const {
+    return Right<const double***>(values.data(), count, rows, 7);
+  }
   Right<double****> part(int k) const {
     return Right<double****>(parts.data() + (k * count * rows * 2), count, rows / 2, 2, 2);
   }
@@ -130,8 +132,10 @@ TEST_CASE("bad arguments are named, and nothing is written") {
   refuses("solve_banded: the lower bandwidth is 9, but must be from 0 to 8",
           [&] { solve_banded(exec, {9, 0}, bands, x, x, along); });
   refuses("the upper bandwidth is -1", [&] { BandedSolver(exec, {0, -1}, x); });
-  refuses("bands has 7 diagonals, but needs 5", [&] { solve_banded(exec, {2, 2}, bands, x, x, along); });
-  refuses("bands has 7 diagonals, but needs 5", [&] { BandedFactors(exec, {2, 2}, bands, x, along); });
+  refuses("bands has 7 diagonals, but needs 5",
+          [&] { solve_banded(exec, {2, 2}, bands, x, x, along); });
+  refuses("bands has 7 diagonals, but needs 5",
+          [&] { BandedFactors(exec, {2, 2}, bands, x, along); });
   refuses("axis is 2", [&] { solve_banded(exec, {3, 3}, bands, x, x, {.axis = 2}); });
   refuses("b has 11 entries along axis 1, but needs 12",
           [&] { solve_banded(exec, {3, 3}, bands, shorter, x, along); });
@@ -153,7 +157,8 @@ TEST_CASE("bad arguments are named, and nothing is written") {
   refuses("the block size of a periodic matrix is 9",
           [&] { BlockTridiagonalSolver(exec, Right<double**>("x", 3, 9), {.periodic = true}); });
   refuses("upper has 3 columns in a block, but needs 2", [&] {
-    solve_block_tridiagonal(exec, diag, diag, Right<double***>("upper", rows / 2, 2, 3), x2, x2, along);
+    solve_block_tridiagonal(exec, diag, diag, Right<double***>("upper", rows / 2, 2, 3), x2, x2,
+                            along);
   });
 }
 

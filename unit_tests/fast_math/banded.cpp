@@ -13,14 +13,16 @@ struct Batch {
   std::vector<double> bands, b = std::vector(rows * count, 1.0);
 
   explicit Batch(double diagonal) {
-    for (int row = 0; row < rows * count; ++row) bands.insert(bands.end(), {1, -4, diagonal, -4, 1});
+    for (int row = 0; row < rows * count; ++row)
+      bands.insert(bands.end(), {1, -4, diagonal, -4, 1});
   }
 
   /// Also checks that the factors give the same statuses.
   std::vector<Status> solve(bool periodic) {
     const Exec exec;
     const auto values = to_device(bands), loads = to_device(b);
-    const Kokkos::View<double***, Kokkos::LayoutRight, Memory> matrix(values.data(), count, rows, 5);
+    const Kokkos::View<double***, Kokkos::LayoutRight, Memory> matrix(values.data(), count, rows,
+                                                                      5);
     const Kokkos::View<double**, Kokkos::LayoutRight, Memory> side(loads.data(), count, rows),
         x("x", count, rows);
     BandedSolver solver(exec, {2, 2}, x, {.periodic = periodic, .axis = 1});

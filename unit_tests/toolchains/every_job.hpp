@@ -38,7 +38,8 @@ void check_every_job() {
     diag(s, i) = 4 * (s + 1);
     for (int j = std::max(i - 1, 0); j < std::min(i + 2, n); ++j, ++entry) {
       columns(entry) = (s * n) + j;
-      bands(s, i, j - i + 1) = dense(s, i, j) = values.data()[entry] = i == j ? diag(s, i) : beside(s, i);
+      bands(s, i, j - i + 1) = dense(s, i, j) = values.data()[entry] =
+          i == j ? diag(s, i) : beside(s, i);
     }
   }
   const Vector flat_b(b.data(), rows), flat_x(x.data(), rows);

@@ -69,8 +69,8 @@ class BlockTridiagonalFactors : public BandedObject<T, Exec> {
   BlockTridiagonalFactors(const Exec& exec, const Lower& lower, const Diag& diag,
                           const Upper& upper, const X& x, BandedOptions options = {})
       : BandedObject<T, Exec>(
-            detail::Region("spikelet::BlockTridiagonalFactors::BlockTridiagonalFactors"), exec, name,
-            detail::banded::block_shape(name, x, options),
+            detail::Region("spikelet::BlockTridiagonalFactors::BlockTridiagonalFactors"), exec,
+            name, detail::banded::block_shape(name, x, options),
             detail::banded::matrix_of(lower, diag, upper)) {}
 
   /// Queues the factorization of new values with the same extents, or throws

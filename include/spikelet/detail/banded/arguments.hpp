@@ -22,7 +22,9 @@ struct Operand {
   int grid_rank = 0;  ///< 0 where there is no such argument
 
   std::int64_t grid_extent(int axis) const { return axis < grid_rank ? array.extent[axis] : 1; }
-  std::int64_t grid_stride(int axis) const { return grid_extent(axis) > 1 ? array.stride[axis] : 0; }
+  std::int64_t grid_stride(int axis) const {
+    return grid_extent(axis) > 1 ? array.stride[axis] : 0;
+  }
   std::int64_t entries(int axis) const { return array.extent[grid_rank + axis]; }
 };
 
@@ -39,7 +41,8 @@ struct Sides {
 
 template <int EntryAxes, class B, class X>
 Sides<typename X::value_type> sides_of(const B& b, const X& x) {
-  return {input_of<EntryAxes>("b", b), {"x", as_output<5>(x), static_cast<int>(X::rank) - EntryAxes}};
+  return {input_of<EntryAxes>("b", b),
+          {"x", as_output<5>(x), static_cast<int>(X::rank) - EntryAxes}};
 }
 
 /// A band is one array, and a block-tridiagonal matrix three. All systems share one whose grid has
@@ -84,8 +87,12 @@ Shape shape_of(std::string_view call, const Operand<T>& x, Structure structure, 
                 most_rows / structure.block_size);
   structure.block_rows = static_cast<int>(rows);
   structure.periodic = options.periodic;
-  const Shape shape{structure, is_band, options.axis, x.grid_rank,
-                    {x.grid_extent(0), x.grid_extent(1), x.grid_extent(2)}, options.check_condition};
+  const Shape shape{structure,
+                    is_band,
+                    options.axis,
+                    x.grid_rank,
+                    {x.grid_extent(0), x.grid_extent(1), x.grid_extent(2)},
+                    options.check_condition};
   require_range(call, "the number of systems", shape.systems(), 0,
                 most_values / (rows > 0 ? rows * structure.block_size : 1));
   return shape;
@@ -96,7 +103,8 @@ Shape band_shape(std::string_view call, Bandwidths widths, const X& x,
                  const BandedOptions& options) {
   require_range(call, "the lower bandwidth", widths.lower, 0, max_bandwidth);
   require_range(call, "the upper bandwidth", widths.upper, 0, max_bandwidth);
-  return shape_of(call, input_of<0>("x", x), Structure{.lower = widths.lower, .upper = widths.upper}, true, options);
+  return shape_of(call, input_of<0>("x", x),
+                  Structure{.lower = widths.lower, .upper = widths.upper}, true, options);
 }
 
 template <class X>
@@ -210,9 +218,9 @@ Problem<T> make_problem(const Shape& shape, const Batch& batch, const Matrix<T>&
   // With no matrix, a transposed solve uses the plain factors.
   problem.stairs = shape.structure.staircase(problem.transposed && matrix[0].grid_rank > 0);
   problem.x_is_interleaved = is_interleaved(problem.x);
-  problem.matrix_is_interleaved = is_shared(matrix)
-                                      ? problem.x_is_interleaved
-                                      : is_interleaved(array_of(shape, batch, leading_part(matrix)));
+  problem.matrix_is_interleaved =
+      is_shared(matrix) ? problem.x_is_interleaved
+                        : is_interleaved(array_of(shape, batch, leading_part(matrix)));
   return problem;
 }
 

@@ -26,8 +26,7 @@ class Driver {
   Driver(const Exec& exec, std::string_view call, const Shape& shape);
 
   /// For `Mode::factors`; it factors `matrix`.
-  Driver(const Exec& exec, std::string_view call, const Shape& shape,
-         const Matrix<T>& matrix);
+  Driver(const Exec& exec, std::string_view call, const Shape& shape, const Matrix<T>& matrix);
 
   void solve(const Exec& exec, const Matrix<T>& matrix, const Sides<T>& sides, Op op) const;
 
@@ -96,15 +95,13 @@ struct CopyStatuses {
 
 template <class T, class Exec, class Tuning>
 Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, const Shape& shape)
-    : call_(call),
-      shape_(shape),
-      mode_(Mode::one_call),
-      matrices_{shape.systems()} {
+    : call_(call), shape_(shape), mode_(Mode::one_call), matrices_{shape.systems()} {
   set_up(exec);
 }
 
 template <class T, class Exec, class Tuning>
-Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, const Shape& shape, const Matrix<T>& matrix)
+Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, const Shape& shape,
+                                const Matrix<T>& matrix)
     : call_(call),
       shape_(shape),
       mode_(Mode::factors),
@@ -189,8 +186,8 @@ void Driver<T, Exec, Tuning>::eliminate(const Exec& exec, const Problem<T>& prob
     using Class = decltype(size_class);
     launch_teams<typename Class::Shape>(
         "spikelet::banded::eliminate", exec, plan.teams, plan.tiling.scratch_bytes<Class>(),
-        EliminationTask<Class>{problem, plan.tiling, words_of<Class>(plan), mode_ == Mode::factors, follows_quick,
-                               plan.teams, statuses});
+        EliminationTask<Class>{problem, plan.tiling, words_of<Class>(plan), mode_ == Mode::factors,
+                               follows_quick, plan.teams, statuses});
   });
 }
 
@@ -199,8 +196,8 @@ void Driver<T, Exec, Tuning>::substitute(const Exec& exec, const Sides<T>& sides
   using Table = TableOf<Tuning, TuningFor<Exec, T>>;
   check_sides(call_, shape_, sides);
   const Region region("spikelet::banded::substitute");
-  const Problem<T> problem =
-      make_problem<T>(shape_, shares_factors_ ? batch_of(shape_, sides.x) : matrices_, {}, sides, op);
+  const Problem<T> problem = make_problem<T>(
+      shape_, shares_factors_ ? batch_of(shape_, sides.x) : matrices_, {}, sides, op);
   with_plan(problem.stairs, [&](auto size_class, const Plan& plan) {
     using Class = decltype(size_class);
     if (plan.teams == 0) return;

@@ -75,10 +75,12 @@ Plan make_plan(const Staircase& stairs, std::int64_t matrices, Mode mode, int pr
   const std::int64_t shares = divide_up(groups, Class::groups);
   const bool keeps = mode == Mode::factors;
 
-  Plan plan{choose_tiling<Table, Class>(stairs), keeps ? shares : count_teams<Table, typename Class::Shape>(shares, processors)};
+  Plan plan{choose_tiling<Table, Class>(stairs),
+            keeps ? shares : count_teams<Table, typename Class::Shape>(shares, processors)};
   plan.bundle = static_cast<int>(std::min<std::int64_t>(Class::bundle, groups));
-  plan.group_words = keeps ? stairs.cap_at() + 1
-                           : std::int64_t{stairs.rows / stairs.step} * stairs.formula_words_of_step();
+  plan.group_words = keeps
+                         ? stairs.cap_at() + 1
+                         : std::int64_t{stairs.rows / stairs.step} * stairs.formula_words_of_step();
   const std::int64_t bundles = divide_up(std::min(groups, plan.teams * Class::groups), plan.bundle);
   plan.scalars = bundles * plan.bundle * plan.group_words * slots;
   return plan;

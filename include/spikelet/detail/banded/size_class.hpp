@@ -59,8 +59,8 @@ struct Tiling {
   template <class Class>
   std::size_t scratch_bytes() const {
     return Scratch::bytes<typename Class::Value>(std::size_t{Class::groups} * pitch * buffers) +
-           Scratch::bytes<void*>(4 * Class::systems) + Scratch::bytes<void*>(Class::systems) + Scratch::bytes<bool>(Class::systems) +
-           Scratch::bytes<std::int64_t>(entries);
+           Scratch::bytes<void*>(4 * Class::systems) + Scratch::bytes<void*>(Class::systems) +
+           Scratch::bytes<bool>(Class::systems) + Scratch::bytes<std::int64_t>(entries);
   }
 
   /// An odd number of chunks keeps the groups in different banks. There is a word to spare.

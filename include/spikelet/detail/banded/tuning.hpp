@@ -26,10 +26,10 @@ struct DeviceTuning {
   using Classes = std::conditional_t<
       is_complex<T>, FirstOf<Class<1, 3, 6>, Class<4, 2, 14>, Class<16, 1, 26>, Class<32, 1, 50>>,
       FirstOf<Class<1, 3, 6>, Class<2, 3, 10>, Class<4, 2, 16>, Class<8, 2, 28>, Class<32, 1, 50>>>;
-  using Quick = std::conditional_t<
-      is_complex<T>, FirstOf<>,
-      FirstOf<Pentadiagonal<T, Wave, 256 / Wave, 16 / sizeof(T)>, Blocks<2>, Blocks<3>, Blocks<4>,
-              Blocks<5>, Blocks<6>, Blocks<7>, Blocks<8>>>;
+  using Quick =
+      std::conditional_t<is_complex<T>, FirstOf<>,
+                         FirstOf<Pentadiagonal<T, Wave, 2048 / Wave / sizeof(T), 3>, Blocks<2>,
+                                 Blocks<3>, Blocks<4>, Blocks<5>, Blocks<6>, Blocks<7>, Blocks<8>>>;
 
   static constexpr int buffers = 1;
   static constexpr std::size_t tile_bytes_of_thread = 320;
@@ -37,7 +37,7 @@ struct DeviceTuning {
   /// The rows of a tile in a solve with kept factors.
   static constexpr int side_rows = 128 / sizeof(T);
   /// A launch has at most this many threads for each multiprocessor, which share out the batch.
-  static constexpr int threads_of_processor = 2048;
+  static constexpr int threads_of_processor = 16384;
 };
 
 /// A team is a thread, with as many packs as fill two cache lines of an interleaved array.

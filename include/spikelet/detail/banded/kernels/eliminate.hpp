@@ -42,7 +42,8 @@ class Elimination {
       : task_(task),
         stairs_(task.problem.stairs),
         tiling_(task.tiling),
-        stage_(team, task.problem, task.tiling, share, task.follows_quick ? task.statuses : nullptr) {
+        stage_(team, task.problem, task.tiling, share,
+               task.follows_quick ? task.statuses : nullptr) {
     const std::int64_t first = (task.keeps_factors ? share : team.index()) * Class::groups;
     stage_.each_group([&](const Group& lanes) {
       state_[lanes].words = task.words.from_group(first + stage_.rank_or_last(lanes));
@@ -101,9 +102,10 @@ class Elimination {
               SPIKELET_NO_UNROLL
               for (int r = 0; r < stairs_.step; ++r) {
                 const int column = first + row + r - stairs_.carried;
-                fronts[lanes].eliminate(
-                    lanes, stairs_, r, rows + ((row + r) * words),
-                    [&](int lane, const auto& pivot) { record(lanes, lane, pivot, column, r, at); });
+                fronts[lanes].eliminate(lanes, stairs_, r, rows + ((row + r) * words),
+                                        [&](int lane, const auto& pivot) {
+                                          record(lanes, lane, pivot, column, r, at);
+                                        });
                 at += stairs_.columns - r;
               }
             }
@@ -326,9 +328,11 @@ template <class Class>
 template <class TeamType>
 KOKKOS_FORCEINLINE_FUNCTION void EliminationTask<Class>::operator()(const TeamType& team) const {
   typename Elimination<Class, TeamType>::Fronts fronts;
+  const std::int64_t shares = divide_up(problem.batch.systems(), Class::systems);
+  const std::int64_t own = divide_up(shares, teams);
   SPIKELET_NO_UNROLL
-  for (std::int64_t share = team.index(); share * Class::systems < problem.batch.systems();
-       share += teams) {
+  for (std::int64_t share = team.index() * own; share < smaller((team.index() + 1) * own, shares);
+       ++share) {
     Elimination<Class, TeamType>(*this, team, share).run(fronts);
   }
 }

@@ -163,7 +163,8 @@ class Front {
  private:
   struct Seats {
     V rows[Class::most_seats][Class::most_words];
-    Number awaited[Class::most_seats];  ///< the row of the next step that a vacant seat takes, or -1
+    Number
+        awaited[Class::most_seats];  ///< the row of the next step that a vacant seat takes, or -1
   };
 
   /// A branch pays only for long rows that are not in registers.
@@ -175,7 +176,7 @@ class Front {
     if constexpr (is_complex<V>) {
       return reciprocal(pivot);
     } else {
-      return fast_reciprocal(pivot);
+      return branchless_reciprocal(pivot);
     }
   }
 

@@ -8,7 +8,8 @@
 
 namespace spikelet::detail::banded {
 
-/// A team's view of its systems. Groups past the batch's end get the last system, and write nothing.
+/// A team's view of its systems. Groups past the batch's end get the last system, and write
+/// nothing.
 template <class Class, class TeamType>
 class Stage {
   using V = typename Class::Value;
@@ -19,10 +20,11 @@ class Stage {
  public:
   using Group = typename TeamType::Group;
 
-  /// For the `share`-th run of `Class::systems` systems. Given `statuses`, it writes only those that
-  /// are left to the general kernel.
+  /// For the `share`-th run of `Class::systems` systems. Given `statuses`, it writes only those
+  /// that are left to the general kernel.
   KOKKOS_FORCEINLINE_FUNCTION Stage(const TeamType& team, const Problem<T>& problem,
-                                    const Tiling& tiling, std::int64_t share, const Status* statuses = nullptr)
+                                    const Tiling& tiling, std::int64_t share,
+                                    const Status* statuses = nullptr)
       : team_(team), problem_(problem), tiling_(tiling), first_(share * systems) {
     const std::int64_t left = problem.batch.systems() - first_;
     count_ = left < systems ? static_cast<int>(left) : systems;

@@ -105,7 +105,8 @@ class Substitution {
     const auto rows_of = [&](int tile) { return smaller(tiling.rows, end - first_of(tile)); };
     if constexpr (!down) stage_.read_x_for_b();
     stage_.each_tile(
-        tiles, [&](int tile, V* buffer) { stage_.start_sides(first_of(tile), rows_of(tile), buffer); },
+        tiles,
+        [&](int tile, V* buffer) { stage_.start_sides(first_of(tile), rows_of(tile), buffer); },
         [&](int tile, V* buffer) {
           const int first = first_of(tile);
           const int count = rows_of(tile);
@@ -212,9 +213,9 @@ class Substitution {
   KOKKOS_FORCEINLINE_FUNCTION V solve_u_transposed(const Group& lanes, int k, const V& b) {
     State& state = state_[lanes];
     state.found.note_b(b, column_size(state, k));
-    return state.unknowns.substitute(lanes, stairs_, -k, task_.problem.conjugated ? conjugate(b) : b,
-                                     smaller(stairs_.columns - 1, k),
-                                     [&](int j) { return factor(state, k - j, j); });
+    return state.unknowns.substitute(
+        lanes, stairs_, -k, task_.problem.conjugated ? conjugate(b) : b,
+        smaller(stairs_.columns - 1, k), [&](int j) { return factor(state, k - j, j); });
   }
 
   /// Takes the input of pivot k, and gives x[k + front_rows].

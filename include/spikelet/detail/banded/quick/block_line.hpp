@@ -1,9 +1,8 @@
-// A block-tridiagonal system to each lane group, all in registers. Lane i reads row i of each block
-// row, and holds it beside one carried row.
+// A block-tridiagonal system to each lane group. Lane i takes row i of each block row, and holds it
+// in registers beside one carried row.
 #pragma once
 
 #include <spikelet/detail/banded/quick/outcome.hpp>
-#include <spikelet/detail/lanes/arch/cache_hints.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -12,13 +11,19 @@
 
 namespace spikelet::detail::banded {
 
-/// For blocks of `N` rows.
-template <class T, int N, int Threads, int Resident = 0>
+/// For blocks of `N` rows. What a lane will read comes through a ring of its own in scratch memory,
+/// in `Rounds` rounds of a few steps.
+template <class T, int N, int Threads, int Rounds = 2, int Resident = 0>
 struct BlockLine {
   static constexpr int width = static_cast<int>(std::bit_ceil(unsigned{N}));
   using Shape = TeamShape<width, Threads / width, Flow::lockstep, Resident>;
   static constexpr int systems = Shape::groups;
-  static constexpr std::size_t scratch_bytes = 0;
+  static constexpr int columns = 3 * N;
+  /// A round takes 64 bytes or more of a contiguous array.
+  static constexpr int round_steps = divide_up<int>(64, N * N * sizeof(T));
+  static constexpr int ring_steps = Rounds * round_steps;
+  static constexpr std::size_t scratch_bytes =
+      Scratch::bytes<T>(ring_steps * (columns + 1) * Threads);
   /// A step's formulas lie column after column, with the systems of a warp interleaved. The first
   /// block is triangular, and the right-hand side comes last.
   static constexpr int bundle = 32 / width;
@@ -48,15 +53,16 @@ struct BlockLine {
     using Group = typename TeamType::Group;
     const Batch& batch = problem.batch;
     team.each_group([&](const Group& lanes) {
-      const int place = lanes.rank() % bundle;
       T* formulas = workspace + (team.index() * words_of_team(problem.stairs.rows)) +
-                    (std::int64_t{lanes.rank() / bundle} * steps() * step_words) + place;
+                    (std::int64_t{lanes.rank() / bundle} * steps() * step_words) +
+                    (lanes.rank() % bundle);
+      T* ring = team.scratch().template take<T>(0) + (lanes.rank() * width);
       SPIKELET_NO_UNROLL
       for (std::int64_t first = team.index() * systems; first < batch.systems();
            first += teams * systems) {
         const bool is_active = first + lanes.rank() < batch.systems();
         const std::int64_t system = is_active ? first + lanes.rank() : batch.systems() - 1;
-        Line<Group> line{*this, lanes, system % batch.inner, system / batch.inner, formulas, place};
+        Line<Group> line{*this, lanes, system % batch.inner, system / batch.inner, formulas, ring};
         line.go_down();
         line.go_up(is_active && !line.matrix[0].may_have_scaled_columns());
         if (!is_active) continue;
@@ -69,7 +75,6 @@ struct BlockLine {
   }
 
  private:
-  static constexpr int columns = 3 * N;
   static constexpr int is_open = -1;
 
   KOKKOS_FORCEINLINE_FUNCTION int steps() const { return problem.structure.block_rows; }
@@ -91,7 +96,7 @@ struct BlockLine {
     std::int64_t inner;
     std::int64_t outer;
     T* formulas;
-    int place;  ///< in the bundle
+    T* ring;
     PerLane<Group, MatrixFindings<T>> matrix{};
     PerLane<Group, SideFindings<T>> side{};
 
@@ -107,21 +112,44 @@ struct BlockLine {
       return start_of(task.problem.matrix[d], task.problem.transposed ? k + d - 1 : k, i);
     }
 
-    KOKKOS_FORCEINLINE_FUNCTION Row read(int k, int lane) const {
-      const bool exists = lane < N && k < task.steps();
-      Row row{};
-      SPIKELET_UNROLL
-      for (int d = 0; d < 3; ++d) {
-        if (!exists || !has_block(k + d - 1)) continue;
-        const T* entry = block_row(d, k, lane);
+    /// Runs `use(i, rows)` for i = 0 .. count - 1. `fetch(i, lane, words)` starts the copies of a
+    /// lane's row. What it leaves out is unspecified.
+    template <class Fetch, class Use>
+    KOKKOS_FORCEINLINE_FUNCTION void stream(int count, const Fetch& fetch, const Use& use) const {
+      const auto words_of = [&](int i, int lane) {
+        return ring + (static_cast<unsigned>(i) % ring_steps * (columns + 1) * Threads) + lane;
+      };
+      const auto start_round = [&](int first) {
         SPIKELET_UNROLL
-        for (int j = 0; j < N; ++j, entry += task.problem.matrix[d].j) {
-          row.at[(d * N) + j] = load<Reuse::read_only>(entry);
+        for (int k = 0; k < round_steps; ++k) {
+          lanes.each([&](int lane) {
+            if (lane < N && first + k < task.steps())
+              fetch(first + k, lane, words_of(first + k, lane));
+          });
         }
+        end_copy_round();
+      };
+      SPIKELET_NO_UNROLL
+      for (int first = 0; first < ring_steps; first += round_steps) start_round(first);
+      SPIKELET_NO_UNROLL
+      for (int i = 0; i < count; ++i) {
+        if (i % round_steps == 0) finish_copy_rounds<Rounds - 1>();
+        auto rows = lanes.map([&](int lane) {
+          Row row{{}, 0, is_open};
+          SPIKELET_UNROLL
+          for (int j = 0; j <= columns; ++j) row.at[j] = words_of(i, lane)[j * Threads];
+          return row;
+        });
+        if ((i + 1) % round_steps == 0) start_round(i + 1 + ring_steps - round_steps);
+        use(i, rows);
       }
-      if (exists) row.at[columns] = *start_of(task.problem.b, k, lane);
-      row.pivots_for = is_open;
-      return row;
+    }
+
+    KOKKOS_FORCEINLINE_FUNCTION void clear_missing(int k, Row& row) const {
+      SPIKELET_UNROLL
+      for (int j = 0; j <= columns; ++j) {
+        if (!has_block(k) || (j < columns && !has_block(k + (j / N) - 1))) row.at[j] = 0;
+      }
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void scale(Row& row, int lane) {
@@ -138,24 +166,42 @@ struct BlockLine {
       for (T& word : row.at) word *= scale_for(size);
     }
 
-    /// Step k eliminates block column k, with block row k + 1. The first only takes in block row 0.
+    /// Block row k comes in to eliminate block column k - 1. The last to come is all zeros.
     KOKKOS_FORCEINLINE_FUNCTION void go_down() {
-      auto next = lanes.map([&](int lane) { return read(0, lane); });
+      struct Starts {
+        const T* of[4];
+      };
+      auto starts = lanes.map([&](int lane) {
+        return Starts{{block_row(0, 0, lane), block_row(1, 0, lane), block_row(2, 0, lane),
+                       start_of(task.problem.b, 0, lane)}};
+      });
+      const auto fetch = [&](int k, int lane, T* words) {
+        SPIKELET_UNROLL
+        for (int d = 0; d < 3; ++d) {
+          const T* entry = starts[lane].of[d];
+          starts[lane].of[d] += task.problem.matrix[d].row;
+          if (d != 1 && !has_block(k + d - 1)) continue;
+          SPIKELET_UNROLL
+          for (int j = 0; j < N; ++j, entry += task.problem.matrix[d].j) {
+            start_item_copy(words + (((d * N) + j) * Threads), entry);
+          }
+        }
+        start_item_copy(words + (columns * Threads), starts[lane].of[3]);
+        starts[lane].of[3] += task.problem.b.row;
+      };
       PerLane<Group, Row> carried{};
-      SPIKELET_NO_UNROLL
-      for (int k = -1; k < task.steps(); ++k) {
-        PerLane<Group, Row> newer = next;
+      stream(task.steps() + 1, fetch, [&](int k, PerLane<Group, Row>& newer) {
         lanes.each([&](int lane) {
-          if (lane < N && k + 1 < task.steps()) scale(newer[lane], lane);
-          next[lane] = read(k + 2, lane);
+          if (k == 0 || k + 1 >= task.steps()) clear_missing(k, newer[lane]);
+          if (lane < N && k < task.steps()) scale(newer[lane], lane);
         });
-        if (k >= 0) {
+        if (k > 0) {
           SPIKELET_UNROLL
           for (int r = 0; r < N; ++r) eliminate(r, carried, newer);
           even_out(carried, newer);
         }
-        lanes.each([&](int lane) { end_step(k, lane, carried[lane], newer[lane]); });
-      }
+        lanes.each([&](int lane) { end_step(k - 1, lane, carried[lane], newer[lane]); });
+      });
       share<Group, MatrixFindings<T>>(lanes, matrix);
       share<Group, SideFindings<T>>(lanes, side);
       lanes.barrier();
@@ -175,7 +221,7 @@ struct BlockLine {
         return lanes.broadcast(own, seat & (width - 1));
       };
       const T pivot = pivot_entry(r);
-      const T inverse = fast_reciprocal(pivot);
+      const T inverse = branchless_reciprocal(pivot);
       const auto multiplier = [&](Row& row, int number) {
         if (number == seat) {
           row.pivots_for = r;
@@ -184,7 +230,8 @@ struct BlockLine {
         return row.pivots_for == is_open ? row.at[r] * inverse : T(0);
       };
       const auto of_carried = lanes.map([&](int lane) { return multiplier(carried[lane], lane); });
-      const auto of_newer = lanes.map([&](int lane) { return multiplier(newer[lane], width + lane); });
+      const auto of_newer =
+          lanes.map([&](int lane) { return multiplier(newer[lane], width + lane); });
       lanes.each([&](int lane) { matrix[lane].note_pivot(pivot); });
       SPIKELET_UNROLL
       for (int j = 1; j <= columns; ++j) {
@@ -249,36 +296,25 @@ struct BlockLine {
       for (T& word : carried.at) word *= 2;
     }
 
-    KOKKOS_FORCEINLINE_FUNCTION Row read_formula(int k, int lane) const {
-      constexpr int steps_ahead = 3;
-      constexpr int line_words = 128 / sizeof(T);
-      const T* from = formulas + (std::int64_t{k} * step_words);
-      SPIKELET_UNROLL
-      for (int word = 0; word < step_words; word += 32 * line_words) {
-        const int own = word + (((place * width) + lane) * line_words);
-        if (k >= steps_ahead && own < step_words) prefetch(from + own - place - (steps_ahead * step_words));
-      }
-      from += smaller(lane, N - 1) * bundle;
-      Row row{};
-      SPIKELET_UNROLL
-      for (int j = 1; j <= columns; ++j) {
-        if (j >= N || j > lane) row.at[j] = from[column_at(j)];
-      }
-      return row;
-    }
-
     KOKKOS_FORCEINLINE_FUNCTION void go_up(bool writes) {
-      auto next = lanes.map([&](int lane) { return read_formula(task.steps() - 1, lane); });
+      const auto fetch = [&](int i, int lane, T* words) {
+        const T* from =
+            formulas + (std::int64_t{task.steps() - 1 - i} * step_words) + (lane * bundle);
+        SPIKELET_UNROLL
+        for (int j = 1; j <= columns; ++j) {
+          if (j >= N || j > lane) start_item_copy(words + (j * Threads), from + column_at(j));
+        }
+      };
       T x[columns] = {};
-      SPIKELET_NO_UNROLL
-      for (int k = task.steps() - 1; k >= 0; --k) {
-        const PerLane<Group, Row> formula = next;
-        lanes.each([&](int lane) { next[lane] = read_formula(larger(k - 1, 0), lane); });
+      stream(task.steps(), fetch, [&](int i, const PerLane<Group, Row>& formula) {
+        const int k = task.steps() - 1 - i;
         auto own = lanes.map([&](int lane) { return formula[lane].at[columns]; });
         SPIKELET_UNROLL
         for (int j = columns - 1; j >= 0; --j) {
           x[j] = j < N ? lanes.broadcast(own, j) : x[j - N];
-          if (j > 0) lanes.each([&](int lane) { own[lane] -= formula[lane].at[j] * x[j]; });
+          lanes.each([&](int lane) {
+            if (j >= N || j > lane) own[lane] -= formula[lane].at[j] * x[j];
+          });
         }
         lanes.each([&](int lane) {
           if (!writes || lane >= N) return;
@@ -289,7 +325,7 @@ struct BlockLine {
             found.test(own[lane], column_size(k, lane));
           }
         });
-      }
+      });
       share<Group, SideFindings<T>>(lanes, side);
       lanes.barrier();
     }

@@ -25,8 +25,15 @@ struct Pentadiagonal {
     return structure.block_size == 1 && structure.lower == 2 && structure.upper == 2 &&
            structure.block_rows >= 2;
   }
-  static bool reads(const Problem<T>& problem) { return !problem.transposed && 2 * problem.batch.run >= Threads; }
-  static Problem<T> arranged(const Problem<T>& problem) { return problem; }
+  static bool reads(const Problem<T>& problem) { return 2 * problem.batch.run >= Threads; }
+  /// A transposed row runs across the rows of A, from two before its own: see `start_of`.
+  static Problem<T> arranged(Problem<T> problem) {
+    if (!problem.transposed) return problem;
+    Array<const T>& bands = problem.matrix[0];
+    bands.data += (diagonals - 1) * bands.j;
+    bands.j = bands.row - bands.j;
+    return problem;
+  }
   KOKKOS_FORCEINLINE_FUNCTION static std::int64_t words_of_team(int rows) {
     const int tiles = divide_up(rows, Rows);
     return std::int64_t{tiles > Tiles ? tiles - Tiles : 0} * Rows * diagonals * Threads;
@@ -98,13 +105,14 @@ struct Pentadiagonal {
         }
       }
       matrix.note_pivot(pivot.at[0]);
-      const T inverse = fast_reciprocal(pivot.at[0]);
+      const T inverse = branchless_reciprocal(pivot.at[0]);
       SPIKELET_UNROLL
       for (int j = 1; j <= diagonals; ++j) {
         pivot.at[j] *= inverse;
         SPIKELET_UNROLL
         for (int i = 0; i < 2; ++i) {
-          carried[i].at[j < diagonals ? j - 1 : j] = others[i].at[j] - (others[i].at[0] * pivot.at[j]);
+          carried[i].at[j < diagonals ? j - 1 : j] =
+              others[i].at[j] - (others[i].at[0] * pivot.at[j]);
         }
       }
       carried[0].at[diagonals - 1] = carried[1].at[diagonals - 1] = 0;
@@ -148,7 +156,8 @@ struct Pentadiagonal {
       return smaller(Rows, rows() - (tile * Rows));
     }
     KOKKOS_FORCEINLINE_FUNCTION T* buffer(int tile) const {
-      return team.scratch().template take<T>(0) + (static_cast<unsigned>(tile) % Tiles * tile_words);
+      return team.scratch().template take<T>(0) +
+             (static_cast<unsigned>(tile) % Tiles * tile_words);
     }
     KOKKOS_FORCEINLINE_FUNCTION T* spilled(int tile, int thread) const {
       return task.workspace + (team.index() * words_of_team(rows())) +
@@ -159,29 +168,40 @@ struct Pentadiagonal {
       return array.data + (inner * array.inner) + (outer * array.outer);
     }
 
+    /// Where a row starts among the first system's entries.
+    template <int Words, class Item>
+    KOKKOS_FORCEINLINE_FUNCTION std::int64_t start_of(const Array<Item>& array, int row) const {
+      return (row - (Words > 1 && task.problem.transposed ? 2 : 0)) * array.row;
+    }
+    template <int Words>
+    KOKKOS_FORCEINLINE_FUNCTION bool is_corner(int row, int j) const {
+      return Words > 1 && static_cast<unsigned>(row + j - 2) >= static_cast<unsigned>(rows());
+    }
+
     /// Runs `move(word, address)` for this thread's part of a tile of an array with `Words`
     /// words a row. Neighbouring threads take neighbours in memory.
     template <int Words, class Item, class Move>
     KOKKOS_FORCEINLINE_FUNCTION void spread(const Array<Item>& array, int tile, int thread,
                                             const Move& move) const {
       T* words = buffer(tile) + (Words == 1 ? diagonals * word_pitch : 0);
-      Item* start = origin(array) + (tile * Rows * array.row);
-      const int rows = rows_of(tile);
+      Item* start = origin(array) + start_of<Words>(array, tile * Rows);
+      const int height = rows_of(tile);
       if (array.inner < array.row) {
         if (thread >= count) return;
         start += thread * array.inner;
         SPIKELET_UNROLL
         for (int row = 0; row < Rows; ++row, start += array.row) {
-          if (row >= rows) break;
+          if (row >= height) break;
           SPIKELET_UNROLL
           for (int j = 0; j < Words; ++j) {
+            if (is_corner<Words>((tile * Rows) + row, j)) continue;
             move(words[(row * row_pitch) + (j * word_pitch) + thread], start + (j * array.j));
           }
         }
         return;
       }
       const int first = thread / Rows * Rows;
-      const bool has_whole_rows = Words > 1 && array.j < array.row;
+      const bool has_whole_rows = Words > 1 && Kokkos::abs(array.j) < array.row;
       SPIKELET_UNROLL
       for (int k = 0; k < Words; ++k) {
         const int entry = (k * Rows) + (thread % Rows);
@@ -189,7 +209,8 @@ struct Pentadiagonal {
         const int j = has_whole_rows ? entry % Words : k;
         Item* address = start + (first * array.inner) + (row * array.row) + (j * array.j);
         T* word = words + (row * row_pitch) + (j * word_pitch) + first;
-        const int systems = row < rows ? count - first : 0;
+        const int systems =
+            row < height && !is_corner<Words>((tile * Rows) + row, j) ? count - first : 0;
         SPIKELET_UNROLL
         for (int s = 0; s < Rows; ++s, address += array.inner) {
           if (s < systems) move(word[s], address);
@@ -222,7 +243,8 @@ struct Pentadiagonal {
           clear_corners(tile, words);
           if (tile > 0 && tile * Rows % doubling_steps == 0) lines[own].double_rows();
           if (tile + Tiles < tiles()) {
-            eliminate<diagonals * Threads, Threads>(lines[own], Rows, words, spilled(tile, own.rank()));
+            eliminate<diagonals * Threads, Threads>(lines[own], Rows, words,
+                                                    spilled(tile, own.rank()));
           } else {
             eliminate<row_pitch, word_pitch>(lines[own], rows_of(tile), words, words);
           }
@@ -314,7 +336,8 @@ struct Pentadiagonal {
       for (int r = rows_of(tile) - 1; r >= 0; --r) {
         Row formula{};
         SPIKELET_UNROLL
-        for (int j = 0; j < diagonals; ++j) formula.at[j + 1] = words[(r * row_pitch) + (j * word_pitch)];
+        for (int j = 0; j < diagonals; ++j)
+          formula.at[j + 1] = words[(r * row_pitch) + (j * word_pitch)];
         const T value = x[r * row_pitch] = line.leave(formula);
         largest = larger(largest, magnitude(value));
       }
@@ -333,7 +356,8 @@ struct Pentadiagonal {
       for (int j = 0; j < diagonals; ++j) {
         const int row = column + 2 - j;
         if (row < 0 || row >= rows()) continue;
-        size += magnitude(origin(bands)[(thread * bands.inner) + (row * bands.row) + (j * bands.j)]);
+        size += magnitude(origin(
+            bands)[(thread * bands.inner) + start_of<diagonals>(bands, row) + (j * bands.j)]);
       }
       return size;
     }

@@ -23,6 +23,20 @@ KOKKOS_FORCEINLINE_FUNCTION double fast_reciprocal(double x) {
 #endif
 }
 
+/// `fast_reciprocal`, with no branch in `float` either.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T branchless_reciprocal(const T& x) {
+  return fast_reciprocal(x);
+}
+
+#if defined(__CUDA_ARCH__)
+KOKKOS_FORCEINLINE_FUNCTION float branchless_reciprocal(float x) {
+  float guess;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+  return fmaf(guess, fmaf(-x, guess, 1.0F), guess);
+}
+#endif
+
 /// 1 / sqrt(x) within two ulps, for a normal, positive x.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T fast_rsqrt(const T& x) {

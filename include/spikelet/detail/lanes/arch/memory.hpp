@@ -82,7 +82,8 @@ KOKKOS_FORCEINLINE_FUNCTION void start_item_copy(T* to, const T* from) {
     asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
                  :
                  : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from),
-                   "n"(sizeof(T)));
+                   "n"(sizeof(T))
+                 : "memory");
   } else
 #endif
     *to = *from;

@@ -23,19 +23,29 @@ void for_each_form(int rows, const Body& body) {
   }
 }
 
-/// The largest error of any unknown over its `scale`: ours, and then gbsv's.
+/// The geometric mean over the systems of the largest error of an unknown over its `scale`. In one
+/// ill-conditioned system, either of two solvers may be lucky by any factor.
 template <class T>
-std::pair<double, double> errors_of(const Case<T>& problem, const Solved<T>& solved,
-                                    const std::vector<T>& x, const std::vector<double>& scale) {
-  double ours = 0, theirs = detail::epsilon<T>;
-  for (int s = 0; s < problem.systems; ++s) {
-    const std::vector<T> lapack = problem.solve_by_lapack(s);
-    for (int i = 0, at = s * problem.rows(); i < problem.rows(); ++i, ++at) {
-      ours = std::max(ours, Kokkos::abs(solved.x[at] - x[at]) / scale[i]);
-      theirs = std::max(theirs, Kokkos::abs(lapack[i] - x[at]) / scale[i]);
+double mean_error(const std::vector<T>& found, const std::vector<T>& x, int rows,
+                  const std::vector<double>& scale) {
+  double logarithms = 0;
+  for (std::size_t first = 0; first < x.size(); first += rows) {
+    double error = detail::epsilon<T>;
+    for (int i = 0; i < rows; ++i) {
+      error = std::max(error, Kokkos::abs(found[first + i] - x[first + i]) / scale[i]);
     }
+    logarithms += std::log(error);
   }
-  return {ours, theirs};
+  return std::exp(logarithms * rows / static_cast<double>(x.size()));
+}
+
+template <class T>
+double mean_error_of_lapack(const Case<T>& problem, const std::vector<T>& x) {
+  std::vector<T> found;
+  for (int s = 0; s < problem.systems; ++s) {
+    for (const T& value : problem.solve_by_lapack(s)) found.push_back(value);
+  }
+  return mean_error(found, x, problem.rows(), std::vector(problem.rows(), 1.0));
 }
 
 TEMPLATE_TEST_CASE("diagonals, and whole diagonal blocks, from zero to huge", "", double,
@@ -51,8 +61,8 @@ TEMPLATE_TEST_CASE("diagonals, and whole diagonal blocks, from zero to huge", ""
       problem.set_solution(x);
       const auto solved = solve_on_any_kernel(problem, way, random);
       check_all_ok(problem, solved);
-      const auto [ours, theirs] = errors_of(problem, solved, x, std::vector(96, 1.0));
-      CHECK(ours <= 100 * theirs);
+      CHECK(mean_error(solved.x, x, problem.rows(), std::vector(96, 1.0)) <=
+            10 * mean_error_of_lapack(problem, x));
     });
   }
 }
@@ -69,7 +79,7 @@ TEMPLATE_TEST_CASE("rows or columns of very unlike scale cost no accuracy", "", 
           problem.fill(random, shift);
           std::vector<T> x = random.vector<T>(std::ssize(problem.b));
           problem.set_solution(x);
-          const double unscaled = errors_of(problem, {x, {}}, x, std::vector(rows, 1.0)).second;
+          const double unscaled = mean_error_of_lapack(problem, x);
 
           // Jumps at random, a ramp, and one that stands out.
           std::vector<double> scale(rows, 1), x_scale(rows, 1);
@@ -88,7 +98,7 @@ TEMPLATE_TEST_CASE("rows or columns of very unlike scale cost no accuracy", "", 
           problem.set_solution(x);
           const auto solved = solve_on_any_kernel(problem, way, random);
           check_all_ok(problem, solved);
-          CHECK(errors_of(problem, solved, x, x_scale).first <= 100 * unscaled);
+          CHECK(mean_error(solved.x, x, problem.rows(), x_scale) <= 10 * unscaled);
         });
       }
     }

@@ -1,4 +1,4 @@
-foreach(suite results refusals files public_data chart sweep)
+foreach(suite results refusals files public_data chart sweep banded)
   add_test(NAME "command line: ${suite}"
     COMMAND Python3::Interpreter -B -m unittest -v test_${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -19,8 +19,10 @@ template <class T, int Wave = 32>
 struct DeviceTuning {
   template <int Width, int Seats, int Words>
   using Class = SizeClass<T, Width, Seats, Words, (Width <= 2 ? Wave : 64) / Width>;
+  /// Large blocks leave few warps to hide latency. With tiny ones, so many systems run at once that
+  /// a cache line does not last from one round to the next.
   template <int N>
-  using Blocks = BlockLine<T, N, 64>;
+  using Blocks = BlockLine<T, N, 64, (N * sizeof(T) > 48 ? 3 : 2), (N * sizeof(T) > 8 ? 64 : 128)>;
 
   /// Of the general kernels. The last holds any staircase.
   using Classes = std::conditional_t<

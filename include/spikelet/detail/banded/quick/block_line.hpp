@@ -12,15 +12,14 @@
 namespace spikelet::detail::banded {
 
 /// For blocks of `N` rows. What a lane will read comes through a ring of its own in scratch memory,
-/// in `Rounds` rounds of a few steps.
-template <class T, int N, int Threads, int Rounds = 2, int Resident = 0>
+/// in `Rounds` rounds of a few steps. A round takes `RoundBytes` or more of a contiguous array.
+template <class T, int N, int Threads, int Rounds, int RoundBytes>
 struct BlockLine {
   static constexpr int width = static_cast<int>(std::bit_ceil(unsigned{N}));
-  using Shape = TeamShape<width, Threads / width, Flow::lockstep, Resident>;
+  using Shape = TeamShape<width, Threads / width>;
   static constexpr int systems = Shape::groups;
   static constexpr int columns = 3 * N;
-  /// A round takes 64 bytes or more of a contiguous array.
-  static constexpr int round_steps = divide_up<int>(64, N * N * sizeof(T));
+  static constexpr int round_steps = divide_up<int>(RoundBytes, N * N * sizeof(T));
   static constexpr int ring_steps = Rounds * round_steps;
   static constexpr std::size_t scratch_bytes =
       Scratch::bytes<T>(ring_steps * (columns + 1) * Threads);
@@ -112,19 +111,23 @@ struct BlockLine {
       return start_of(task.problem.matrix[d], task.problem.transposed ? k + d - 1 : k, i);
     }
 
-    /// Runs `use(i, rows)` for i = 0 .. count - 1. `fetch(i, lane, words)` starts the copies of a
-    /// lane's row. What it leaves out is unspecified.
-    template <class Fetch, class Use>
+    KOKKOS_FORCEINLINE_FUNCTION T* in_ring(int k, int lane) const {
+      return ring + (static_cast<unsigned>(k) % ring_steps * (columns + 1) * Threads) + lane;
+    }
+    /// The last formulas stay in the ring.
+    KOKKOS_FORCEINLINE_FUNCTION bool is_kept(int k) const { return k + ring_steps >= task.steps(); }
+
+    /// Runs `use(k, rows)` for `count` steps, from the top if `down`. `fetch(k, lane, words)`
+    /// starts the copies of a lane's row. What it leaves out is as it was.
+    template <bool down, class Fetch, class Use>
     KOKKOS_FORCEINLINE_FUNCTION void stream(int count, const Fetch& fetch, const Use& use) const {
-      const auto words_of = [&](int i, int lane) {
-        return ring + (static_cast<unsigned>(i) % ring_steps * (columns + 1) * Threads) + lane;
-      };
+      const auto step = [&](int i) { return down ? i : count - 1 - i; };
       const auto start_round = [&](int first) {
         SPIKELET_UNROLL
         for (int k = 0; k < round_steps; ++k) {
+          const int i = first + k;
           lanes.each([&](int lane) {
-            if (lane < N && first + k < task.steps())
-              fetch(first + k, lane, words_of(first + k, lane));
+            if (lane < N && i < task.steps()) fetch(step(i), lane, in_ring(step(i), lane));
           });
         }
         end_copy_round();
@@ -137,11 +140,11 @@ struct BlockLine {
         auto rows = lanes.map([&](int lane) {
           Row row{{}, 0, is_open};
           SPIKELET_UNROLL
-          for (int j = 0; j <= columns; ++j) row.at[j] = words_of(i, lane)[j * Threads];
+          for (int j = 0; j <= columns; ++j) row.at[j] = in_ring(step(i), lane)[j * Threads];
           return row;
         });
         if ((i + 1) % round_steps == 0) start_round(i + 1 + ring_steps - round_steps);
-        use(i, rows);
+        use(step(i), rows);
       }
     }
 
@@ -190,7 +193,7 @@ struct BlockLine {
         starts[lane].of[3] += task.problem.b.row;
       };
       PerLane<Group, Row> carried{};
-      stream(task.steps() + 1, fetch, [&](int k, PerLane<Group, Row>& newer) {
+      stream<true>(task.steps() + 1, fetch, [&](int k, PerLane<Group, Row>& newer) {
         lanes.each([&](int lane) {
           if (k == 0 || k + 1 >= task.steps()) clear_missing(k, newer[lane]);
           if (lane < N && k < task.steps()) scale(newer[lane], lane);
@@ -199,6 +202,7 @@ struct BlockLine {
           SPIKELET_UNROLL
           for (int r = 0; r < N; ++r) eliminate(r, carried, newer);
           even_out(carried, newer);
+          lanes.barrier();
         }
         lanes.each([&](int lane) { end_step(k - 1, lane, carried[lane], newer[lane]); });
       });
@@ -275,13 +279,23 @@ struct BlockLine {
       if (k >= 0 && lane < N) {
         const int r = stays ? newer.pivots_for : carried.pivots_for;
         const T inverse = stays ? newer.inverse : carried.inverse;
-        T* to = formulas + (std::int64_t{k} * step_words) + (r * bundle);
+        T formula[columns + 1];
         unsigned largest = 0;
         SPIKELET_UNROLL
         for (int j = 1; j <= columns; ++j) {
           const T entry = select(stays, newer.at[j], carried.at[j]);
           if (j < columns) largest = larger(largest, leading_bits(entry));
-          if (j >= N || j > r) to[column_at(j)] = entry * inverse;
+          formula[j] = entry * inverse;
+        }
+        if (is_kept(k)) {
+          SPIKELET_UNROLL
+          for (int j = 1; j <= columns; ++j) in_ring(k, r)[j * Threads] = formula[j];
+        } else {
+          T* to = formulas + (std::int64_t{k} * step_words) + (r * bundle);
+          SPIKELET_UNROLL
+          for (int j = 1; j <= columns; ++j) {
+            if (j >= N || j > r) to[column_at(j)] = formula[j];
+          }
         }
         matrix[lane].note_entry_of_u(with_leading_bits<T>(largest));
       }
@@ -297,17 +311,16 @@ struct BlockLine {
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void go_up(bool writes) {
-      const auto fetch = [&](int i, int lane, T* words) {
-        const T* from =
-            formulas + (std::int64_t{task.steps() - 1 - i} * step_words) + (lane * bundle);
+      const auto fetch = [&](int k, int lane, T* words) {
+        if (is_kept(k)) return;
+        const T* from = formulas + (std::int64_t{k} * step_words) + (lane * bundle);
         SPIKELET_UNROLL
         for (int j = 1; j <= columns; ++j) {
           if (j >= N || j > lane) start_item_copy(words + (j * Threads), from + column_at(j));
         }
       };
       T x[columns] = {};
-      stream(task.steps(), fetch, [&](int i, const PerLane<Group, Row>& formula) {
-        const int k = task.steps() - 1 - i;
+      stream<false>(task.steps(), fetch, [&](int k, const PerLane<Group, Row>& formula) {
         auto own = lanes.map([&](int lane) { return formula[lane].at[columns]; });
         SPIKELET_UNROLL
         for (int j = columns - 1; j >= 0; --j) {

@@ -46,25 +46,24 @@ struct Plan {
   std::int64_t scalars = 0;  ///< of the workspace or the factors
 };
 
-/// The largest tile within the table's aim. One step always fits, if in a single buffer.
+/// The largest tile within the table's aim. One step always fits.
 template <class Table, class Class>
 Tiling choose_tiling(const Staircase& stairs) {
   const std::size_t aim =
       std::min(Table::most_scratch_bytes, Table::tile_bytes_of_thread * Class::Shape::threads);
   const int all_steps = (stairs.rows + stairs.carried) / stairs.step;
   const auto bytes = [&](int steps) {
-    return Tiling::of_matrix<Class>(stairs, steps, Table::buffers).template scratch_bytes<Class>();
+    return Tiling::of_matrix<Class>(stairs, steps).template scratch_bytes<Class>();
   };
-  if (bytes(1) > Table::most_scratch_bytes) return Tiling::of_matrix<Class>(stairs, 1, 1);
   int steps = 1;
   while (steps < all_steps && bytes(steps + 1) <= aim) ++steps;
-  return Tiling::of_matrix<Class>(stairs, steps, Table::buffers);
+  return Tiling::of_matrix<Class>(stairs, steps);
 }
 
 /// For a solve with kept factors, whose tiles hold only b or x.
 template <class Table>
 Tiling choose_side_tiling() {
-  return {Table::side_rows, Table::side_rows | 1, 0, Table::buffers};
+  return {Table::side_rows, Table::side_rows | 1, 0};
 }
 
 template <class Table, class Class>

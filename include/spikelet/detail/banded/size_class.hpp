@@ -17,11 +17,10 @@ enum class Loops : std::uint8_t {
 
 /// A group of `Width` lanes solves one system, or with a pack `V` one in each slot. Each lane has
 /// `Seats` rows of the front, of `Words` words: the columns, and last the right-hand side.
-template <class V, int Width, int Seats, int Words, int Groups, int Resident = 0,
-          Loops loops = Loops::fixed>
+template <class V, int Width, int Seats, int Words, int Groups, Loops loops = Loops::fixed>
 struct SizeClass {
   using Value = V;
-  using Shape = TeamShape<Width, Groups, Flow::lockstep, Resident>;
+  using Shape = TeamShape<Width, Groups>;
   static constexpr int width = Width;
   static constexpr int groups = Groups;
   static constexpr int systems = Groups * pack_size<V>;
@@ -48,27 +47,25 @@ struct SizeClass {
   }
 };
 
-/// A team works through its systems a tile of rows at a time. With two buffers, the next tile
-/// arrives meanwhile.
+/// A team works through its systems a tile of rows at a time.
 struct Tiling {
   int rows = 0;     ///< whole steps
-  int pitch = 0;    ///< the words of a buffer that each group has
+  int pitch = 0;    ///< the words of the buffer that each group has
   int entries = 0;  ///< of the table that says where each word of a tile comes from
-  int buffers = 1;
 
   template <class Class>
   std::size_t scratch_bytes() const {
-    return Scratch::bytes<typename Class::Value>(std::size_t{Class::groups} * pitch * buffers) +
+    return Scratch::bytes<typename Class::Value>(std::size_t{Class::groups} * pitch) +
            Scratch::bytes<void*>(4 * Class::systems) + Scratch::bytes<void*>(Class::systems) +
            Scratch::bytes<bool>(Class::systems) + Scratch::bytes<std::int64_t>(entries);
   }
 
   /// An odd number of chunks keeps the groups in different banks. There is a word to spare.
   template <class Class>
-  static Tiling of_matrix(const Staircase& stairs, int steps, int buffers) {
+  static Tiling of_matrix(const Staircase& stairs, int steps) {
     const int rows = steps * stairs.step;
     const int words = rows * Class::words(stairs);
-    return {rows, (((words / Class::chunk) + 1) | 1) * Class::chunk, words, buffers};
+    return {rows, (((words / Class::chunk) + 1) | 1) * Class::chunk, words};
   }
 };
 

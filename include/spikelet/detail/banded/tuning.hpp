@@ -33,7 +33,6 @@ struct DeviceTuning {
                          FirstOf<Pentadiagonal<T, Wave, 2048 / Wave / sizeof(T), 3>, Blocks<2>,
                                  Blocks<3>, Blocks<4>, Blocks<5>, Blocks<6>, Blocks<7>, Blocks<8>>>;
 
-  static constexpr int buffers = 1;
   static constexpr std::size_t tile_bytes_of_thread = 320;
   static constexpr std::size_t most_scratch_bytes = device_scratch_bytes;
   /// The rows of a tile in a solve with kept factors.
@@ -45,10 +44,9 @@ struct DeviceTuning {
 /// A team is a thread, with as many packs as fill two cache lines of an interleaved array.
 template <class V>
 struct HostTuning {
-  using Classes = FirstOf<SizeClass<V, 1, 3, 6, 4>, SizeClass<V, 1, 32, 49, 4, 0, Loops::sized>>;
+  using Classes = FirstOf<SizeClass<V, 1, 3, 6, 4>, SizeClass<V, 1, 32, 49, 4, Loops::sized>>;
   using Quick = FirstOf<>;
 
-  static constexpr int buffers = 1;
   static constexpr std::size_t tile_bytes_of_thread = 4096;
   static constexpr std::size_t most_scratch_bytes = std::size_t{256} * 1024;
   static constexpr int side_rows = 64;

@@ -202,8 +202,8 @@ class Elimination {
     };
     survey(
         stage_, 0, stairs_.rows,
-        [&](const Group& lanes, int lane, int row, const Real& size) {
-          note(lanes, lane, 1, stairs_.factor_row_at(row) + stairs_.row_size_at(), size);
+        [&](const Group& lanes, int row, const Real& size) {
+          note(lanes, 0, 1, stairs_.factor_row_at(row) + stairs_.row_size_at(), size);
         },
         [&](const Group& lanes, int lane, int column, const Real& size, const V&) {
           note(lanes, lane, -1, stairs_.factor_row_at(column) + stairs_.column_size_at(), size);
@@ -223,7 +223,7 @@ class Elimination {
     return stage_.team().barrier_any(finds);
   }
 
-  /// A buffer holds the formulas of a tile as the workspace does, and then its unknowns.
+  /// The buffer holds the formulas of a tile as the workspace does, and then its unknowns.
   KOKKOS_FORCEINLINE_FUNCTION void go_up() {
     constexpr int bundle = Class::bundle;
     const int tiles = divide_up(stairs_.rows, tiling_.rows);
@@ -300,7 +300,7 @@ class Elimination {
   KOKKOS_FORCEINLINE_FUNCTION void test(int begin, int end) {
     stage_.read_x_for_b();
     survey(
-        stage_, begin, end, [](const Group&, int, int, const Real&) {},
+        stage_, begin, end, [](const Group&, int, const Real&) {},
         [&](const Group& lanes, int lane, int, const Real& size, const V& x) {
           state_[lanes].side[lane].test(x, size);
         });

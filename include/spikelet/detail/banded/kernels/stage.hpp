@@ -29,7 +29,7 @@ class Stage {
     const std::int64_t left = problem.batch.systems() - first_;
     count_ = left < systems ? static_cast<int>(left) : systems;
     Scratch scratch = team.scratch();
-    buffers_ = scratch.take<V>(Class::groups * tiling.pitch * tiling.buffers);
+    buffer_ = scratch.take<V>(Class::groups * tiling.pitch);
     origins_ = scratch.take<const T*>(4 * systems);
     targets_ = scratch.take<T*>(systems);
     is_wanted_ = scratch.take<bool>(systems);
@@ -98,21 +98,14 @@ class Stage {
   template <class Start, class Work>
   KOKKOS_FORCEINLINE_FUNCTION void each_tile(int count, const Start& start,
                                              const Work& work) const {
-    const int ahead = tiling_.buffers - 1;
-    const auto buffer = [&](int tile) {
-      return buffers_ + ((tile & ahead) * Class::groups * tiling_.pitch);
-    };
-    const auto arrive = [&] {
+    SPIKELET_NO_UNROLL
+    for (int tile = 0; tile < count; ++tile) {
+      team_.barrier();
+      start(tile, buffer_);
       end_copy_round();
       finish_copy_rounds();
       team_.barrier();
-    };
-    SPIKELET_NO_UNROLL
-    for (int tile = -ahead; tile < count; ++tile) {
-      arrive();
-      if (tile + ahead < count) start(tile + ahead, buffer(tile + ahead));
-      if (ahead == 0) arrive();
-      if (tile >= 0) work(tile, buffer(tile));
+      work(tile, buffer_);
     }
   }
 
@@ -325,7 +318,7 @@ class Stage {
   int count_;
   bool has_work_;
   bool reads_x_ = false;
-  V* buffers_;
+  V* buffer_;
   const T** origins_;  ///< of each array and system
   T** targets_;
   bool* is_wanted_;

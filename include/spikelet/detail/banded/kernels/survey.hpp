@@ -7,7 +7,7 @@
 
 namespace spikelet::detail::banded {
 
-/// Calls `on_row(lanes, lane, row, size)` and `on_column(lanes, lane, column, size, side)`, each in
+/// Calls `on_row(lanes, row, size)` and `on_column(lanes, lane, column, size, side)`, each in
 /// one lane, at least from `begin` to `end`. `side` is the stage's right-hand side at that index.
 /// Columns before `begin` may come with a part of their size.
 template <class Class, class TeamType, class OnRow, class OnColumn>
@@ -38,7 +38,7 @@ KOKKOS_FORCEINLINE_FUNCTION void survey(const Stage<Class, TeamType>& stage, int
                           parts[lane] += entry;
                         });
       const Real size = lanes.sum(parts);
-      if (first < stairs.rows) lanes.single([&] { on_row(lanes, 0, first + r, size); });
+      if (first < stairs.rows) lanes.single([&] { on_row(lanes, first + r, size); });
     }
     SPIKELET_NO_UNROLL
     for (int r = 0; r < stairs.step; ++r) {

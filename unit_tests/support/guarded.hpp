@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,9 +19,7 @@ template <class T, int Rank>
 class Guarded {
  public:
   using Extents = std::array<std::int64_t, Rank>;
-  using Data = std::conditional_t<
-      Rank == 1, T*,
-      std::conditional_t<Rank == 2, T**, std::conditional_t<Rank == 3, T***, T****>>>;
+  using Data = std::tuple_element_t<Rank - 1, std::tuple<T*, T**, T***, T****, T*****>>;
   using View = Kokkos::View<Data, Kokkos::LayoutStride, Memory>;
 
   /// `fastest` is the axis whose stride is least; by default it is drawn, as are the others' order,

@@ -1,7 +1,9 @@
 // Travel times from one corner of a road grid, by the (min, plus) product. Row i lists the roads
 // into town i, so one product relaxes every road once. Dijkstra's algorithm checks the answer.
+// Then the routes with the fewest roads, by a breadth-first search that notes each town's parent.
 #include <spikelet/spmv.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <queue>
 #include <random>
@@ -63,6 +65,29 @@ Minutes by_products(const Roads& roads) {
   return best;
 }
 
+// Each product gives a parent to the towns one road from the frontier. The mask skips the towns
+// that have one, and a row stops at the first that it finds.
+Kokkos::View<int*> find_parents(const Roads& roads) {
+  const Exec exec;
+  const spikelet::CsrPattern graph(towns, to_device(roads.offsets), to_device(roads.from));
+  const Kokkos::View<int*> parents("parents", towns);
+  const Kokkos::View<bool*> frontier("frontier", towns), visited("visited", towns);
+  Kokkos::parallel_for(towns, KOKKOS_LAMBDA(int i) { parents(i) = i == 0 ? 0 : -1; });
+  for (int found = 1; found > 0;) {
+    Kokkos::parallel_reduce(
+        towns,
+        KOKKOS_LAMBDA(int i, int& count) {
+          frontier(i) = parents(i) >= 0 && !visited(i);
+          visited(i) = parents(i) >= 0;
+          count += frontier(i) ? 1 : 0;
+        },
+        found);
+    spikelet::generalized_spmv(exec, graph, frontier, parents, parents, spikelet::AnyParent<int>{},
+                               spikelet::except_rows(visited));
+  }
+  return parents;
+}
+
 std::vector<int> by_dijkstra(const Roads& roads) {
   std::vector<std::vector<std::pair<int, int>>> leaving(towns);
   for (int town = 0; town < towns; ++town) {
@@ -82,6 +107,25 @@ std::vector<int> by_dijkstra(const Roads& roads) {
   return best;
 }
 
+// A parent has a road to its town, and is one road nearer the corner.
+int count_wrong_parents(Roads roads) {
+  const auto parents =
+      Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), find_parents(roads));
+  roads.minutes.assign(roads.minutes.size(), 1);
+  const std::vector<int> depth = by_dijkstra(roads);
+  int wrong = 0;
+  for (int town = 1; town < towns; ++town) {
+    const int parent = parents(town);
+    const auto end = roads.from.begin() + roads.offsets[town + 1];
+    const bool has_road = std::find(roads.from.begin() + roads.offsets[town], end, parent) != end;
+    const bool is_right = depth[town] == Semiring::identity()
+                              ? parent == -1
+                              : has_road && depth[parent] == depth[town] - 1;
+    wrong += is_right ? 0 : 1;
+  }
+  return wrong;
+}
+
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Roads roads = build_roads();
@@ -94,5 +138,7 @@ int main(int argc, char** argv) {
   }
   std::cout << reached << " of " << towns << " towns reached; " << wrong
             << " differ from Dijkstra\n";
-  return wrong == 0 && reached > towns / 2 ? 0 : 1;
+  const int wrong_parents = count_wrong_parents(roads);
+  std::cout << wrong_parents << " breadth-first parents are wrong\n";
+  return wrong == 0 && wrong_parents == 0 && reached > towns / 2 ? 0 : 1;
 }

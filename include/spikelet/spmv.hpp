@@ -1,6 +1,7 @@
 // Sparse matrix times vectors, ordinary and generalized. See docs/spmv.md.
 #pragma once
 
+#include <spikelet/core/bsr.hpp>
 #include <spikelet/core/csr.hpp>
 #include <spikelet/core/validate.hpp>
 #include <spikelet/detail/common/region.hpp>
@@ -8,43 +9,47 @@
 #include <spikelet/detail/spmv/views.hpp>
 #include <spikelet/detail/spmv/wrong_types.hpp>
 #include <spikelet/spmv/arguments.hpp>
+#include <spikelet/spmv/masks.hpp>
 #include <spikelet/spmv/plan.hpp>
 #include <spikelet/spmv/semirings.hpp>
+#include <spikelet/spmv/transpose.hpp>
 
+#include <concepts>
 #include <cstddef>
 
 namespace spikelet {
 
-/// y = alpha A x + beta y. A is a `CsrView` or a `KokkosSparse::CrsMatrix`; x and y hold one
-/// vector, or many as (row, vector). At beta = 0, y is not read; at alpha = 0, neither A nor x is.
+/// y = alpha A x + beta y. A is a `CsrView`, a `BsrView`, a `CrsMatrix`, a `BsrMatrix`, or a
+/// `CsrPattern`, whose entries count as 1. x and y hold one vector, or many as (row, vector).
+/// At beta = 0, y is not read; at alpha = 0, neither A nor x is.
 /// Does not allocate or fence; to capture a product in a CUDA or HIP graph, use a `SpmvPlan`.
 /// Throws `std::invalid_argument` for a wrong extent, or if y overlaps an A or x that is read.
-template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
 void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
           const ValueOf<Y>& beta, const Y& y) {
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::spmv");
   steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
-      exec, steps::NoPlan{}, alpha, steps::csr_of(A), detail::as_input<2>(x), beta,
+      exec, steps::NoPlan{}, alpha, steps::matrix_ref(A), detail::as_input<2>(x), beta,
       detail::as_output<2>(y), steps::Plain{});
 }
 
 /// y = alpha op(A) x + beta y, with the shapes and errors of the plain form. Does not fence.
 /// A transposed product adds atomically, so unlike a plan's, its last bits may vary between runs.
-template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
 void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
           const ValueOf<Y>& beta, const Y& y, Op op) {
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::spmv");
   steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
-      exec, steps::NoPlan{}, alpha, steps::csr_of(A), detail::as_input<2>(x), beta,
+      exec, steps::NoPlan{}, alpha, steps::matrix_ref(A), detail::as_input<2>(x), beta,
       detail::as_output<2>(y), op);
 }
 
 /// y = alpha op(A) x + beta y: another spelling of the form with `op` last.
-template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
 void spmv(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
           const ValueOf<Y>& beta, const Y& y) {
@@ -53,9 +58,10 @@ void spmv(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, con
 
 /// z[i] = reduce(y[i], combine(A[i, j], x[j]) over the stored entries of row i), for one vector or
 /// many as (row, vector). `reduce` is associative and commutative, and needs no identity.
+/// `combine` may take `(a, x, i, j)` instead, unless A has blocks.
 /// Does not allocate or fence. z may be the same view as y; any other overlap with z, or a wrong
 /// extent, throws `std::invalid_argument`.
-template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
           VectorsOut<Exec> Z, class Combine, class Reduce>
   requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
 void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
@@ -63,13 +69,13 @@ void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y,
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::generalized_spmv");
   steps::Driver<ValueOf<Z>, Exec>::template generalized<steps::may_hold_many<X, Z>>(
-      exec, steps::NoPlan{}, steps::csr_of(A), detail::as_input<2>(x), detail::as_input<2>(y),
+      exec, steps::NoPlan{}, steps::matrix_ref(A), detail::as_input<2>(x), detail::as_input<2>(y),
       detail::as_output<2>(z), combine, reduce, steps::Plain{});
 }
 
 /// The generalized product with the `combine` and `reduce` of a semiring, such as
 /// `MinPlus<double>{}`.
-template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
           VectorsOut<Exec> Z, class Semiring>
   requires SemiringProduct<Matrix, X, Y, Z, Semiring>
 void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
@@ -77,16 +83,40 @@ void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y,
   spikelet::generalized_spmv(exec, A, x, y, z, semiring.combine, semiring.reduce);
 }
 
+/// The generalized product in the rows that `mask` selects; in the others, z[i] = y[i]. A row ends
+/// early once `reduce.is_terminal(z)` holds, if `reduce` has that member. The mask has a flag for
+/// each row of z, and may be the same view as z; else it throws `std::invalid_argument`.
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+          VectorsOut<Exec> Z, class Combine, class Reduce, MaskIn<Exec> Mask>
+  requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce> && WithoutBlocks<Matrix>
+void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                      const Combine& combine, const Reduce& reduce, const Mask& mask) {
+  namespace steps = detail::spmv_kernels;
+  const detail::Region region("spikelet::generalized_spmv");
+  steps::Driver<ValueOf<Z>, Exec>::template generalized<true>(
+      exec, steps::NoPlan{}, steps::matrix_ref(A), detail::as_input<2>(x), detail::as_input<2>(y),
+      detail::as_output<2>(z), combine, reduce, steps::Plain{}, steps::selection_of(mask));
+}
+
+/// The masked product with the `combine` and `reduce` of a semiring.
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+          VectorsOut<Exec> Z, class Semiring, MaskIn<Exec> Mask>
+  requires SemiringProduct<Matrix, X, Y, Z, Semiring> && WithoutBlocks<Matrix>
+void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                      const Semiring& semiring, const Mask& mask) {
+  spikelet::generalized_spmv(exec, A, x, y, z, semiring.combine, semiring.reduce, mask);
+}
+
 /// The generalized product for any `reduce`: one thread folds each row, from y[i], in stored order.
 /// Has the shapes, aliasing and errors of `generalized_spmv`. Does not allocate or fence.
-template <ExecutionSpace Exec, CsrMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
           VectorsOut<Exec> Z, class Combine, class Reduce>
-  requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce>
+  requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce> && WithoutBlocks<Matrix>
 void ordered_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
                   const Combine& combine, const Reduce& reduce) {
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::ordered_spmv");
-  steps::Driver<ValueOf<Z>, Exec>::ordered(exec, steps::csr_of(A), detail::as_input<2>(x),
+  steps::Driver<ValueOf<Z>, Exec>::ordered(exec, steps::matrix_ref(A), detail::as_input<2>(x),
                                            detail::as_input<2>(y), detail::as_output<2>(z), combine,
                                            reduce);
 }
@@ -115,11 +145,13 @@ class SpmvPlan {
   /// Where its products run.
   using execution_space = Exec;
 
-  /// Reads A's pattern, and keeps no pointer to it. Allocates and fences. Throws
-  /// `std::invalid_argument`, naming the first bad row offset or column index.
+  /// Reads A's pattern, or that of its blocks, and keeps no pointer to it. Allocates and fences.
+  /// Throws `std::invalid_argument`, naming the first bad row offset or column index.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix>
   SpmvPlan(const Exec& exec, const Matrix& A, const SpmvOptions& options = {})
-      : plan_(set_up(exec, detail::spmv_kernels::csr_of(A), options)) {}
+      : plan_(set_up(exec,
+                     detail::spmv_kernels::as_blocks(detail::spmv_kernels::matrix_ref(A)).blocks,
+                     options)) {}
 
   /// y = alpha A x + beta y, with the shapes and errors of `spmv`. A has the plan's pattern; one of
   /// another size throws `std::invalid_argument`. Does not allocate or fence.
@@ -203,6 +235,28 @@ class SpmvPlan {
     run_generalized(exec, A, x, y, z, semiring.combine, semiring.reduce, op);
   }
 
+  /// The masked product of `generalized_spmv`, of op(A) if an `Op` follows the mask.
+  template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+            VectorsOut<Exec> Z, class Combine, class Reduce, MaskIn<Exec> Mask,
+            std::convertible_to<Op> OpOrPlain = Plain>
+    requires GeneralizedProduct<Matrix, X, Y, Z, Combine, Reduce> && WithoutBlocks<Matrix>
+  void generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                   const Combine& combine, const Reduce& reduce, const Mask& mask,
+                   OpOrPlain op = {}) const {
+    run_generalized(exec, A, x, y, z, combine, reduce, op,
+                    detail::spmv_kernels::selection_of(mask));
+  }
+
+  /// The masked product with the `combine` and `reduce` of a semiring.
+  template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsIn<Exec> Y,
+            VectorsOut<Exec> Z, class Semiring, MaskIn<Exec> Mask,
+            std::convertible_to<Op> OpOrPlain = Plain>
+    requires SemiringProduct<Matrix, X, Y, Z, Semiring> && WithoutBlocks<Matrix>
+  void generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
+                   const Semiring& semiring, const Mask& mask, OpOrPlain op = {}) const {
+    generalized(exec, A, x, y, z, semiring.combine, semiring.reduce, mask, op);
+  }
+
   /// The memory that the plan holds.
   std::size_t bytes() const { return plan_.bytes(); }
 
@@ -230,18 +284,20 @@ class SpmvPlan {
     namespace steps = detail::spmv_kernels;
     const detail::Region region("spikelet::SpmvPlan::apply");
     steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
-        exec, plan_, alpha, steps::csr_of(A), detail::as_input<2>(x), beta, detail::as_output<2>(y),
-        op);
+        exec, plan_, alpha, steps::matrix_ref(A), detail::as_input<2>(x), beta,
+        detail::as_output<2>(y), op);
   }
 
-  template <class Matrix, class X, class Y, class Z, class Combine, class Reduce, class OpOrPlain>
+  template <class Matrix, class X, class Y, class Z, class Combine, class Reduce, class OpOrPlain,
+            class Selection = detail::spmv_kernels::Unmasked>
   void run_generalized(const Exec& exec, const Matrix& A, const X& x, const Y& y, const Z& z,
-                       const Combine& combine, const Reduce& reduce, OpOrPlain op) const {
+                       const Combine& combine, const Reduce& reduce, OpOrPlain op,
+                       const Selection& selection = {}) const {
     namespace steps = detail::spmv_kernels;
     const detail::Region region("spikelet::SpmvPlan::generalized");
     steps::Driver<ValueOf<Z>, Exec>::template generalized<steps::may_hold_many<X, Z>>(
-        exec, plan_, steps::csr_of(A), detail::as_input<2>(x), detail::as_input<2>(y),
-        detail::as_output<2>(z), combine, reduce, op);
+        exec, plan_, steps::matrix_ref(A), detail::as_input<2>(x), detail::as_input<2>(y),
+        detail::as_output<2>(z), combine, reduce, op, selection);
   }
 
   Plan plan_;
@@ -249,7 +305,8 @@ class SpmvPlan {
 
 template <class Exec, class Matrix>
 SpmvPlan(const Exec&, const Matrix&, const SpmvOptions& = {})
-    -> SpmvPlan<Exec, typename CsrOf<Matrix>::index_type, typename CsrOf<Matrix>::offset_type>;
+    -> SpmvPlan<Exec, typename detail::spmv_kernels::ViewOf<Matrix>::index_type,
+                typename detail::spmv_kernels::ViewOf<Matrix>::offset_type>;
 
 // Leads wrong arguments to the constructor that names them.
 template <class Exec, class Matrix>

@@ -94,7 +94,7 @@ void run_in(const Request& request, const Files& files, Report& report) {
                       " entries, " + request.semiring};
 
   // A vector at a time: the kernels for many would double this file's compile time.
-  const auto plan = timed_plan(matrix, {.transpose = request.transpose}, row);
+  const auto plan = timed_plan(matrix.view, {.transpose = request.transpose}, row);
   const Op op = request.transpose ? Op::transposed : Op::plain;
   using Vector = detail::Borrowed<T, Memory>;
   row.ms = report.median_ms([&] {

@@ -34,7 +34,8 @@ struct ProductCheck {
   const T* values;
   detail::Strided<const T, 2> x;
   detail::Strided<const T, 2> y;
-  Tally* by_column;  ///< for a transposed product of one vector; null otherwise
+  Tally* by_column;   ///< for a transposed product of one vector; null otherwise
+  std::int64_t size;  ///< of a block
 
   /// Adds a row's terms to `by_column`.
   KOKKOS_FUNCTION void scatter(std::int64_t row) const {
@@ -49,11 +50,14 @@ struct ProductCheck {
 
   KOKKOS_FUNCTION Tally gather(std::int64_t row, std::int64_t vector) const {
     Tally tally{0, 0, 0};
-    for (int entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
-      const double term = static_cast<double>(values[entry]) * x(columns[entry], vector);
-      tally.sum += term;
-      tally.size += Kokkos::abs(term);
-      ++tally.terms;
+    for (int entry = offsets[row / size]; entry < offsets[(row / size) + 1]; ++entry) {
+      const T* line = values + (((entry * size) + (row % size)) * size);
+      for (int j = 0; j < size; ++j) {
+        const double term = static_cast<double>(line[j]) * x((columns[entry] * size) + j, vector);
+        tally.sum += term;
+        tally.size += Kokkos::abs(term);
+        ++tally.terms;
+      }
     }
     return tally;
   }
@@ -86,7 +90,8 @@ double product_error(const DeviceCsr<T>& matrix, const DeviceVector<T>& x, const
                               matrix.values.data(),
                               detail::as_input<2>(as_vectors(x, product)),
                               detail::as_input<2>(as_vectors(y, product)),
-                              product.transposed ? by_column.data() : nullptr};
+                              product.transposed ? by_column.data() : nullptr,
+                              product.block_size};
   if (product.transposed) {
     detail::launch_range("spikelet::perf::scatter", Exec(), matrix.view.rows,
                          ScatterTerms<T>{check});

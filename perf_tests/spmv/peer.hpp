@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 
 namespace spikelet::perf::spmv_job {
 
@@ -124,6 +125,41 @@ PeerTime time_peer(const Report& report, const DeviceCsr<T>& matrix,
 #else
   const RowLoop<T> loop{matrix.view, x.data(), y.data()};
   return {"OpenMP row loop", report.median_ms([&] { loop.run(product); })};
+#endif
+}
+
+/// As a user writes it, for any block size.
+template <class T>
+void multiply_blocks(const DeviceCsr<T>& matrix, const T* x, T* y, std::int64_t size) {
+  on_host_threads(matrix.view.rows, [&](int /*thread*/, std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) {
+      T* sums = y + (row * size);
+      std::fill_n(sums, size, T(0));
+      for (int block = matrix.view.row_offsets[row]; block < matrix.view.row_offsets[row + 1];
+           ++block) {
+        const T* values = matrix.values.data() + (block * size * size);
+        const T* factors = x + (matrix.view.column_indices[block] * size);
+        for (int i = 0; i < size; ++i) {
+          sums[i] = std::inner_product(factors, factors + size, values + (i * size), sums[i]);
+        }
+      }
+    }
+  });
+}
+
+/// For one real vector.
+template <class T>
+PeerTime time_block_peer(const Report& report, [[maybe_unused]] const DeviceCsr<T>& matrix,
+                         [[maybe_unused]] const DeviceVector<T>& x,
+                         [[maybe_unused]] const DeviceVector<T>& y, [[maybe_unused]] int size) {
+  if (!report.wants_peer()) return {};
+#if defined(KOKKOS_ENABLE_CUDA)
+  return {"cusparseSpMV or bsrmv", time_cusparse_blocks(report, matrix, x, y, size)};
+#elif defined(KOKKOS_ENABLE_HIP)
+  return {};
+#else
+  return {"OpenMP block loop",
+          report.median_ms([&] { multiply_blocks(matrix, x.data(), y.data(), size); })};
 #endif
 }
 

@@ -33,7 +33,7 @@ class Bench {
   void ordinary(Row row, const std::optional<SpmvOptions>& options) {
     Kokkos::deep_copy(z_, detail::not_a_number<double>);
     if (options) {
-      const auto plan = timed_plan(matrix_, *options, row);
+      const auto plan = timed_plan(matrix_.view, *options, row);
       row.ms = report_.median_ms([&] { plan.apply(Exec(), 1, matrix_.view, x_, 0, z_); });
     } else {
       row.ms = report_.median_ms([&] { spmv(Exec(), 1, matrix_.view, x_, 0, z_); });
@@ -44,7 +44,7 @@ class Bench {
   }
 
   void min_plus(Row row) {
-    const auto plan = timed_plan(matrix_, {}, row);
+    const auto plan = timed_plan(matrix_.view, {}, row);
     const auto time_with = [&](auto semiring) {
       return report_.median_ms(
           [&] { plan.generalized(Exec(), matrix_.view, x_, y_, z_, semiring); });

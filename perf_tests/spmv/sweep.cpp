@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -69,68 +70,88 @@ DeviceCsr<T> along_diagonal(const DeviceCsr<double>& one, std::int64_t copies, s
   return all;
 }
 
-/// A public matrix repeated, a stencil or a power law, with even odds. `name` gets which.
+/// A public matrix repeated, a stencil or a power law, with even odds; for blocks, a stencil.
+/// `name` gets which.
 template <class T>
-DeviceCsr<T> draw_matrix(Draw& draw, int vectors, std::string& name) {
+DeviceCsr<T> draw_matrix(Draw& draw, const Product& product, std::string& name) {
+  const std::int64_t size = product.block_size;
   const auto how_many = [&](double rows, double columns, double entries) {
-    return draw.batch((4 * (rows + entries)) +
-                      (sizeof(T) * (entries + (vectors * (rows + columns)))));
+    return draw.batch(
+        (4 * (rows + entries)) +
+        (sizeof(T) * size * ((size * entries) + (product.vectors * (rows + columns)))));
   };
-  const std::uint64_t seed = draw.random.bits();
   const std::vector<std::string> paths = public_matrices();
-  const std::int64_t source = draw.random.below(paths.empty() ? 2 : 3);
+  const std::int64_t source = size > 1 ? 0 : draw.random.below(paths.empty() ? 2 : 3);
   if (source == 2) {
     const MatrixFile file(paths[draw.random.below(std::ssize(paths))]);
     const std::int64_t copies = how_many(file.rows, file.columns, file.entries.size());
     name = std::to_string(copies) + " of " + file.name();
-    return along_diagonal<T>(DeviceCsr<double>(file.csr<double>()), copies, seed);
+    return along_diagonal<T>(DeviceCsr<double>(file.csr<double>()), copies, draw.random.bits());
   }
-  if (source == 1) {
-    constexpr double mean_length = 15;
-    const std::int64_t rows = how_many(1, 1, mean_length);
-    name = "power law, " + std::to_string(rows) + " rows";
-    return generate<T>({Pattern::Kind::power_law, rows, seed});
+  DeviceCsr<T> matrix = generate<T>(
+      draw_pattern(draw, source == 1, [&](double length) { return how_many(1, 1, length); }, name));
+  if (size > 1) {
+    matrix.values =
+        uniform_vector<T>(Stream::values, matrix.view.entries * size * size, draw.random.bits());
+    name += ", blocks of " + std::to_string(size);
   }
-  const int points = draw.random.one_of({7, 27});
-  const std::int64_t edge = std::llround(std::cbrt(how_many(1, 1, points)));
-  name = std::to_string(points) + "-point, " + std::to_string(edge) + "^3";
-  return generate<T>(
-      {points == 7 ? Pattern::Kind::stencil7 : Pattern::Kind::stencil27, edge, seed});
+  return matrix;
+}
+
+/// With `stored`, a transposed product is the plain one of a `CsrTranspose`.
+template <class T>
+void time_product(const DeviceCsr<T>& matrix, const DeviceVector<T>& x, const DeviceVector<T>& y,
+                  const Product& product, bool stored, Report& report, Row& row) {
+  const Exec exec;
+  const auto& a = matrix.view;
+  if (stored) {
+    std::unique_ptr<CsrTranspose<T, Exec>> transpose;
+    const double sort_ms =
+        time_once([&] { transpose = std::make_unique<CsrTranspose<T, Exec>>(exec, a); });
+    const auto plan = timed_plan(transpose->view(), {.narrow_indices = on_gpu}, row);
+    row.setup_ms += sort_ms;
+    row.workspace_bytes += static_cast<double>(transpose->bytes());
+    row.ms = report.median_ms([&] { plan.apply(exec, 1, transpose->view(), x, 0, y); });
+  } else if (product.block_size > 1) {
+    const BsrView blocks(a.columns, matrix.offsets, matrix.indices, matrix.values,
+                         product.block_size);
+    row.ms = report.median_ms([&] { spmv(exec, 1, blocks, x, 0, y); });
+  } else {
+    const bool narrow = on_gpu && product.vectors == 1 && !product.transposed;
+    const auto plan =
+        timed_plan(a, {.transpose = product.transposed, .narrow_indices = narrow}, row);
+    const auto inputs = as_vectors(x, product);
+    const auto outputs = as_vectors(y, product);
+    const Op op = product.transposed ? Op::transposed : Op::plain;
+    row.ms = report.median_ms([&] { plan.apply(exec, 1, a, inputs, 0, outputs, op); });
+  }
 }
 
 template <class T>
-Row measure_product(Draw& draw, const Product& product, Report& report) {
-  const Exec exec;
+Row measure_product(Draw& draw, const Product& product, bool stored, Report& report) {
   Row row;
-  const DeviceCsr<T> matrix = draw_matrix<T>(draw, product.vectors, row.workload);
+  const DeviceCsr<T> matrix = draw_matrix<T>(draw, product, row.workload);
   row.workload += ", " + draw.scalar();
   if (product.vectors > 1) {
     row.workload += ", " + std::to_string(product.vectors) + " vectors, " + draw.layout();
   }
   const auto& a = matrix.view;
-  const auto x = uniform_vector<T>(
-      Stream::x, (product.transposed ? a.rows : a.columns) * product.vectors, draw.random.bits());
-  const auto y = detail::allocate<T>(exec, "spikelet::perf::y",
-                                     (product.transposed ? a.columns : a.rows) * product.vectors);
+  const int width = product.vectors * product.block_size;
+  const auto x = uniform_vector<T>(Stream::x, (product.transposed ? a.rows : a.columns) * width,
+                                   draw.random.bits());
+  const auto y = detail::allocate<T>(Exec(), "spikelet::perf::y",
+                                     (product.transposed ? a.columns : a.rows) * width);
   Kokkos::deep_copy(y, detail::not_a_number<T>);
 
-  const bool narrow = on_gpu && product.vectors == 1 && !product.transposed;
-  const auto plan =
-      timed_plan(matrix, {.transpose = product.transposed, .narrow_indices = narrow}, row);
-  if (product.vectors == 1) {
-    const Op op = product.transposed ? Op::transposed : Op::plain;
-    row.ms = report.median_ms([&] { plan.apply(exec, 1, a, x, 0, y, op); });
-  } else {
-    const auto inputs = as_vectors(x, product);
-    const auto outputs = as_vectors(y, product);
-    row.ms = report.median_ms([&] { plan.apply(exec, 1, a, inputs, 0, outputs); });
-  }
+  time_product(matrix, x, y, product, stored, report, row);
   row.floor_ms = report.floor_ms(traffic(matrix, x.size(), y.size(), 1));
   row.error = product_error(matrix, x, y, product);
   row.error_bound = detail::epsilon<T>;
 
   Kokkos::deep_copy(y, T(0));
-  const PeerTime peer = time_peer(report, matrix, x, y, product);
+  const PeerTime peer = product.block_size > 1
+                            ? time_block_peer(report, matrix, x, y, product.block_size)
+                            : time_peer(report, matrix, x, y, product);
   row.peer = peer.name;
   row.peer_ms = peer.ms;
   if (peer.ms > 0 && product_error(matrix, x, y, product) > std::sqrt(row.error_bound)) {
@@ -139,9 +160,9 @@ Row measure_product(Draw& draw, const Product& product, Report& report) {
   return row;
 }
 
-Row measure_drawn(Draw& draw, const Product& product, Report& report) {
-  return draw.single ? measure_product<float>(draw, product, report)
-                     : measure_product<double>(draw, product, report);
+Row measure_drawn(Draw& draw, const Product& product, Report& report, bool stored = false) {
+  return draw.single ? measure_product<float>(draw, product, stored, report)
+                     : measure_product<double>(draw, product, stored, report);
 }
 
 Row draw_plain(Draw& draw, Report& report) { return measure_drawn(draw, {}, report); }
@@ -151,16 +172,42 @@ Row draw_vectors(Draw& draw, Report& report) {
   return measure_drawn(draw, {.vectors = vectors, .interleaved = draw.interleaved}, report);
 }
 
+template <bool Stored>
 Row draw_transposed(Draw& draw, Report& report) {
-  return measure_drawn(draw, {.transposed = true}, report);
+  return measure_drawn(draw, {.transposed = true}, report, Stored);
+}
+
+Row draw_blocks(Draw& draw, Report& report) {
+  return measure_drawn(draw, {.block_size = static_cast<int>(draw.random.log_uniform(2, 8))},
+                       report);
 }
 
 }  // namespace
 
+Pattern draw_pattern(Draw& draw, bool power_law, const std::function<std::int64_t(double)>& rows,
+                     std::string& name) {
+  const std::uint64_t seed = draw.random.bits();
+  if (power_law) {
+    constexpr double mean_length = 15;
+    name = "power law, " + std::to_string(rows(mean_length)) + " rows";
+    return {Pattern::Kind::power_law, rows(mean_length), seed};
+  }
+  const int points = draw.random.one_of({7, 27});
+  const std::int64_t edge = std::llround(std::cbrt(rows(points)));
+  name = std::to_string(points) + "-point, " + std::to_string(edge) + "^3";
+  return {points == 7 ? Pattern::Kind::stencil7 : Pattern::Kind::stencil27, edge, seed};
+}
+
 std::vector<Family> families() {
   return {{"matrices", draw_plain, {Measure::ratio, {1.15, 0.97}, {1.5, 1.1}}},
           {"vectors", draw_vectors, {Measure::ratio, {1.5, 1}, {2.5, 1.3}}},
-          {"transposed", draw_transposed, {Measure::ratio, {1.3, 1}, {2, 1.3}}}};
+          {"transposed", draw_transposed<false>, {Measure::ratio, {1.3, 1}, {2, 1.3}}},
+          {"stored-transpose", draw_transposed<true>, {Measure::ratio, {1.3, 1}, {2, 1.3}}},
+          {"blocks", draw_blocks, {Measure::ratio, {1.1, 0.95}, {1.5, 1.1}}},
+          {"search",
+           draw_search,
+           {Measure::ratio, {1, 0.95}, {1.5, 1.1}},
+           {Measure::ratio, {1, 0.9}, {1.3, 1}}}};
 }
 
 }  // namespace spikelet::perf::spmv_job

@@ -27,6 +27,7 @@ struct Product {
   bool transposed = false;
   int vectors = 1;
   bool interleaved = false;
+  int block_size = 1;  ///< over 1, the matrix's `values` hold a block for each entry of its `view`
 };
 
 /// A square matrix's pattern. `size` is a stencil grid's edge, or else the number of rows.

@@ -5,6 +5,7 @@
 #include <spikelet/sparse_lu.hpp>
 #include <spikelet/spmv.hpp>
 
+#include <KokkosSparse_BsrMatrix.hpp>
 #include <KokkosSparse_gmres.hpp>
 
 namespace spikelet::test::kernels {
@@ -50,6 +51,13 @@ TEMPLATE_TEST_CASE("a CrsMatrix goes into every sparse call", "", int, std::size
   CHECK(gives_product([&](const Vector& y) { generalized_spmv(exec, A, x, zero, y, ring); }));
   CHECK(gives_product(
       [&](const Vector& y) { ordered_spmv(exec, A, x, zero, y, ring.combine, ring.reduce); }));
+
+  const KokkosSparse::Experimental::BsrMatrix<double, int, Kokkos::Device<Exec, Memory>, void,
+                                              TestType>
+      blocks(A, 3);
+  CHECK(BsrView(blocks).values == blocks.values.data());
+  CHECK(gives_product(
+      [&](const Vector& y) { SpmvPlan(exec, blocks).apply(exec, 1, blocks, x, 0, y); }));
 
   BlockJacobi whole(exec, A, {.block_size = rows});
   whole.update(exec, A);

@@ -16,14 +16,6 @@ static_assert(!CanMultiply<RealMatrix, DeviceVector<ComplexDouble>, Vector>);
 static_assert(!CanMultiply<RealMatrix, Kokkos::View<double***, Memory>, Vector>);
 static_assert(!CanMultiply<Vector, Vector, Vector>);
 
-void check_refused(const std::string& message, const std::function<void()>& call) {
-  const Activity activity = watch([&] {
-    CHECK_THROWS_AS(call(), std::invalid_argument);
-    CHECK_THROWS_WITH(call(), ContainsSubstring(message));
-  });
-  CHECK(activity.kernels.empty());
-}
-
 TEST_CASE("spmv: wrong extents and shared memory are refused before any work", "[spmv]") {
   const Exec exec;
   const DeviceCsr matrix(HostCsr<double>{2, 3, {0, 1, 2}, {2, 0}, {1, 1}});

@@ -28,7 +28,7 @@ TEST_CASE("spmv: a plan picks its kernel from the row lengths", "[spmv]") {
   const Exec exec;
   Random random(1);
   for (const auto& [name, even] : {std::pair{"band of 7", true},
-                                   {"short and ragged", true},
+                                   {"short and ragged", !on_gpu},
                                    {"power law", false},
                                    {"half in one row", false}}) {
     const DeviceCsr matrix(uniform_matrix<double>(name, random));
@@ -48,7 +48,7 @@ TEST_CASE("spmv: a plan with a GPU's tiles borrows no grid scratch on its own in
     const Shape shape{"one row", 1, 9, [=](std::int64_t, Random&) { return length; }};
     const DeviceCsr matrix(make_matrix<Word>(shape, random, [] { return 1; }));
     const auto path = steps::merge_path(detail::ref_of(matrix.view));
-    const steps::TilePlan<Warps, Exec> tiles(exec, path);
+    const steps::TilePlan<Warps, Exec> tiles(exec, path, matrix.indices.data());
     CHECK(tiles.tiling(exec, path).grid_scratch.data != nullptr);
   }
 }

@@ -53,6 +53,33 @@ inline std::vector<Shape> shapes() {
   };
 }
 
+/// Even rows, ragged ones, or short ones with a few that are very long.
+inline Shape draw_shape(Random& random, std::int64_t most_entries) {
+  const std::int64_t work = random.coin() ? random.log_uniform(1, most_entries)
+                                          : random.log_uniform(most_entries / 16, most_entries);
+  const std::int64_t length = random.log_uniform(1, random.below(4) == 0 ? work : 300);
+  const std::int64_t rows = random.below(30) == 0 ? 0 : 1 + (work / (length + 1));
+  const std::int64_t columns = random.log_uniform(1, 1 + work) - 1;
+  const std::int64_t kind = columns == 0 ? -1 : random.below(4);
+  const auto row_length = [=](std::int64_t, Random& own) -> std::int64_t {
+    switch (kind) {
+      case 0: return length;
+      case 1: return own.below(2 * length);
+      case 2: return own.below(rows) < 2 ? own.below(work) : own.below(length + 1);
+      case 3: return own.below(50) == 0 ? 50 * length % work : 0;
+      default: return 0;
+    }
+  };
+  const std::string name = std::to_string(rows) + " x " + std::to_string(columns) + ", kind " +
+                           std::to_string(kind) + ", length " + std::to_string(length);
+  return {name,
+          rows,
+          columns,
+          row_length,
+          random.coin() ? random.log_uniform(1, 500) : 0,
+          random.below(rows + 1) / 2};
+}
+
 /// Rows are unsorted, and may repeat a column.
 template <class T, class Index = int, class Offset = int, class Draw>
 HostCsr<T, Index, Offset> make_matrix(const Shape& shape, Random& random, const Draw& draw) {
@@ -129,6 +156,14 @@ template <class T>
 std::int64_t first_difference(const std::vector<T>& a, const std::vector<T>& b) {
   const auto [left, right] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
   return left == a.end() && right == b.end() ? -1 : left - a.begin();
+}
+
+inline void check_refused(const std::string& message, const std::function<void()>& call) {
+  const Activity activity = watch([&] {
+    CHECK_THROWS_AS(call(), std::invalid_argument);
+    CHECK_THROWS_WITH(call(), ContainsSubstring(message));
+  });
+  CHECK(activity.kernels.empty());
 }
 
 }  // namespace spikelet::test::spmv_tests

@@ -8,34 +8,71 @@ namespace {
 
 using Path = steps::MergePath<std::int64_t>;
 
+/// One or two blocks stand for the two kinds of product of one vector.
 template <class Tuning>
 bool tiles_fit(const Path& path, bool splits_rows, int blocks, std::size_t sum_bytes,
                detail::GridScratchSize grid_scratch) {
-  const auto launch = steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes, grid_scratch);
+  const auto launch =
+      blocks <= 2
+          ? steps::size_tiles<Tuning>(path, splits_rows, blocks == 2, sum_bytes, grid_scratch)
+          : steps::size_spans<Tuning>(path, splits_rows, blocks, Tuning::most_spans, sum_bytes,
+                                      grid_scratch);
   const std::int64_t span_length = std::int64_t{launch.span_tiles} * steps::TileSize<Tuning>::step;
   const bool covers = launch.spans * span_length >= path.length() &&
                       (launch.spans - 1) * span_length < path.length();
   const bool teams_meet = splits_rows && span_length < path.length();
-  const bool has_room = launch.teams() <= grid_scratch.counters &&
-                        2 * launch.teams() * sum_bytes <= grid_scratch.bytes;
+  const bool has_room = launch.posts() <= grid_scratch.counters &&
+                        2 * launch.posts() * sum_bytes <= grid_scratch.bytes;
   return covers && launch.uses_grid_scratch == teams_meet && (!teams_meet || has_room) &&
-         launch.teams() <= std::numeric_limits<int>::max();
+         launch.posts() <= std::numeric_limits<int>::max();
 }
 
-/// Takes the pieces as `StreamIn` does, each array starting at the worst place in a line.
+constexpr std::size_t line = detail::stream_in_alignment;
+
+/// What `StreamIn` takes for an array that starts at the worst place in a line.
+std::size_t streamed(std::size_t count, std::size_t bytes) {
+  return detail::divide_up((count * bytes) + line - std::min<std::size_t>(bytes, 16), line) * line;
+}
+
 template <class Index>
 bool even_tiles_fit(const steps::EvenTiles& tiles, std::int64_t longest_row,
                     std::size_t value_bytes, bool all_narrow) {
-  constexpr std::size_t line = detail::stream_in_alignment;
-  const auto piece = [](std::size_t count, std::size_t bytes) {
-    return detail::divide_up((count * bytes) + line - std::min<std::size_t>(bytes, 16), line) *
-           line;
-  };
   const std::size_t entries = tiles.rows * longest_row;
-  const std::size_t narrow = piece(entries, 2) + piece(steps::NarrowCode::pages, sizeof(Index));
-  const std::size_t needed = line + piece(entries, value_bytes) + piece(tiles.rows + 1, 8) +
-                             std::max(narrow, all_narrow ? 0 : piece(entries, sizeof(Index)));
+  const std::size_t narrow =
+      streamed(entries, 2) + streamed(steps::NarrowCode::pages, sizeof(Index));
+  const std::size_t needed = line + streamed(entries, value_bytes) + streamed(tiles.rows + 1, 8) +
+                             std::max(narrow, all_narrow ? 0 : streamed(entries, sizeof(Index)));
   return needed <= tiles.scratch_bytes<Index, std::int64_t>(value_bytes, all_narrow);
+}
+
+/// The slabs cover the blocks, and the threads of a team have a place for each sum.
+template <class Tuning>
+bool vectors_fit(const Path& path, int blocks, bool flag) {
+  const auto covers = [&](const steps::VectorLaunch& launch) {
+    return launch.slabs * launch.slab_blocks >= blocks &&
+           (launch.slabs - 1) * launch.slab_blocks < blocks &&
+           std::int64_t{launch.spans.spans} * launch.spans.span_tiles >= launch.spans.tiles;
+  };
+  const int threads = flag ? Tuning::Vectors::threads : Tuning::ManyVectors::threads;
+  const auto in_short = steps::size_short_rows<Tuning>(path, flag, blocks, threads);
+  const auto in_long =
+      steps::size_long_rows<Tuning>(path, blocks, flag, 8, detail::borrowed_grid_scratch);
+  const int pieces = detail::divide_up(Tuning::tile_entries, in_short.piece);
+  return covers(in_short) && covers(in_long) && in_short.whole_row >= in_short.piece &&
+         (threads == 1 || pieces * in_short.slab_blocks <= threads) &&
+         in_long.slab_blocks <= Tuning::LongVectors::threads;
+}
+
+template <class Tuning>
+bool block_tiles_fit(const Path& path, int size, std::size_t value_bytes) {
+  constexpr std::size_t largest_shares = 64 * Tuning::Blocks::threads;
+  const auto tiles = steps::size_block_tiles<Tuning, std::int64_t>(path, size, value_bytes);
+  const std::size_t items = std::size_t{1} * tiles.blocks * size * size;
+  const std::size_t needed =
+      line + streamed(items, value_bytes) + streamed(tiles.blocks, 8) + streamed(tiles.rows + 1, 8);
+  return tiles.rows > 0 && items <= std::numeric_limits<int>::max() &&
+         tiles.scratch_bytes + largest_shares <= detail::device_scratch_bytes &&
+         (Tuning::Blocks::threads == 1 ? line : needed) <= tiles.scratch_bytes;
 }
 
 TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps::DeviceTuning<32>,
@@ -52,17 +89,19 @@ TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps
     const auto blocks = static_cast<int>(
         std::min(random.log_uniform(1, 5000), 1 + ((std::int64_t{1} << 34) / path.length())));
     const auto sum_bytes = random.one_of<std::size_t>({1, 4, 8, 16, 24, 32, 64, 4096, 100000});
-    const auto own = steps::size_own_grid_scratch<Tuning>(path, splits_rows);
+    const auto own = steps::size_own_grid_scratch<Tuning>(path, longest);
     const auto even = steps::choose_even_tiles<Tuning>(path, longest);
 
-    const bool never_borrows = own.counters > 0 || Tuning::planned_teams == 0 ||
-                               !steps::size_tiles<Tuning>(path, splits_rows, blocks, sum_bytes,
+    const bool never_borrows = own.counters > 0 || !Tuning::owns_grid_scratch ||
+                               !steps::size_tiles<Tuning>(path, splits_rows, true, sum_bytes,
                                                           detail::borrowed_grid_scratch)
                                     .uses_grid_scratch;
     const std::size_t own_bytes = own.bytes + (own.counters * sizeof(unsigned));
     const std::size_t float_matrix_bytes = (4 * path.rows) + (8 * path.entries);
     if (!(tiles_fit<Tuning>(path, true, blocks, sum_bytes, detail::borrowed_grid_scratch) &&
           tiles_fit<Tuning>(path, splits_rows, blocks, sum_bytes, own) && never_borrows &&
+          vectors_fit<Tuning>(path, blocks, random.coin()) &&
+          block_tiles_fit<Tuning>(path, random.log_uniform(1, 32768), sum_bytes) &&
           50 * own_bytes <= float_matrix_bytes &&
           (even.rows == 0 || (even_tiles_fit<int>(even, longest, sum_bytes, random.coin()) &&
                               even_tiles_fit<std::int64_t>(even, longest, sum_bytes, false))))) {
@@ -73,12 +112,13 @@ TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps
   SUCCEED();
 }
 
-template <bool Staged, int BlockSize>
-constexpr std::size_t largest_scratch = steps::TileKernel<
-    steps::DeviceTuning<32>, Staged, BlockSize, int, steps::PlainEntries<ComplexDouble, int>,
-    steps::ScaledForm<ComplexDouble, ComplexDouble, ComplexDouble>>::scratch_bytes;
-static_assert(largest_scratch<true, 1> <= detail::device_scratch_bytes);
-static_assert(largest_scratch<false, steps::vectors_in_block> <= detail::device_scratch_bytes);
+using WidestEntries = steps::PlainEntries<ComplexDouble, std::int64_t>;
+using WidestForm = steps::ScaledForm<ComplexDouble, ComplexDouble, ComplexDouble>;
+static_assert(steps::TileKernel<steps::DeviceTuning<32>, true, int, WidestEntries,
+                                WidestForm>::scratch_bytes <= detail::device_scratch_bytes);
+static_assert(steps::ShortRowsKernel<steps::DeviceTuning<32>, steps::DeviceTuning<32>::ManyVectors,
+                                     steps::DeviceTuning<32>::block_bytes / 16, int, WidestEntries,
+                                     WidestForm>::scratch_bytes <= detail::device_scratch_bytes);
 
 }  // namespace
 }  // namespace spikelet::test::spmv_tests

@@ -40,4 +40,17 @@ void wrong_calls() {
   plan.generalized(exec, A, v, v, fixed, paths, Op::transposed);
   // error: GivesNoResult<combine,
   plan.generalized(exec, Op::transposed, A, v, v, v, 0, paths.reduce);
+
+  const spikelet::BsrView blocks(0, indices, indices, v, 2);
+  // error: WrongRank<mask, Has<3>, Needs<1>>
+  spikelet::generalized_spmv(exec, A, v, v, v, paths, spikelet::only_rows(cube));
+  // error: IsConstButWritten<z>
+  plan.generalized(exec, A.pattern(), v, v, fixed, paths, spikelet::only_rows(v), Op::transposed);
+  // error: TakesNoBlocks<mask>
+  spikelet::generalized_spmv(exec, blocks, v, v, v, paths, spikelet::AllRows{});
+  // error: GivesNoResult<combine,
+  spikelet::generalized_spmv(exec, blocks, v, indices, indices, spikelet::AnyParent<int>{});
+  spikelet::CsrTranspose transpose(exec, A);
+  // error: DiffersFromPlan<matrix,
+  transpose.update(exec, wide);
 }

@@ -4,6 +4,8 @@
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/core/csr.hpp>
 #include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/spmv/views.hpp>
+#include <spikelet/detail/spmv/wrong_types.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -18,25 +20,36 @@ concept VectorsIn = ViewIn<View, Exec, 1, 2>;
 template <class View, class Exec>
 concept VectorsOut = VectorsIn<View, Exec> && !std::is_const_v<typename View::value_type>;
 
-/// All three hold scalars, and y is complex if A or x is.
-template <class Matrix, class X, class Y>
-concept ScalarProduct =
-    ScalarType<typename CsrOf<Matrix>::value_type> && ScalarType<ValueOf<X>> &&
-    ScalarType<ValueOf<Y>> &&
-    (detail::is_complex<ValueOf<Y>> ||
-     !(detail::is_complex<typename CsrOf<Matrix>::value_type> || detail::is_complex<ValueOf<X>>));
+/// A `CsrView`, a `CsrPattern`, a `BsrView`, or Kokkos Kernels' `CrsMatrix` or `BsrMatrix`, whose
+/// memory `Exec` can reach.
+template <class Matrix, class Exec>
+concept SparseMatrixIn =
+    requires { typename detail::spmv_kernels::ViewOf<Matrix>; } &&
+    static_cast<bool>(
+        Kokkos::SpaceAccessibility<
+            Exec, typename detail::spmv_kernels::ViewOf<Matrix>::memory_space>::accessible);
 
-/// y, `combine(a, x)` and `reduce(z, z)` all convert to z's type.
+/// A matrix whose entries are not blocks.
+template <class Matrix>
+concept WithoutBlocks = !detail::spmv_kernels::IsBsr<Matrix>;
+
+/// All three hold scalars, unless A is a pattern, and y is complex if A or x is.
+template <class Matrix, class X, class Y>
+concept ScalarProduct = (detail::spmv_kernels::IsPattern<Matrix> ||
+                         ScalarType<detail::spmv_kernels::ValueIn<Matrix>>) &&
+                        ScalarType<ValueOf<X>> && ScalarType<ValueOf<Y>> &&
+                        (detail::is_complex<ValueOf<Y>> ||
+                         !(detail::is_complex<detail::spmv_kernels::ValueIn<Matrix>> ||
+                           detail::is_complex<ValueOf<X>>));
+
+/// y, `combine(a, x)` and `reduce(z, z)` all convert to z's type. Unless A has blocks,
+/// `combine(a, x, row, column)` will do too.
 template <class Matrix, class X, class Y, class Z, class Combine, class Reduce>
 concept GeneralizedProduct =
-    std::semiregular<typename CsrOf<Matrix>::value_type> && std::semiregular<ValueOf<X>> &&
-    std::semiregular<ValueOf<Z>> &&
-    requires(const typename CsrOf<Matrix>::value_type& a, const ValueOf<X>& x, const ValueOf<Y>& y,
-             const ValueOf<Z>& z, const Combine& combine, const Reduce& reduce) {
-      static_cast<ValueOf<Z>>(y);
-      static_cast<ValueOf<Z>>(combine(a, x));
-      static_cast<ValueOf<Z>>(reduce(z, z));
-    };
+    std::semiregular<detail::spmv_kernels::ValueIn<Matrix>> && std::semiregular<ValueOf<X>> &&
+    std::semiregular<ValueOf<Z>> && detail::spmv_kernels::Casts<ValueOf<Y>, ValueOf<Z>> &&
+    detail::spmv_kernels::Combines<Combine, Matrix, ValueOf<X>, ValueOf<Z>> &&
+    detail::spmv_kernels::Gives<Reduce, ValueOf<Z>, ValueOf<Z>, ValueOf<Z>>;
 
 /// The same for a semiring's members `combine` and `reduce`.
 template <class Matrix, class X, class Y, class Z, class Semiring>
@@ -45,8 +58,9 @@ concept SemiringProduct =
 
 /// A matrix in `Exec`'s memory with these index and offset types.
 template <class Matrix, class Exec, class Index, class Offset>
-concept MatrixOfPlan = ExecutionSpace<Exec> && CsrMatrixIn<Matrix, Exec> &&
-                       std::same_as<typename CsrOf<Matrix>::index_type, Index> &&
-                       std::same_as<typename CsrOf<Matrix>::offset_type, Offset>;
+concept MatrixOfPlan =
+    ExecutionSpace<Exec> && SparseMatrixIn<Matrix, Exec> &&
+    std::same_as<typename detail::spmv_kernels::ViewOf<Matrix>::index_type, Index> &&
+    std::same_as<typename detail::spmv_kernels::ViewOf<Matrix>::offset_type, Offset>;
 
 }  // namespace spikelet

@@ -4,6 +4,7 @@
 #include <spikelet/core/scalar.hpp>
 #include <spikelet/detail/spmv/operations.hpp>
 
+#include <concepts>
 #include <type_traits>
 
 namespace spikelet {
@@ -48,6 +49,16 @@ struct OrAnd {
   detail::spmv_kernels::Or<T> reduce{};    ///< whether either is not zero
   /// 0, the identity of `reduce`.
   KOKKOS_FUNCTION static constexpr T identity() { return T(0); }
+};
+
+/// Breadth-first parents: a column j of the row in which neither a nor x[j] is zero, or else -1.
+/// A y that is not negative stays. Of several such columns, the same call always gives the same.
+template <std::signed_integral T = int>
+struct AnyParent {
+  detail::spmv_kernels::ColumnIfBoth<T> combine{};     ///< the column, or -1
+  detail::spmv_kernels::FirstNotNegative<T> reduce{};  ///< the first that is not negative
+  /// -1, the identity of `reduce`.
+  KOKKOS_FUNCTION static constexpr T identity() { return T(-1); }
 };
 
 }  // namespace spikelet

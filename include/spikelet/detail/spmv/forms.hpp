@@ -13,6 +13,21 @@
 
 namespace spikelet::detail::spmv_kernels {
 
+/// A `combine` that needs an entry's row and column too.
+template <class Combine, class Value, class X>
+concept TakesPosition =
+    !requires(const Combine& combine, const Value& a, const X& x) { combine(a, x); };
+
+template <class Reduce, class Z>
+concept HasTerminal = requires(const Reduce& reduce, const Z& z) { reduce.is_terminal(z); };
+
+template <class T>
+Strided<T, 2> one_vector(Strided<T, 2> vectors, std::int64_t vector) {
+  if (vectors.extent[0] > 0) vectors.data += vector * vectors.stride[1];
+  vectors.extent[1] = 1;
+  return vectors;
+}
+
 /// z = reduce(y, combine(A, x))
 template <class X, class Y, class Z, class Combine, class Reduce>
 struct GeneralizedForm {
@@ -25,11 +40,36 @@ struct GeneralizedForm {
   Reduce reduce;
 
   template <class Value>
+  static constexpr bool takes_position = TakesPosition<Combine, Value, X>;
+
+  GeneralizedForm of_vector(std::int64_t vector) const {
+    return {one_vector(x, vector), one_vector(y, vector), one_vector(z, vector), combine, reduce};
+  }
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION Z term(const Value& value, const X& factor,
+                                     [[maybe_unused]] std::int64_t row,
+                                     [[maybe_unused]] std::int64_t column) const {
+    if constexpr (takes_position<Value>) {
+      return static_cast<Z>(combine(value, factor, row, column));
+    } else {
+      return term(value, factor);
+    }
+  }
+  template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION Z term(const Value& value, const X& factor) const {
     return static_cast<Z>(combine(value, factor));
   }
   KOKKOS_FORCEINLINE_FUNCTION Z join(const Z& a, const Z& b) const {
     return static_cast<Z>(reduce(a, b));
+  }
+  /// Whether no further term can change this sum.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_terminal([[maybe_unused]] const Z& sum) const {
+    if constexpr (HasTerminal<Reduce, Z>) {
+      return reduce.is_terminal(sum);
+    } else {
+      return false;
+    }
   }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(std::int64_t row, std::int64_t vector) const {
     prefetch(&y(row, vector));
@@ -61,6 +101,16 @@ struct ScaledForm {
   ScaledForm(const Y& alpha_value, const Strided<const X, 2>& input, const Y& beta_value,
              const Strided<Y, 2>& output)
       : x(input), y(output), alpha(alpha_value), beta(beta_value), reads_y(!is_zero(beta_value)) {}
+
+  template <class>
+  static constexpr bool takes_position = false;
+
+  ScaledForm of_vector(std::int64_t vector) const {
+    ScaledForm one = *this;
+    one.x = one_vector(x, vector);
+    one.y = one_vector(y, vector);
+    return one;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const X& factor) const {
     return Sum(Raised<Value>(value) * Raised<X>(factor));

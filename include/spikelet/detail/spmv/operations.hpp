@@ -4,6 +4,7 @@
 #include <spikelet/detail/common/special_values.hpp>
 
 #include <concepts>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
@@ -85,6 +86,23 @@ struct Or {
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const {
     return T(is_zero(a) && is_zero(b) ? 0 : 1);
   }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_terminal(const T& a) { return a == T(1); }
+};
+
+/// The column, if neither a nor x is zero; else -1.
+template <class T>
+struct ColumnIfBoth {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const A& a, const B& b, std::int64_t /*row*/,
+                                           std::int64_t column) const {
+    return is_zero(a) || is_zero(b) ? T(-1) : static_cast<T>(column);
+  }
+};
+
+template <class T>
+struct FirstNotNegative {
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& a, const T& b) const { return a < 0 ? b : a; }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_terminal(const T& a) { return a >= 0; }
 };
 
 }  // namespace spikelet::detail::spmv_kernels

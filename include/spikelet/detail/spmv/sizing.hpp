@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace spikelet::detail::spmv_kernels {
 
@@ -30,7 +31,8 @@ struct EvenTiles {
 template <class Tuning, class Offset>
 EvenTiles choose_even_tiles(const MergePath<Offset>& path, std::int64_t longest_row) {
   if (longest_row <= 0 || longest_row > Tuning::even_row_length) return {};
-  const bool alike = longest_row <= 3 * (path.length() / path.rows);
+  const double mean = static_cast<double>(path.length()) / static_cast<double>(path.rows);
+  const bool alike = static_cast<double>(longest_row) <= Tuning::even_spread * mean;
   if (!alike || longest_row % Tuning::conflicting_length == 0) return {};
   // A power of two fills the lanes. A row's offset takes as much room as an entry may.
   const auto longest = static_cast<int>(longest_row);
@@ -41,43 +43,129 @@ EvenTiles choose_even_tiles(const MergePath<Offset>& path, std::int64_t longest_
 
 /// The grid scratch that a plan owns: none, where no two teams can share a row.
 template <class Tuning, class Offset>
-GridScratchSize size_own_grid_scratch(const MergePath<Offset>& path, bool splits_rows) {
-  constexpr std::size_t team_bytes = 2 * 16;
-  // A small matrix has few tiles, but a team for each and for each block of vectors. Room for
-  // those takes under 1% of the matrix.
-  constexpr std::int64_t entries_per_team = 512;
+GridScratchSize size_own_grid_scratch(const MergePath<Offset>& path, std::int64_t longest_row) {
+  constexpr std::size_t post_bytes = 2 * 16;
+  // Many vectors have a post for each span and block, in rows that are longer than a tile. Room for
+  // those takes 1.4% of the matrix at most.
+  constexpr std::int64_t entries_per_post = 320;
+  constexpr std::int64_t most_posts = 1 << 17;
   const std::int64_t tiles = path.template tiles<Tuning>();
-  if (!splits_rows || tiles < 2) return {0, 0};
-  const auto for_vectors =
-      std::min<std::int64_t>(path.entries / entries_per_team, borrowed_grid_scratch.counters);
-  const auto teams = std::min<std::int64_t>(std::max(tiles, for_vectors), Tuning::planned_teams);
-  return {static_cast<int>(teams), teams * team_bytes};
+  if (!Tuning::owns_grid_scratch || longest_row <= Tuning::whole_row || tiles < 2) return {0, 0};
+  const std::int64_t for_vectors =
+      longest_row > Tuning::tile_entries ? path.entries / entries_per_post : 0;
+  const std::int64_t posts = std::min(std::max(tiles, for_vectors), most_posts);
+  return {static_cast<int>(posts), posts * post_bytes};
 }
 
-/// A team takes one span of tiles for one block of vectors.
+/// Spans of tiles, each for every block of vectors.
 struct TileLaunch {
   int tiles;
   int span_tiles;
   int spans;
   int blocks;
-  bool uses_grid_scratch;  ///< then each team has a counter and two sums there
+  bool uses_grid_scratch;  ///< then each post has a counter and two sums there
 
-  std::int64_t teams() const { return std::int64_t{spans} * blocks; }
+  std::int64_t posts() const { return std::int64_t{spans} * blocks; }
 };
 
-/// The matrix has rows, and there are blocks of vectors, each with sums of `sum_bytes`.
+/// The matrix has rows, and there are blocks of vectors, each with sums of `sum_bytes`. There are
+/// `wanted` spans, or as many as have room where they must share rows.
 template <class Tuning, class Offset>
-TileLaunch size_tiles(const MergePath<Offset>& path, bool splits_rows, int blocks,
+TileLaunch size_spans(const MergePath<Offset>& path, bool splits_rows, int blocks, int wanted,
                       std::size_t sum_bytes, GridScratchSize room) {
   const auto tiles = static_cast<int>(path.template tiles<Tuning>());
-  const auto teams_with_room =
+  const auto posts =
       static_cast<int>(std::min<std::size_t>(room.counters, room.bytes / (2 * sum_bytes)));
-  const int most_spans = splits_rows
-                             ? std::max(1, teams_with_room / blocks)
-                             : std::max(borrowed_grid_scratch.counters, tiles / Tuning::span_tiles);
-  const int span_tiles = divide_up(tiles, most_spans);
+  const int span_tiles =
+      divide_up(tiles, splits_rows ? std::clamp(posts / blocks, 1, wanted) : wanted);
   const int spans = divide_up(tiles, span_tiles);
   return {tiles, span_tiles, spans, blocks, splits_rows && spans > 1};
+}
+
+/// For one vector. Tiles that gather their values get a team each: neighbours then run at the same
+/// time, and find each other's values in the cache.
+template <class Tuning, class Offset>
+TileLaunch size_tiles(const MergePath<Offset>& path, bool splits_rows, bool gathers_values,
+                      std::size_t sum_bytes, GridScratchSize room) {
+  const auto tiles = static_cast<int>(path.template tiles<Tuning>());
+  const int for_whole_rows = std::max(borrowed_grid_scratch.counters, tiles / Tuning::span_tiles);
+  const int wanted = splits_rows ? Tuning::most_spans : for_whole_rows;
+  return size_spans<Tuning>(path, splits_rows, 1, gathers_values ? tiles : wanted, sum_bytes, room);
+}
+
+/// A team takes one span of tiles for one slab of vectors.
+struct VectorLaunch {
+  TileLaunch spans;
+  int slabs;
+  int slab_blocks;    ///< at most
+  int piece = 0;      ///< the entries that a thread takes of a row that is cut
+  int whole_row = 0;  ///< a row up to this length is not
+
+  VectorLaunch(const TileLaunch& tiles, int most_blocks)
+      : spans(tiles),
+        slabs(divide_up(tiles.blocks, most_blocks)),
+        slab_blocks(divide_up(tiles.blocks, slabs)) {}
+
+  std::int64_t teams() const { return std::int64_t{spans.spans} * slabs; }
+};
+
+/// Each thread has room for one piece's sum. A team that must search for cuts takes several tiles.
+template <class Tuning, class Offset>
+VectorLaunch size_short_rows(const MergePath<Offset>& path, bool has_cuts, int blocks,
+                             int threads) {
+  const auto tiles = static_cast<int>(path.template tiles<Tuning>());
+  const int span_tiles =
+      has_cuts ? 1 : std::clamp(tiles / borrowed_grid_scratch.counters, 1, Tuning::span_tiles);
+  VectorLaunch launch({tiles, span_tiles, divide_up(tiles, span_tiles), blocks, false},
+                      Tuning::slab_blocks);
+  const int pieces = std::max(1, threads / launch.slab_blocks);
+  // Pieces of odd length start in different scratch banks.
+  launch.piece = divide_up(Tuning::tile_entries, pieces) | 1;
+  launch.whole_row = std::max(launch.piece, Tuning::whole_row);
+  return launch;
+}
+
+template <class Tuning, class Offset>
+VectorLaunch size_long_rows(const MergePath<Offset>& path, int blocks, bool interleaved,
+                            std::size_t sum_bytes, GridScratchSize room) {
+  const TileLaunch spans =
+      size_spans<Tuning>(path, true, blocks, Tuning::most_spans, sum_bytes, room);
+  if (!interleaved) return {spans, 1};
+  // Where spans are few, narrower slabs make more teams, but none reads less than a sector of x.
+  const auto sector = static_cast<int>(divide_up<std::size_t>(32, sum_bytes));
+  const auto for_teams = static_cast<int>(spans.posts() / Tuning::long_teams);
+  return {spans, std::min(std::max(sector, for_teams), Tuning::long_slab_blocks)};
+}
+
+/// The tiles of a block CSR matrix.
+struct BlockTiles {
+  int rows;    ///< of blocks
+  int blocks;  ///< the most that scratch memory holds; a tile with more is read where it lies
+  std::int64_t long_row;  ///< there, a block row with more than this is taken by itself
+  std::size_t scratch_bytes;
+};
+
+/// The matrix has rows. A tile has room for rows that are somewhat longer than the mean.
+template <class Tuning, class Index, class Offset>
+BlockTiles size_block_tiles(const MergePath<Offset>& path, int block_size,
+                            std::size_t value_bytes) {
+  constexpr double room_to_spare = 1.125;
+  const std::size_t block_bytes = (value_bytes * block_size * block_size) + sizeof(Index);
+  const double mean = static_cast<double>(path.entries) / static_cast<double>(path.rows);
+  const double row_bytes = (room_to_spare * mean * block_bytes) + sizeof(Offset);
+  const int most_rows = std::max(1, Tuning::block_tile_lines / block_size);
+  const int rows = std::clamp(static_cast<int>(Tuning::block_tile_bytes / row_bytes), 1, most_rows);
+  const auto long_row = static_cast<std::int64_t>(4 * mean) + Tuning::whole_row;
+  if constexpr (Tuning::Blocks::threads == 1) {
+    return {rows, static_cast<int>(std::numeric_limits<int>::max() / block_bytes), long_row,
+            stream_in_margin(0)};
+  } else {
+    const auto bytes = static_cast<std::size_t>(
+        std::min<double>((rows * row_bytes) + block_bytes, Tuning::most_block_tile_bytes));
+    const std::size_t blocks = (bytes - (rows * sizeof(Offset))) / block_bytes;
+    return {rows, static_cast<int>(blocks), long_row,
+            (blocks * block_bytes) + ((rows + 1) * sizeof(Offset)) + stream_in_margin(3)};
+  }
 }
 
 }  // namespace spikelet::detail::spmv_kernels

@@ -1,4 +1,4 @@
-// A form applied to a few neighbouring vectors at once: what the tile kernel computes with.
+// A form applied to a few vectors at once: what the tile kernels compute with.
 #pragma once
 
 #include <spikelet/detail/lanes/arch/cache_hints.hpp>
@@ -10,7 +10,7 @@
 namespace spikelet::detail::spmv_kernels {
 
 /// The last block of a product may hold fewer than `Size` vectors. Its spare slots repeat the
-/// last vector and are never written, so the caller's functors see only real values.
+/// first vector and are never written, so the caller's functors see only real values.
 template <class Form, int Size>
 class VectorBlock {
   using X = typename Form::Factor;
@@ -23,15 +23,17 @@ class VectorBlock {
     typename Form::Sum parts[Size];
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION VectorBlock(const Form& form, std::int64_t block)
+  /// Every `step`-th of the `left` vectors from `first` on.
+  KOKKOS_FORCEINLINE_FUNCTION VectorBlock(const Form& form, std::int64_t first = 0, int step = 1,
+                                          int left = 1)
       : form_(&form),
-        first_(Size == 1 ? 0 : block * Size),
-        row_bytes_(static_cast<std::uint32_t>(form.x.stride[0]) * std::uint32_t{sizeof(X)}) {
-    const std::int64_t left = form.x.extent[1] - first_;
-    count_ = Size > 1 && left < Size ? static_cast<int>(left) : Size;
-    SPIKELET_UNROLL
+        first_(first),
+        row_bytes_(static_cast<std::uint32_t>(form.x.stride[0]) * std::uint32_t{sizeof(X)}),
+        step_(step),
+        left_(left) {
+    SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < Size; ++i) {
-      const std::int64_t vector = first_ + (i < count_ ? i : count_ - 1);
+      const std::int64_t vector = first + (holds(i) ? i * step : 0);
       vectors_[i] = reinterpret_cast<const char*>(form.x.data + (vector * form.x.stride[1]));
     }
   }
@@ -55,7 +57,7 @@ class VectorBlock {
     const std::uint64_t distance =
         std::uint64_t{static_cast<std::make_unsigned_t<Index>>(column)} * row_bytes_;
     Factors factors;
-    SPIKELET_UNROLL
+    SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < Size; ++i) {
       const auto* factor = reinterpret_cast<const X*>(vectors_[i] + distance);
       factors.parts[i] = WholeLines ? load_with_line(factor) : load<Reuse::read_only>(factor);
@@ -66,14 +68,14 @@ class VectorBlock {
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const Factors& factors) const {
     Sum sum;
-    SPIKELET_UNROLL
+    SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < Size; ++i) sum.parts[i] = form_->term(value, factors.parts[i]);
     return sum;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum join(const Sum& a, const Sum& b) const {
     Sum sum;
-    SPIKELET_UNROLL
+    SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < Size; ++i) sum.parts[i] = form_->join(a.parts[i], b.parts[i]);
     return sum;
   }
@@ -90,18 +92,23 @@ class VectorBlock {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(int slot) const {
+    return slot == 0 || slot * step_ < left_;
+  }
+
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_vector(const Body& body) const {
-    SPIKELET_UNROLL
+    SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < Size; ++i) {
-      if (i == 0 || i < count_) body(i, Size == 1 ? 0 : first_ + i);
+      if (holds(i)) body(i, first_ + (i * step_));
     }
   }
 
   const Form* form_;
   std::int64_t first_;
   std::uint32_t row_bytes_;
-  int count_;
+  int step_;
+  int left_;
   const char* vectors_[Size];
 };
 

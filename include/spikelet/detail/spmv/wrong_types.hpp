@@ -4,8 +4,11 @@
 #include <spikelet/detail/common/arguments/csr_ref.hpp>
 #include <spikelet/detail/common/arguments/wrong_type.hpp>
 #include <spikelet/detail/common/arithmetic.hpp>
+#include <spikelet/detail/spmv/views.hpp>
+#include <spikelet/spmv/masks.hpp>
 
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 
 namespace spikelet::detail {
@@ -14,6 +17,7 @@ namespace argument {
 struct alpha;
 struct beta;
 struct combine;
+struct mask;
 struct reduce;
 struct semiring;
 struct y;
@@ -39,20 +43,29 @@ struct IndexAndOffset;
 template <class Name, class Given, class Needed>
 struct DiffersFromPlan;
 
+template <class Name>
+struct TakesNoBlocks;
+
 template <class Matrix>
-concept IsCsr = requires { typename CsrOf<Matrix>; };
+concept IsMatrix = requires { typename ViewOf<Matrix>; };
 
 /// What the other arguments take from the matrix; harmless where it is none.
 template <class Matrix>
-struct CsrOrNone {
+struct MatrixOrNone {
   using Value = void;
   using Indices = void;
+  template <class T, class Exec>
+  using Check = NotACsrViewOrCrsMatrix<argument::matrix, Matrix>;
 };
-template <IsCsr Matrix>
-struct CsrOrNone<Matrix> {
-  using Value = typename CsrOf<Matrix>::value_type;
-  using Indices =
-      IndexAndOffset<typename CsrOf<Matrix>::index_type, typename CsrOf<Matrix>::offset_type>;
+template <IsMatrix Matrix>
+struct MatrixOrNone<Matrix> {
+  using View = ViewOf<Matrix>;
+  using Value = ValueIn<Matrix>;
+  using Indices = IndexAndOffset<typename View::index_type, typename View::offset_type>;
+  template <class T, class Exec>
+  using Check = FirstCauseOrNone<
+      CheckValue<argument::matrix, Value, std::conditional_t<IsPattern<Matrix>, AnyType, T>>,
+      CheckMemory<argument::matrix, typename View::memory_space, Exec>>;
 };
 
 template <class Given, class Needed>
@@ -63,30 +76,34 @@ template <class Operation, class A, class B, class Z>
 concept Gives = requires(const Operation& operation, const A& a, const B& b) {
   static_cast<Z>(operation(a, b));
 };
+template <class Combine, class Matrix, class X, class Z>
+concept Combines = Gives<Combine, ValueIn<Matrix>, X, Z> ||
+                   (!IsBsr<Matrix> &&
+                    requires(const Combine& combine, const ValueIn<Matrix>& a, const X& x,
+                             std::int64_t index) { static_cast<Z>(combine(a, x, index, index)); });
 
 template <class Name, class Given, class Needed>
 using CheckConverts =
     Unless<Converts<Given, Needed>, DoesNotConvert<Name, Given, NeedsType<Needed>>>;
 template <class Name, class T>
 using CheckSemiregular = Unless<std::semiregular<T>, NotSemiregular<Name, Holds<T>>>;
-template <class Name, class Operation, class A, class B, class Z>
-using CheckOperation =
-    Unless<Gives<Operation, A, B, Z>, GivesNoResult<Name, CalledOn<A, B>, NeedsType<Z>>>;
 
 /// Checks `exec` and a matrix of `T`, for a plan of these `Indices` on `PlanExec`, or for none.
 template <class PlanExec, class Indices, class Given, class Matrix, class T>
 struct CheckMatrix {
   using Exec = PlanExec;
-  using Own = typename CsrOrNone<Matrix>::Indices;
+  using Own = typename MatrixOrNone<Matrix>::Indices;
   using type = FirstCauseOrNone<
-      Unless<IsCsr<Matrix>, NotACsrViewOrCrsMatrix<argument::matrix, Matrix>>,
-      CheckConverts<argument::exec, Given, Exec>, CheckCsr<argument::matrix, Matrix, T, Exec>,
+      Unless<IsMatrix<Matrix>, NotACsrViewOrCrsMatrix<argument::matrix, Matrix>>,
+      CheckConverts<argument::exec, Given, Exec>,
+      typename MatrixOrNone<Matrix>::template Check<T, Exec>,
       Unless<std::is_same_v<Own, Indices>, DiffersFromPlan<argument::matrix, Own, Indices>>>;
 };
 template <class Given, class Matrix, class T>
 struct CheckMatrix<void, void, Given, Matrix, T> {
   using Exec = Given;
-  using type = FirstCauseOrNone<CheckExec<Exec>, CheckCsr<argument::matrix, Matrix, T, Exec>>;
+  using type =
+      FirstCauseOrNone<CheckExec<Exec>, typename MatrixOrNone<Matrix>::template Check<T, Exec>>;
 };
 
 /// The first two parameters are those of `CheckMatrix`; the others are the call's, without `op`.
@@ -104,7 +121,7 @@ struct CheckScaled<PlanExec, Indices, Given, Alpha, Matrix, X, Beta, Y> {
       typename Head::type, CheckInput<argument::x, X, Scalar, typename Head::Exec, 1, 2>,
       CheckOutput<argument::y, Y, Scalar, typename Head::Exec, 1, 2>,
       Unless<is_complex<T> ||
-                 !(is_complex<typename CsrOrNone<Matrix>::Value> || is_complex<ValueOrNone<X>>),
+                 !(is_complex<typename MatrixOrNone<Matrix>::Value> || is_complex<ValueOrNone<X>>),
              IsRealButMatrixOrXIsComplex<argument::y>>,
       CheckConverts<argument::alpha, Alpha, T>, CheckConverts<argument::beta, Beta, T>>;
 };
@@ -118,7 +135,7 @@ template <class PlanExec, class Indices, class Given, class Matrix, class X, cla
           class Combine, class Reduce>
 struct CheckGeneralized<PlanExec, Indices, Given, Matrix, X, Y, Z, Combine, Reduce> {
   using Head = CheckMatrix<PlanExec, Indices, Given, Matrix, AnyType>;
-  using Value = typename CsrOrNone<Matrix>::Value;
+  using Value = typename MatrixOrNone<Matrix>::Value;
   using T = ValueOrNone<Z>;
   using type = FirstCauseOrNone<
       typename Head::type, CheckInput<argument::x, X, AnyType, typename Head::Exec, 1, 2>,
@@ -128,8 +145,10 @@ struct CheckGeneralized<PlanExec, Indices, Given, Matrix, X, Y, Z, Combine, Redu
       CheckSemiregular<argument::z, T>,
       Unless<Casts<ValueOrNone<Y>, T>,
              DoesNotConvert<argument::y, Holds<ValueOrNone<Y>>, NeedsType<T>>>,
-      CheckOperation<argument::combine, Combine, Value, ValueOrNone<X>, T>,
-      CheckOperation<argument::reduce, Reduce, T, T, T>>;
+      Unless<Combines<Combine, Matrix, ValueOrNone<X>, T>,
+             GivesNoResult<argument::combine, CalledOn<Value, ValueOrNone<X>>, NeedsType<T>>>,
+      Unless<Gives<Reduce, T, T, T>,
+             GivesNoResult<argument::reduce, CalledOn<T, T>, NeedsType<T>>>>;
 };
 
 template <class Semiring, class... Before>
@@ -154,6 +173,23 @@ struct WithoutOp<Check<Kept...>, Next, Rest...>
     : WithoutOp<std::conditional_t<Converts<Next, Op>, Check<Kept...>, Check<Kept..., Next>>,
                 Rest...> {};
 
+/// The same for a mask, which follows the operations.
+template <class PlanExec, class Indices, class Given, class Matrix, class... Kept, class Flags,
+          class... Rest>
+struct WithoutOp<CheckGeneralized<PlanExec, Indices, Given, Matrix, Kept...>, RowMask<Flags>,
+                 Rest...> {
+  using type = FirstCauseOrNone<
+      typename WithoutOp<CheckGeneralized<PlanExec, Indices, Given, Matrix, Kept...>,
+                         AllRows>::type,
+      CheckInput<argument::mask, Flags, AnyType, Given, 1>>;
+};
+template <class PlanExec, class Indices, class Given, class Matrix, class... Kept, class... Rest>
+struct WithoutOp<CheckGeneralized<PlanExec, Indices, Given, Matrix, Kept...>, AllRows, Rest...> {
+  using type =
+      FirstCauseOrNone<typename CheckGeneralized<PlanExec, Indices, Given, Matrix, Kept...>::type,
+                       Unless<!IsBsr<Matrix>, TakesNoBlocks<argument::mask>>>;
+};
+
 template <class PlanExec, class Indices, class... Arguments>
 using WrongScaled =
     FirstCause<typename WithoutOp<CheckScaled<PlanExec, Indices>, Arguments...>::type>;
@@ -165,10 +201,14 @@ using WrongGeneralized =
 template <class PlanExec, class Indices, class Given, class Matrix>
 using WrongPlan = FirstCause<typename CheckMatrix<PlanExec, Indices, Given, Matrix, AnyType>::type>;
 
+template <class T, class Exec, class Indices, class Given, class Matrix>
+using WrongTranspose = FirstCause<CheckCsr<argument::matrix, Matrix, T, Exec>,
+                                  typename CheckMatrix<Exec, Indices, Given, Matrix, T>::type>;
+
 /// No plan's type follows from these, and the default space's constructor refuses them.
 template <class Exec, class Matrix>
 concept NamesNoPlan =
-    !IsCsr<Matrix> || !(ExecutionSpace<Exec> || Converts<Exec, Kokkos::DefaultExecutionSpace>);
+    !IsMatrix<Matrix> || !(ExecutionSpace<Exec> || Converts<Exec, Kokkos::DefaultExecutionSpace>);
 
 }  // namespace spmv_kernels
 }  // namespace spikelet::detail

@@ -176,7 +176,7 @@ class Front {
     if constexpr (is_complex<V>) {
       return reciprocal(pivot);
     } else {
-      return branchless_reciprocal(pivot);
+      return unguarded_reciprocal(pivot);
     }
   }
 

@@ -225,7 +225,7 @@ struct BlockLine {
         return lanes.broadcast(own, seat & (width - 1));
       };
       const T pivot = pivot_entry(r);
-      const T inverse = branchless_reciprocal(pivot);
+      const T inverse = unguarded_reciprocal(pivot);
       const auto multiplier = [&](Row& row, int number) {
         if (number == seat) {
           row.pivots_for = r;

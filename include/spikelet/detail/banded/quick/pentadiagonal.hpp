@@ -105,7 +105,7 @@ struct Pentadiagonal {
         }
       }
       matrix.note_pivot(pivot.at[0]);
-      const T inverse = branchless_reciprocal(pivot.at[0]);
+      const T inverse = unguarded_reciprocal(pivot.at[0]);
       SPIKELET_UNROLL
       for (int j = 1; j <= diagonals; ++j) {
         pivot.at[j] *= inverse;

@@ -106,6 +106,15 @@ KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(Mask bits) {
 #endif
 }
 
+/// The position of the highest set bit; `bits` is not zero.
+KOKKOS_FORCEINLINE_FUNCTION int highest_bit(Mask bits) {
+#if defined(__CUDA_ARCH__)
+  return 31 - __clz(static_cast<int>(bits));
+#else
+  return 63 - __builtin_clzll(bits);
+#endif
+}
+
 /// This thread's place in its team's vector. Kokkos' way, a `ThreadVectorRange`, costs two
 /// divisions.
 KOKKOS_FORCEINLINE_FUNCTION int lane() {

@@ -58,11 +58,9 @@ template <int edge, class V, int... slot>
 KOKKOS_FORCEINLINE_FUNCTION void exchange_slots(V& top, V& bottom,
                                                 std::integer_sequence<int, slot...> /*slots*/) {
   constexpr int size = pack_size<V>;
-  const auto upper = top.items;
-  const auto lower = bottom.items;
-  top = __builtin_shufflevector(upper, lower, ((slot & edge) != 0 ? size + slot - edge : slot)...);
-  bottom =
-      __builtin_shufflevector(upper, lower, ((slot & edge) != 0 ? size + slot : slot + edge)...);
+  const V upper = top;
+  top = shuffled<((slot & edge) != 0 ? size + slot - edge : slot)...>(upper, bottom);
+  bottom = shuffled<((slot & edge) != 0 ? size + slot : slot + edge)...>(upper, bottom);
 }
 
 template <class V>

@@ -28,7 +28,7 @@ struct PatternPlan {
   TilePlan<Table, Exec> tiles;
   EvenTiles even;
   NarrowIndex<Exec, Index> narrow;
-  TransposedIndex<Exec, Index, Offset> transpose;
+  TransposedIndex<Exec, Index, Offset, Tuning> transpose;
   TilePlan<Table, Exec> transposed_tiles;
 
   /// Validates the pattern, allocates and fences.
@@ -49,7 +49,7 @@ PatternPlan<Exec, Index, Offset, Tuning>::PatternPlan(const Exec& exec,
   const auto path = merge_path(matrix);
   {
     const Region region("spikelet::spmv::cut_tiles");
-    tiles = {exec, path};
+    tiles = {exec, path, matrix.column_indices};
     even = choose_even_tiles<Table>(path, tiles.longest_row());
   }
   if (Table::narrows && options.narrow_indices && even.rows > 0) {
@@ -58,8 +58,8 @@ PatternPlan<Exec, Index, Offset, Tuning>::PatternPlan(const Exec& exec,
   }
   if (options.transpose) {
     const Region region("spikelet::spmv::transpose");
-    transpose = {exec, matrix};
-    transposed_tiles = {exec, transpose.path()};
+    transpose = {"SpmvPlan", exec, matrix};
+    transposed_tiles = {exec, transpose.path(), transpose.columns.data()};
   }
   exec.fence("spikelet::spmv::plan");
 }
@@ -72,7 +72,8 @@ inline constexpr bool is_plan = !std::is_same_v<Plan, NoPlan>;
 
 }  // namespace spmv_kernels
 
-#define SPIKELET_SPMV_PLAN_INSTANCES(prefix, Exec) \
+#define SPIKELET_SPMV_PLAN_INSTANCES(prefix, Exec)                      \
+  prefix template struct spmv_kernels::TransposedIndex<Exec, int, int>; \
   prefix template struct spmv_kernels::PatternPlan<Exec, int, int>;
 SPIKELET_EACH_SPACE(SPIKELET_SPMV_PLAN_INSTANCES, extern)
 

@@ -1,12 +1,12 @@
-// What a plan learns from the row lengths: the longest, the cuts, and its grid scratch.
+// What a plan keeps for the tile kernels: its survey, the cuts, and its grid scratch.
 #pragma once
 
 #include <spikelet/detail/common/allocate.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
+#include <spikelet/detail/spmv/plan/survey.hpp>
 #include <spikelet/detail/spmv/tiles/merge_path.hpp>
-#include <spikelet/detail/spmv/tiles/tiles.hpp>
+#include <spikelet/detail/spmv/tiles/spans.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -23,33 +23,16 @@ struct StoreCut {
   }
 };
 
-template <class Offset>
-struct LongerRow {
-  MergePath<Offset> path;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t& longest) const {
-    longest = Kokkos::max(longest, path.offset(row + 1) - path.offset(row));
-  }
-};
-
-template <class Exec, class Offset>
-std::int64_t find_longest_row(const Exec& exec, const MergePath<Offset>& path) {
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
-  std::int64_t longest = 0;
-  Kokkos::parallel_reduce("spikelet::spmv::longest_row", Policy(exec, 0, path.rows),
-                          LongerRow<Offset>{path}, Kokkos::Max<std::int64_t>(longest));
-  return std::max<std::int64_t>(longest, 0);
-}
-
 template <class Tuning, class Exec>
 class TilePlan {
  public:
   TilePlan() = default;
 
-  template <class Offset>
-  TilePlan(const Exec& exec, const MergePath<Offset>& path)
-      : longest_row_(find_longest_row(exec, path)) {
-    const GridScratchSize size = size_own_grid_scratch<Tuning>(path, splits_rows());
+  template <class Offset, class Index>
+  TilePlan(const Exec& exec, const MergePath<Offset>& path, const Index* columns)
+      : longest_row_(find_longest_row(exec, path)),
+        scattered_(is_scattered(exec, columns, path.entries)) {
+    const GridScratchSize size = size_own_grid_scratch<Tuning>(path, longest_row_);
     if (size.counters > 0) {
       owner_ = exec;
       counters_ = Buffer<unsigned, Exec>(Kokkos::view_alloc(exec, "spikelet::spmv::counters"),
@@ -69,7 +52,7 @@ class TilePlan {
   /// Kernels of one instance run in turn, so only the one that made the grid scratch may use it.
   template <class Offset>
   Tiling<Offset> tiling(const Exec& exec, const MergePath<Offset>& path) const {
-    Tiling<Offset> result{path, cuts_.data(), splits_rows()};
+    Tiling<Offset> result{path, cuts_.data(), longest_row_, scattered_};
     if (owner_ == exec) {
       result.grid_scratch = {counters_.data(), slots_.data()};
       result.grid_scratch_size = {static_cast<int>(counters_.size()), slots_.size()};
@@ -85,9 +68,8 @@ class TilePlan {
   /// A search among so few is short, and a table would be large beside the matrix.
   static constexpr int tiles_without_table = 2;
 
-  bool splits_rows() const { return longest_row_ > Tuning::whole_row; }
-
   std::int64_t longest_row_ = 0;
+  bool scattered_ = false;
 
   Buffer<Cut, Exec> cuts_;
 

@@ -41,7 +41,9 @@ struct EvenRowsKernel {
     if constexpr (Tuning::even_lookahead > 0) prefetch_start(team.index() + Tuning::even_lookahead);
 
     StreamIn<TeamType> stream(team, team.scratch());
-    const Value* values = stream.start(entries.values, path.entries, first, count);
+    const Value* values = nullptr;
+    if constexpr (is_stored<Value>)
+      values = stream.start(entries.values, path.entries, first, count);
     const WholeRows<Offset> rows{
         first_row, row_count, stream.start(path.offsets, path.rows + 1, first_row, row_count + 1),
         first};
@@ -73,7 +75,7 @@ struct EvenRowsKernel {
   KOKKOS_FORCEINLINE_FUNCTION void fold(const TeamType& team, const StreamIn<TeamType>& stream,
                                         const WholeRows<Offset>& rows,
                                         const Entries& streamed) const {
-    const Block block(form, 0);
+    const Block block(form);
     const DirectTerms<Reuse::ordinary, Entries, Block> terms{streamed, block};
     stream.wait();
     team.each_group([&](const typename TeamType::Group& lanes) {

@@ -94,6 +94,31 @@ KOKKOS_FORCEINLINE_FUNCTION auto fold_alone(const Block& block, const Terms& ter
   return block.join(sum, other);
 }
 
+/// One thread among many folds the terms `begin`, `begin + step`, ... below `end`, at least one.
+template <int InFlight, class Count = int, class Block, class Terms>
+KOKKOS_FORCEINLINE_FUNCTION auto fold_in_thread(const Block& block, Count begin, Count end,
+                                                int step, const Terms& terms) {
+  using Sum = typename Block::Sum;
+  Sum sum{};
+  const auto round = [&](Count next, bool is_first) {
+    Sum own[InFlight];
+    // Fetching the first term again is cheaper than a branch between the loads.
+    SPIKELET_UNROLL
+    for (int i = 0; i < InFlight; ++i)
+      own[i] = terms(next + (i * step) < end ? next + (i * step) : next);
+    sum = is_first ? own[0] : block.join(sum, own[0]);
+    SPIKELET_UNROLL
+    for (int i = 1; i < InFlight; ++i) {
+      if (next + (i * step) < end) sum = block.join(sum, own[i]);
+    }
+  };
+  round(begin, true);
+  SPIKELET_NO_UNROLL
+  for (Count next = begin + (InFlight * step); next < end; next += InFlight * step)
+    round(next, false);
+  return sum;
+}
+
 /// The whole group folds `count` terms, at least one, from `start` on.
 template <int InFlight, class Group, class Block, class Terms>
 KOKKOS_FORCEINLINE_FUNCTION auto fold_in_group([[maybe_unused]] const Group& lanes,

@@ -38,9 +38,9 @@ struct SplitRows {
   std::int64_t first_team;   ///< of this block of vectors, on the grid scratch
   Sum carried{};
 
-  /// Folds the parts of rows at the tile's two ends.
-  template <class Group, class Path, class Terms>
-  KOKKOS_FORCEINLINE_FUNCTION void fold(const Group& lanes, const Path& path, const Terms& terms,
+  /// Folds the parts of rows at the tile's two ends, by `sum_of(begin, end)`.
+  template <class Group, class Path, class SumOf>
+  KOKKOS_FORCEINLINE_FUNCTION void fold(const Group& lanes, const Path& path, const SumOf& sum_of,
                                         const Tile& tile) {
     const int sides = tile.to.splits_row && !tile.is_inside_row() ? 2 : 1;
     SPIKELET_NO_UNROLL
@@ -49,8 +49,7 @@ struct SplitRows {
       const std::int64_t begin = Kokkos::max(path.offset(row), tile.from.entry);
       const std::int64_t end = Kokkos::min(path.offset(row + 1), tile.to.entry);
       pass_on(lanes, path, tile, row,
-              fold_in_group<InFlight>(lanes, block, terms, static_cast<int>(begin - tile.base),
-                                      static_cast<int>(end - begin)));
+              sum_of(static_cast<int>(begin - tile.base), static_cast<int>(end - tile.base)));
     }
   }
 
@@ -82,15 +81,21 @@ struct SplitRows {
   template <class Group, class Path>
   KOKKOS_FORCEINLINE_FUNCTION void pass_on(const Group& lanes, const Path& path, const Tile& tile,
                                            std::int64_t row, Sum sum) {
-    const std::int64_t row_begin = path.offset(row);
-    const std::int64_t row_end = path.offset(row + 1);
-    if (row_begin < tile.from.entry && !tile.opens_span) sum = block.join(carried, sum);
-    if (tile.to.entry < row_end && !tile.closes_span) {
+    if (path.offset(row) < tile.from.entry && !tile.opens_span) sum = block.join(carried, sum);
+    if (tile.to.entry < path.offset(row + 1) && !tile.closes_span) {
       carried = sum;
       return;
     }
-    const std::int64_t first_span = (row + row_begin) / span_length;
-    const int spans = static_cast<int>(((row + row_end - 1) / span_length) - first_span) + 1;
+    hand_in(lanes, path, row, sum);
+  }
+
+  /// Takes the sum of the span's part of `row`.
+  template <class Group, class Path>
+  KOKKOS_FORCEINLINE_FUNCTION void hand_in(const Group& lanes, const Path& path, std::int64_t row,
+                                           Sum sum) const {
+    const std::int64_t first_span = (row + path.offset(row)) / span_length;
+    const std::int64_t last_span = (row + path.offset(row + 1) - 1) / span_length;
+    const int spans = static_cast<int>(last_span - first_span) + 1;
     if (spans == 1 || meet(lanes, first_span, spans, sum)) {
       lanes.single([&] { block.finish(row, sum); });
     }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <spikelet/detail/lanes/lanes.hpp>
+#include <spikelet/detail/spmv/tiles/entries.hpp>
 #include <spikelet/detail/spmv/tiles/merge_path.hpp>
 #include <spikelet/detail/spmv/tuning.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
-#include <utility>
 
 namespace spikelet::detail::spmv_kernels {
 
@@ -36,12 +38,14 @@ struct DirectTerms {
 
 /// Makes the terms of one tile in scratch memory. Neighbouring threads take neighbouring entries,
 /// whatever the rows' lengths.
-template <class Tuning, class Entries, class Block>
+template <class Tuning, class Entries, class Block, class Terms>
 struct TermStage {
-  using Column = decltype(std::declval<Entries>().template column<Reuse::once>(0));
-  using Value = decltype(std::declval<Entries>().template value<Reuse::once>(0));
+  using Column = ColumnOf<Entries>;
+  using Value = EntryOf<Entries>;
   using Factors = typename Block::Factors;
-  static constexpr int in_flight = in_flight_of<Tuning::stage_in_flight, Value, Factors>;
+  /// Divides a thread's share, so that no round passes the end of the tile.
+  static constexpr int in_flight = std::bit_floor<unsigned>(
+      std::min(in_flight_of<Tuning::stage_in_flight, Value, Factors>, Terms::run));
   static constexpr int threads = Tuning::Staged::threads;
 
   const Entries& entries;
@@ -50,7 +54,7 @@ struct TermStage {
   int first;
   int end;
   bool x_fits_cache;
-  typename Block::Sum* terms;
+  const Terms& terms;
 
   /// `meanwhile(thread)` runs once, while the first entries are on their way.
   template <class TeamType, class Meanwhile>
@@ -68,6 +72,7 @@ struct TermStage {
   KOKKOS_FORCEINLINE_FUNCTION void fill_once(const Group& lanes, int done,
                                              const Meanwhile& meanwhile) const {
     PerLane<Group, Column[in_flight]> columns;
+    PerLane<Group, FoundOf<Entries>[in_flight]> found;
     PerLane<Group, Value[in_flight]> values;
     PerLane<Group, Factors[in_flight]> factors;
     const int start = done + (lanes.rank() * Group::width);
@@ -78,12 +83,14 @@ struct TermStage {
       for (int i = 0; i < in_flight; ++i) {
         const bool inside = holds(start + lane, i);
         columns[lane][i] = inside ? own.template column<Reuse::once>(i * threads) : 0;
-        values[lane][i] = inside ? own.template value<Reuse::once>(i * threads) : Value{};
+        found[lane][i] = inside ? own.look_up(i * threads) : FoundOf<Entries>{};
       }
       if (done == 0) meanwhile(start + lane);
     });
     lanes.barrier();
     lanes.each([&](int lane) {
+      SPIKELET_UNROLL
+      for (int i = 0; i < in_flight; ++i) values[lane][i] = entries.value_at(found[lane][i]);
       x_fits_cache ? fetch<true>(columns[lane], factors[lane])
                    : fetch<false>(columns[lane], factors[lane]);
     });
@@ -91,8 +98,9 @@ struct TermStage {
     lanes.each([&](int lane) {
       SPIKELET_UNROLL
       for (int i = 0; i < in_flight; ++i) {
-        if (!holds(start + lane, i)) continue;
-        terms[start + lane + (i * threads)] = block.term(values[lane][i], factors[lane][i]);
+        terms.strided(start + lane, i) = holds(start + lane, i)
+                                             ? block.term(values[lane][i], factors[lane][i])
+                                             : typename Block::Sum{};
       }
     });
   }

@@ -1,12 +1,13 @@
-// The kernel for rows of any length: each team works through a span of tiles.
+// The kernel for one vector and rows of any length: each team works through a span of tiles.
 #pragma once
 
 #include <spikelet/detail/lanes/arch/cache_hints.hpp>
-#include <spikelet/detail/lanes/arch/grid_scratch.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 #include <spikelet/detail/spmv/sizing.hpp>
 #include <spikelet/detail/spmv/tiles/merge_path.hpp>
 #include <spikelet/detail/spmv/tiles/rows.hpp>
+#include <spikelet/detail/spmv/tiles/scan.hpp>
+#include <spikelet/detail/spmv/tiles/spans.hpp>
 #include <spikelet/detail/spmv/tiles/split_rows.hpp>
 #include <spikelet/detail/spmv/tiles/terms.hpp>
 #include <spikelet/detail/spmv/vector_block.hpp>
@@ -17,30 +18,21 @@
 
 namespace spikelet::detail::spmv_kernels {
 
-template <class Offset>
-struct Tiling {
-  MergePath<Offset> path;
-  const Cut* cuts = nullptr;   ///< null: the kernel searches for them
-  bool splits_rows = true;     ///< false where no cut does
-  GridScratch grid_scratch{};  ///< without memory: one is borrowed
-  GridScratchSize grid_scratch_size = borrowed_grid_scratch;
-};
-
 /// A `Staged` kernel makes a tile's terms in scratch memory first; the other, as it folds them.
-template <class Tuning, bool Staged, int BlockSize, class Offset, class Entries, class Form>
+template <class Tuning, bool Staged, class Offset, class Entries, class Form>
 struct TileKernel {
-  using Shape = std::conditional_t<Staged, typename Tuning::Staged, typename Tuning::Direct>;
-  using Block = VectorBlock<Form, BlockSize>;
+  using Block = VectorBlock<Form, 1>;
   using Sum = typename Block::Sum;
-  /// Tiles whose cuts are found at once, a thread each.
-  static constexpr int round = 31;
+  using Shape = std::conditional_t<
+      Staged,
+      std::conditional_t<sizeof(Sum) <= 4, typename Tuning::StagedSmall, typename Tuning::Staged>,
+      typename Tuning::Direct>;
+  using Terms = StagedTerms<Shape, Staged ? Tuning::tile_entries : Shape::threads, Sum>;
   static constexpr bool shares_tiles = !Staged && Shape::groups > 1 &&
                                        alignof(Sum) <= Scratch::alignment;
   static constexpr std::size_t scratch_bytes =
-      Scratch::bytes<Cut>(round + 1) + Scratch::bytes<Sum>(shares_tiles ? Shape::groups : 0) +
-      (Staged ? Scratch::bytes<Sum>(Tuning::tile_entries) +
-                    Scratch::bytes<std::uint16_t>(Tuning::tile_entries)
-              : 0);
+      cut_bytes + Scratch::bytes<Sum>(shares_tiles ? Shape::groups : 0) +
+      (Staged ? Terms::scratch_bytes + Scratch::bytes<std::uint16_t>(Tuning::tile_entries) : 0);
 
   Tiling<Offset> tiling;
   Entries entries;
@@ -50,37 +42,24 @@ struct TileKernel {
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    // The blocks of one span are neighbours, so all but the first find the matrix in the cache.
-    const int span = static_cast<int>(BlockSize == 1 ? team.index() : team.index() / launch.blocks);
-    const std::int64_t block_index = BlockSize == 1 ? 0 : team.index() % launch.blocks;
-    const Block block(form, block_index);
+    const auto span = static_cast<int>(team.index());
+    const Block block(form);
     SplitRows<Shape::in_flight, Block> split_rows{
         block, tiling.grid_scratch, span, std::int64_t{launch.span_tiles} * TileSize<Tuning>::step,
-        block_index * launch.spans};
+        0};
     Scratch scratch = team.scratch();
-    Cut* cuts = scratch.take<Cut>(round + 1);
-
-    const int first = span * launch.span_tiles;
-    const int count = Kokkos::min(launch.span_tiles, launch.tiles - first);
-    SPIKELET_NO_UNROLL
-    for (int done = 0, place = 0; done < count; ++done, place = place + 1 < round ? place + 1 : 0) {
-      if (done > 0 && (Staged || place == 0)) team.barrier();
-      if (place == 0) find_cuts(team, cuts, first + done, Kokkos::min(+round, count - done) + 1);
-      const Cut& from = cuts[place];
-      const std::int64_t base = from.entry & -std::int64_t{TileSize<Tuning>::alignment};
-      multiply(team, scratch, block, {from, cuts[place + 1], base, done == 0, done == count - 1},
-               split_rows);
+    Cut* cuts = scratch.take<Cut>(cut_round + 1);
+    if constexpr (Staged) {
+      Scratch rest = scratch;
+      const Terms terms(rest);
+      team.each_thread([&](int thread) { terms.clear(thread); });
     }
-  }
-
-  template <class TeamType>
-  KOKKOS_FORCEINLINE_FUNCTION void find_cuts(const TeamType& team, Cut* cuts, int first,
-                                             int count) const {
-    team.for_each(count, [&](int i) {
-      cuts[i] = tiling.cuts != nullptr ? tiling.cuts[first + i]
-                                       : tiling.path.template cut<Tuning>(first + i);
-    });
-    team.barrier();
+    for_each_tile<Tuning, Staged>(
+        team, tiling, launch, span, cuts,
+        [&](const Cut& from, const Cut& to, bool opens, bool closes) {
+          const std::int64_t base = from.entry & -std::int64_t{TileSize<Tuning>::alignment};
+          multiply(team, scratch, block, {from, to, base, opens, closes}, split_rows);
+        });
   }
 
   template <class TeamType>
@@ -91,29 +70,51 @@ struct TileKernel {
     const WholeRows<Offset> rows{first_row,
                                  Kokkos::max(0, static_cast<int>(tile.to.row - first_row)),
                                  tiling.path.offsets + first_row, tile.base};
-    const auto fold = [&](const auto& whole_rows, const auto& terms) {
-      team.each_group([&](const typename TeamType::Group& lanes) {
-        fold_rows<Shape, Tuning::lane_share>(lanes, whole_rows, block, terms);
-        // The last group has the fewest whole rows.
-        if (lanes.rank() == TeamType::groups - 1) split_rows.fold(lanes, tiling.path, terms, tile);
-      });
-    };
     if constexpr (Staged) {
-      Sum* terms = scratch.take<Sum>(Tuning::tile_entries);
+      const Terms terms(scratch);
       auto* starts = scratch.take<std::uint16_t>(Tuning::tile_entries);
-      const auto stage_starts = [&](int thread) {
-        SPIKELET_NO_UNROLL
-        for (int row = thread; row <= rows.count; row += TeamType::threads) {
-          starts[row] = static_cast<std::uint16_t>(rows.start(row));
-        }
-      };
       const auto first = static_cast<int>(tile.from.entry - tile.base);
       const auto end = static_cast<int>(tile.to.entry - tile.base);
-      TermStage<Tuning, Entries, Block>{entries, block, tile.base, first, end, x_fits_cache, terms}
+      // The scan of wide sums repays its cost in the uneven rows that a plan leaves to this kernel.
+      const bool scans = sizeof(Sum) <= 4 || tiling.cuts != nullptr;
+      const auto stage_starts = [&](int thread) {
+        if (tile.is_inside_row()) return;
+        SPIKELET_NO_UNROLL
+        for (int row = thread; row <= rows.count; row += TeamType::threads) {
+          const int start = rows.start(row);
+          if (scans && row < rows.count) block.prefetch_row(first_row + row);
+          starts[row] = static_cast<std::uint16_t>(start);
+          if (scans && start < end) terms.starts_row[start] = 1;
+        }
+      };
+      TermStage<Tuning, Entries, Block, Terms>{entries, block,        tile.base, first,
+                                               end,     x_fits_cache, terms}
           .fill(team, stage_starts);
       team.barrier();
-      fold(WholeRows<std::uint16_t>{rows.first, rows.count, starts, 0},
-           [&](int entry) { return terms[entry]; });
+      if (!scans) {
+        return fold(
+            team, block, tile, WholeRows<std::uint16_t>{first_row, rows.count, starts, 0},
+            [&](int entry) { return terms[entry]; }, split_rows);
+      }
+      team.each_group([&](const typename TeamType::Group& lanes) {
+        if (first < end) terms.scan(lanes, block, first, end);
+      });
+      team.barrier();
+      const auto sum_of = [&](int begin, int stop) { return terms.sum_of(block, begin, stop); };
+      team.each_group([&](const typename TeamType::Group& lanes) {
+        lanes.each([&](int lane) {
+          SPIKELET_NO_UNROLL
+          for (int row = (lanes.rank() * Shape::width) + lane; row < rows.count;
+               row += Shape::threads) {
+            const int begin = starts[row];
+            const int stop = starts[row + 1];
+            begin < stop ? block.finish(first_row + row, sum_of(begin, stop))
+                         : block.finish_empty(first_row + row);
+          }
+        });
+        // The last group has the fewest whole rows.
+        if (lanes.rank() == TeamType::groups - 1) split_rows.fold(lanes, tiling.path, sum_of, tile);
+      });
     } else {
       const DirectTerms<Reuse::read_only, Entries, Block> terms{entries.from(tile.base), block};
       if constexpr (shares_tiles) {
@@ -122,34 +123,37 @@ struct TileKernel {
                                            scratch.take<Sum>(Shape::groups));
         }
       }
-      fold(rows, terms);
+      fold(team, block, tile, rows, terms, split_rows);
     }
+  }
+
+  /// Lanes fold each row's terms.
+  template <class TeamType, class Rows, class AnyTerms>
+  KOKKOS_FORCEINLINE_FUNCTION void fold(const TeamType& team, const Block& block, const Tile& tile,
+                                        const Rows& rows, const AnyTerms& terms,
+                                        SplitRows<Shape::in_flight, Block>& split_rows) const {
+    team.each_group([&](const typename TeamType::Group& lanes) {
+      fold_rows<Shape, Tuning::lane_share>(lanes, rows, block, terms);
+      const auto sum_of = [&](int begin, int stop) {
+        return fold_in_group<Shape::in_flight>(lanes, block, terms, begin, stop - begin);
+      };
+      if (lanes.rank() == TeamType::groups - 1) split_rows.fold(lanes, tiling.path, sum_of, tile);
+    });
   }
 };
 
-/// The matrix has rows, and there are vectors: one, if `BlockSize` is 1.
-template <class Tuning, bool Staged, int BlockSize, class Exec, class Offset, class Entries,
-          class Form>
+/// The matrix has rows, and the form has one vector.
+template <class Tuning, bool Staged, class Exec, class Offset, class Entries, class Form>
 void launch_tiles(const Exec& exec, const Tiling<Offset>& tiling, const Entries& entries,
                   const Form& form) {
-  using Kernel = TileKernel<Tuning, Staged, BlockSize, Offset, Entries, Form>;
-  const TileLaunch size = size_tiles<Tuning>(
-      tiling.path, tiling.splits_rows, static_cast<int>(divide_up(form.x.extent[1], BlockSize)),
-      sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
+  using Kernel = TileKernel<Tuning, Staged, Offset, Entries, Form>;
+  const TileLaunch size =
+      size_tiles<Tuning>(tiling.path, tiling.longest_row > Tuning::whole_row, !is_plain<Entries>,
+                         sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
   const bool x_fits_cache =
       form.x.extent[0] * sizeof(typename Form::Factor) <= line_cache_bytes(exec);
-  Kernel kernel{tiling, entries, form, size, x_fits_cache};
-  const auto launch = [&](const GridScratch& grid_scratch) {
-    kernel.tiling.grid_scratch = grid_scratch;
-    launch_teams<typename Kernel::Shape>(
-        Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec,
-        size.teams(), Kernel::scratch_bytes, kernel);
-  };
-  if (size.uses_grid_scratch && tiling.grid_scratch.data == nullptr) {
-    borrow_grid_scratch(exec, static_cast<int>(size.teams()), launch);
-  } else {
-    launch(tiling.grid_scratch);
-  }
+  launch_spans(Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec, size,
+               size.spans, Kernel{tiling, entries, form, size, x_fits_cache});
 }
 
 }  // namespace spikelet::detail::spmv_kernels

@@ -64,7 +64,7 @@ KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, PivotFlags<V>& flags) {
   if constexpr (is_complex<V>) {
     return select(vanishes, V(0), reciprocal(pivot));
   } else {
-    return select(vanishes, V(0), fast_reciprocal(pivot));
+    return select(vanishes, V(0), unguarded_reciprocal(pivot));
   }
 }
 

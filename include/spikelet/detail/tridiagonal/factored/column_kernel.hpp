@@ -165,7 +165,7 @@ struct ColumnKernel {
   KOKKOS_FORCEINLINE_FUNCTION void copy_in(const Tile& tile, int thread, bool with_matrix) const {
     const Problem<T>& problem = task.problem;
     const Share share = share_of(tile, thread);
-    const auto start = [](T& near, const T& far) { start_copy(near, far); };
+    const auto start = [](T& near, const T& far) { start_copy(&near, &far); };
     if (with_matrix) {
       const int shift = problem.transposed ? 1 : 0;
       each_row(share, 0, problem.lower, -shift * problem.lower.stride[0], 1, share.end, start);

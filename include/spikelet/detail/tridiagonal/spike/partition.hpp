@@ -92,7 +92,7 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_block(const Rows<V, K>& rows, int k,
   Real sigma =
       larger(larger(above, below), larger(magnitude(rows.diag[k]), magnitude(rows.upper[k])));
   if (k + 1 < partition_rows) sigma = larger(sigma, magnitude(rows.lower[k + 1]));
-  return magnitude(leading.a[last]) < Real(kappa) * below * (above * fast_reciprocal(sigma));
+  return magnitude(leading.a[last]) < Real(kappa) * below * (above * unguarded_reciprocal(sigma));
 }
 
 /// Factors the partition's square block with 1x1 pivots, and 2x2 ones if `with_blocks`. A 2x2

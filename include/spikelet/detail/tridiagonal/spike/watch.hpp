@@ -24,7 +24,7 @@ struct SmallestPivot {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T invert(const T& pivot, SmallestPivot<T>& smallest) {
   smallest.size = Log<T>::min(smallest.size, Log<T>::of(pivot));
-  return fast_reciprocal(pivot);
+  return unguarded_reciprocal(pivot);
 }
 
 /// One thread's notes on its cell.

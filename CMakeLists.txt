@@ -22,6 +22,7 @@ option(SPIKELET_BUILD_PERF "Build spikelet_perf" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_PERF_DEMO "In its place, build only its demo, in double" OFF)
 option(SPIKELET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPIKELET_TEST_END_TO_END "Also test spikelet_perf and the ways into a project" ON)
+option(SPIKELET_TEST_DRAWS_ONLY "Of each job's unit tests, build only those on drawn shapes" OFF)
 option(SPIKELET_TEST_HEADERS "Also compile each header by itself" ON)
 option(SPIKELET_TEST_RELEASE "Also test the programs of the last release" ON)
 set(SPIKELET_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data

@@ -45,7 +45,16 @@ foreach(folder core ${SPIKELET_JOBS})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   spikelet_test_program(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-  spikelet_discover(${folder})
+  if(NOT SPIKELET_TEST_DRAWS_ONLY OR folder STREQUAL core)
+    spikelet_discover(${folder})
+    continue()
+  endif()
+  # The whole program stays, for the lint.
+  set_target_properties(test_${folder} PROPERTIES EXCLUDE_FROM_ALL ON)
+  list(FILTER sources INCLUDE REGEX "/draws_test.cpp$")
+  spikelet_test_program(test_${folder}_draws ${sources})
+  set_target_properties(test_${folder}_draws PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  spikelet_discover(${folder}_draws)
 endforeach()
 
 # nvcc 13's front end never finishes these files as one unit.

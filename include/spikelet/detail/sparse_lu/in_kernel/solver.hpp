@@ -117,6 +117,7 @@ class InKernelSolver {
  private:
   /// The work array starts with its route, as a number that stray data is unlikely to hold, and its
   /// `FactorState`.
+  // NOLINTNEXTLINE(performance-enum-size)
   enum class Route : std::uint32_t { microblocks = 11'235'813, dense };
   static constexpr int header = 4;
 

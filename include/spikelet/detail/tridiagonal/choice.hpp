@@ -32,7 +32,14 @@ struct Traits {
 enum class Algorithm : std::uint8_t { none, sweep, single_launch, single_row, levels };
 
 /// The step of the tuning table that takes the caller's rows in a solve by levels.
-enum class RowStep : std::uint8_t { by_default, wide_team, shared_matrix, edited, general };
+enum class RowStep : std::uint8_t {
+  by_default,
+  wide_team,
+  shared_matrix,
+  edited,
+  general,
+  general_edited
+};
 
 struct Level {
   Grid grid;
@@ -73,6 +80,7 @@ void with_step(RowStep step, const Body& body) {
     case RowStep::wide_team: return body(typename Tuning::WideTeam{});
     case RowStep::shared_matrix: return body(typename Tuning::SharedMatrix{});
     case RowStep::edited: return body(typename Tuning::Edited{});
+    case RowStep::general_edited: return body(typename Tuning::GeneralEdited{});
     case RowStep::general: return body(typename Tuning::General{});
   }
 }
@@ -88,7 +96,7 @@ RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) 
   const auto fits = [&]<class Step>(Step) {
     return fits_one_team<Step>(count_cells<Step>(rows), systems, traits.interleaved);
   };
-  if (traits.general) return RowStep::general;
+  if (traits.general) return traits.edited ? RowStep::general_edited : RowStep::general;
   if (traits.edited) return RowStep::edited;
   if (traits.shared_matrix &&
       2 * systems > SharedLeaf::columns * pack_size<typename SharedLeaf::Value>) {

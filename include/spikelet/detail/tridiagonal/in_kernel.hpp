@@ -56,7 +56,7 @@ KOKKOS_INLINE_FUNCTION void solve_in_nodes(const Nodes& nodes, const Problem<T>&
     nodes.barrier();
     return;
   }
-  const RowLeaf<T, 1, true, false> leaf{problem};
+  const RowLeaf<T, 1, true> leaf{problem};
   const PackPositions<1> positions{};
   int height = 0;
   // A thread may have many partitions, so it eliminates each twice and keeps nothing. One loop

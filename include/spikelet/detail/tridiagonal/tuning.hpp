@@ -134,6 +134,7 @@ struct HostBandShape {
 ///   SharedMatrix  right-hand sides of one matrix
 ///   Edited        systems with shifts, lengths or a pinned row
 ///   General       every solve that needs the general leaf
+///   GeneralEdited those of them with shifts, lengths or a pinned row
 ///   Upper         the levels of interfaces
 template <class T, int Width>
 struct DeviceTuning {
@@ -153,7 +154,8 @@ struct DeviceTuning {
   using Stored = BandShape<T, Width>;
   using Columns = ColumnShape<T, Width>;
   using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
-  using Edited = std::conditional_t<is_complex<T>, General,
+  using GeneralEdited = Step<RowLeaf<T, 1, true, true>, Width, 128, sector, is_large ? 2 : 3>;
+  using Edited = std::conditional_t<is_complex<T>, GeneralEdited,
                                     Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
   using Upper = Step<Doubled<Doubled<InterfaceLeaf<T>>>, Width, threads, 1, 1>;
 };
@@ -168,7 +170,8 @@ struct HostTuning {
   using Sweep = SweepStep<V>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
-  using Edited = General;
+  using GeneralEdited = Step<RowLeaf<V, 1, true, true>, 1, 128, 2>;
+  using Edited = GeneralEdited;
   using Stored = HostBandShape<V>;
   using Columns = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;

@@ -29,7 +29,7 @@ struct Untested {};
 /// pivoting, with a short last partition padded by rows of the identity. Only a `general` leaf has
 /// the other eliminations and the residual, and takes corners with any number of rows.
 /// Only an `edited` one takes shifts, lengths and a pinned row.
-template <class V, int K, bool general = false, bool edited = general>
+template <class V, int K, bool general = false, bool edited = false>
 struct RowLeaf {
   using Value = V;
   using Input = Rows<V, K>;

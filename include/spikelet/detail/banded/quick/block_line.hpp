@@ -205,10 +205,10 @@ struct BlockLine {
           lanes.barrier();
         }
         lanes.each([&](int lane) { end_step(k - 1, lane, carried[lane], newer[lane]); });
+        lanes.barrier();
       });
       share<Group, MatrixFindings<T>>(lanes, matrix);
       share<Group, SideFindings<T>>(lanes, side);
-      lanes.barrier();
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void eliminate(int r, PerLane<Group, Row>& carried,

@@ -98,12 +98,6 @@ class Lanes {
     return map([&](int lane) { return fetch<Route::butterfly>(value, lane, bits); });
   }
 
-  /// Lane i reads lane `source(i)`.
-  template <class T, class Source>
-  KOKKOS_FORCEINLINE_FUNCTION Value<T> permute(const Value<T>& value, const Source& source) const {
-    return map([&](int lane) { return fetch<Route::index>(value, lane, source(lane)); });
-  }
-
   /// Folds with a commutative operation, in the same tree on every back end.
   template <class T, class Operation>
   KOKKOS_FORCEINLINE_FUNCTION T reduce(Value<T> value, const Operation& operation) const {

@@ -33,7 +33,7 @@ struct DeviceTuning {
   static constexpr int even_lookahead = 2048;   ///< tiles
   static constexpr bool narrows = true;
 
-  using Staged = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 9>, 1>;
+  using Staged = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 8>, 1>;
   /// For sums of up to 4 bytes.
   using StagedSmall = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 12>, 1>;
   using Direct = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 6>, 8>;

@@ -108,7 +108,7 @@ class OnChipMatrix {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Value from_worker(const Value& value, int source) const {
-    return lanes_.permute(value, [&](int lane) { return (source * packs) + TeamType::pack(lane); });
+    return lanes_.gather(value, [&](int lane) { return (source * packs) + TeamType::pack(lane); });
   }
 
   template <class Body>

@@ -12,7 +12,7 @@ toolchain_packages() {
   case $1 in
     openmp) echo "${common[@]}" libkokkos-dev libmpich-dev mpich ;;
     kernels) echo "${common[@]}" libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev \
-      trilinos-dev libopenmpi-dev clang-format clang-tidy ruff mypy shellcheck ;;
+      trilinos-dev libopenmpi-dev clang-format clang-tidy-22 ruff mypy shellcheck ;;
   esac
 }
 

@@ -1,6 +1,7 @@
 // Set-up: the copy and the check of the caller's block offsets.
 #pragma once
 
+#include <spikelet/core/concepts.hpp>
 #include <spikelet/detail/block_jacobi/set_up/options.hpp>
 #include <spikelet/detail/common/allocate.hpp>
 

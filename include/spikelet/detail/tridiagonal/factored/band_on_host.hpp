@@ -3,6 +3,7 @@
 #pragma once
 
 #include <spikelet/detail/tridiagonal/factored/band.hpp>
+#include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>
 

@@ -1,6 +1,7 @@
 // A CPU's way with real matrices and complex right-hand sides: one sweep serves both parts.
 #pragma once
 
+#include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
 #include <spikelet/detail/tridiagonal/sweep/line.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>

@@ -68,7 +68,9 @@ class Results(CommandLineCase):
         matrix = self.write("A", [[2, 1], [1, 2]])
         overlap = self.write("S", [[1, 0.25], [0.25, 1]])
         outputs = ("--out", "W", "--vectors", "V")
-        self.perf("eigen", "--matrix", matrix, matrix, "--overlap", overlap, "--lowest", 1, *outputs)
+        self.perf(
+            "eigen", "--matrix", matrix, matrix, "--overlap", overlap, "--lowest", 1, *outputs
+        )
         self.assert_close(column(self.read("W")), [4 / 3, 4 / 3])
         self.assert_close([abs(x) for x in column(self.read("V"))], [math.sqrt(2 / 3)] * 4)
 

@@ -35,3 +35,17 @@ endfunction()
 function(spikelet_find_metis)
   spikelet_find_library(METIS metis.h metis GKlib)
 endfunction()
+
+# Makes Spikelet::sundials where SUNDIALS 7, the first with a core library, is at hand. A project
+# that has found SUNDIALS' own package gets that one.
+function(spikelet_add_sundials)
+  set(core SUNDIALS::core)
+  if(NOT TARGET ${core})
+    spikelet_find_library(SUNDIALS sundials/sundials_core.h sundials_core)
+    set(core Spikelet_SUNDIALS::SUNDIALS)
+  endif()
+  if(TARGET ${core} AND NOT TARGET Spikelet::sundials)
+    add_library(Spikelet::sundials INTERFACE IMPORTED)
+    target_link_libraries(Spikelet::sundials INTERFACE Spikelet::spikelet ${core})
+  endif()
+endfunction()

@@ -7,8 +7,8 @@ say() { printf 'dev: %s\n' "$*" >&2; }
 
 # Debian's two Kokkos builds own the same files, so each has a root of its own.
 toolchain_packages() {
-  local common=(g++ cmake ninja-build make git libcatch2-dev libsuitesparse-dev libmetis-dev
-    liblapacke-dev libopenblas-openmp-dev libcli11-dev nlohmann-json3-dev python3)
+  local common=(g++ gfortran pkgconf cmake ninja-build make git libcatch2-dev libsuitesparse-dev
+    libmetis-dev liblapacke-dev libopenblas-openmp-dev libcli11-dev nlohmann-json3-dev python3)
   case $1 in
     openmp) echo "${common[@]}" libkokkos-dev libmpich-dev mpich ;;
     kernels) echo "${common[@]}" libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev \
@@ -90,6 +90,27 @@ ensure_root() {
     ) 9>"$toolchain_cache/$1.lock" >&2
   fi
   echo "$root"
+}
+
+# Prints the prefix of conda-forge's SUNDIALS, or nothing. Debian's would bring PETSc along; this one
+# needs only KLU and LAPACK, which the roots have.
+ensure_sundials() {
+  local prefix=$toolchain_cache/sundials-7
+  if ! command -v micromamba >/dev/null; then
+    say "found no micromamba to install SUNDIALS with, so its solver is not tested"
+    return
+  fi
+  mkdir -p "$toolchain_cache"
+  (
+    flock 9
+    if [[ ! -e $prefix.whole ]]; then
+      rm -rf "$prefix"
+      micromamba create --yes --quiet --no-deps --override-channels --channel conda-forge \
+        --prefix "$prefix" 'sundials=7' 9>&-
+      touch "$prefix.whole"
+    fi
+  ) 9>"$prefix.lock" >&2
+  echo "$prefix"
 }
 
 # Only the system folders come from the root: every other path means what it means outside.

@@ -7,7 +7,7 @@ function(spikelet_test_snippets target name root)
     DEPENDS ${extract} ${pages}
     VERBATIM)
   spikelet_test_users_program(${target} snippets.cpp)
-  spikelet_link_if_found(${target} kokkos_kernels mpi)
+  spikelet_link_if_found(${target} kokkos_kernels mpi cvode)
   add_test(NAME "${name}" COMMAND ${target})
 endfunction()
 

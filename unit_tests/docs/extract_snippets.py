@@ -22,6 +22,11 @@ HEAD = """
 #ifdef SPIKELET_HAS_MPI
 #include <spikelet/interop/mpi_tridiagonal.hpp>
 #endif
+#ifdef SPIKELET_HAS_SUNDIALS
+#include <nvector/nvector_serial.h>
+#include <spikelet/interop/sundials.hpp>
+#include <sundials/sundials_context.hpp>
+#endif
 #include <iostream>
 #include <sstream>
 #include <vector>
@@ -42,7 +47,11 @@ int main(int argc, char** argv) {
 }
 """
 
-NEEDS = {"KokkosSparse::": "SPIKELET_HAS_KOKKOS_KERNELS", "MPI_": "SPIKELET_HAS_MPI"}
+NEEDS = {
+    "KokkosSparse::": "SPIKELET_HAS_KOKKOS_KERNELS",
+    "MPI_": "SPIKELET_HAS_MPI",
+    "Sundials": "SPIKELET_HAS_SUNDIALS",
+}
 
 
 def snippets(page):

@@ -13,8 +13,9 @@ JOBS = {folder.name for folder in (HEADERS / "detail").iterdir()} - {
     "lanes",
     "dense",
     "mpi",
+    "sundials",
 }
-RANKS = {"dense": 1, **dict.fromkeys(JOBS, 2), "mpi": 3, "interop": 3}
+RANKS = {"dense": 1, **dict.fromkeys(JOBS, 2), "mpi": 3, "sundials": 3, "interop": 3}
 BACK_END = re.compile(r"__CUDA|__HIP|KOKKOS_ENABLE_(CUDA|HIP)|Kokkos::(Cuda|HIP)")
 
 
@@ -57,7 +58,7 @@ def faults():
             for header in includes(path):
                 if owner(header) in JOBS - {job}:
                     yield f"{path} includes {header}"
-    for path in (PROJECT / "examples").glob("*.[ch]pp"):
+    for path in (PROJECT / "examples").rglob("*.[ch]pp"):
         if re.search(r"\bdetail(/|::)", code(path)):
             yield f"{path} uses detail"
     for folder, count in Counter(path.parent for path in HEADERS.rglob("*.hpp")).items():

@@ -98,23 +98,32 @@ Shape shape_of(std::string_view call, const Operand<T>& x, Structure structure, 
   return shape;
 }
 
-template <class X>
-Shape band_shape(std::string_view call, Bandwidths widths, const X& x,
+template <class T>
+Shape band_shape(std::string_view call, Bandwidths widths, const Operand<T>& x,
                  const BandedOptions& options) {
   require_range(call, "the lower bandwidth", widths.lower, 0, max_bandwidth);
   require_range(call, "the upper bandwidth", widths.upper, 0, max_bandwidth);
-  return shape_of(call, input_of<0>("x", x),
-                  Structure{.lower = widths.lower, .upper = widths.upper}, true, options);
+  return shape_of(call, x, Structure{.lower = widths.lower, .upper = widths.upper}, true, options);
 }
 
-template <class X>
-Shape block_shape(std::string_view call, const X& view, const BandedOptions& options) {
-  const auto x = input_of<1>("x", view);
+template <class T>
+Shape block_shape(std::string_view call, const Operand<T>& x, const BandedOptions& options) {
   require_range(call, options.periodic ? "the block size of a periodic matrix" : "the block size",
                 x.entries(0), 1,
                 options.periodic ? max_periodic_tridiagonal_block : max_tridiagonal_block);
   const Structure structure{.block_size = static_cast<int>(x.entries(0)), .lower = 1, .upper = 1};
   return shape_of(call, x, structure, false, options);
+}
+
+template <class X>
+Shape band_shape(std::string_view call, Bandwidths widths, const X& x,
+                 const BandedOptions& options) {
+  return band_shape(call, widths, input_of<0>("x", x), options);
+}
+
+template <class X>
+Shape block_shape(std::string_view call, const X& x, const BandedOptions& options) {
+  return block_shape(call, input_of<1>("x", x), options);
 }
 
 template <class T>

@@ -1,0 +1,67 @@
+# Fortran has no templates, so each .f90.in becomes one module for each type that it serves.
+set(float "real(c_float)")
+set(double "real(c_double)")
+set(complex_float "complex(c_float_complex)")
+set(complex_double "complex(c_double_complex)")
+set(int32 "integer(c_int32_t)")
+set(int64 "integer(c_int64_t)")
+set(flags "logical")
+set(reals float double)
+set(scalars ${reals} complex_float complex_double)
+
+add_library(spikelet_fortran STATIC bindings.f90 types.f90 arguments.f90 runtime.f90)
+add_library(Spikelet::fortran ALIAS spikelet_fortran)
+
+# Each further argument is a type, or two as TYPE-OTHER. Adds the modules to `uses`.
+function(spikelet_instantiate template)
+  cmake_path(GET template FILENAME stem)
+  foreach(pair ${ARGN})
+    string(REGEX MATCH "^[^-]+" first ${pair})
+    string(REGEX MATCH "[^-]+$" second ${pair})
+    string(REPLACE complex_ "" part ${first})
+    string(REPLACE - _ name ${pair})
+    string(REPLACE flags int32 tag ${first})
+    set(type ${${first}})
+    set(other ${${second}})
+    set(real ${${part}})
+    set(optional_if_alike "")
+    if(first STREQUAL second)
+      set(optional_if_alike ", optional")
+    endif()
+    configure_file(${template}.f90.in ${stem}_${name}.f90 @ONLY)
+    target_sources(spikelet_fortran PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${stem}_${name}.f90)
+    string(APPEND uses "  use spikelet_${stem}_${name}\n")
+  endforeach()
+  set(uses "${uses}" PARENT_SCOPE)
+endfunction()
+
+function(spikelet_gather module)
+  configure_file(gather.f90.in ${module}.f90 @ONLY)
+  target_sources(spikelet_fortran PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${module}.f90)
+endfunction()
+
+set(uses "")
+spikelet_instantiate(describe ${scalars} int32 int64 flags)
+spikelet_gather(spikelet_describe)
+
+set(uses "  use spikelet_types\n  use spikelet_runtime\n")
+set(with_real_parts complex_float-float complex_double-double)
+spikelet_instantiate(memory ${scalars} int32 int64 flags)
+spikelet_instantiate(jobs/pattern int32 int64 int64-int32)
+spikelet_instantiate(jobs/tridiagonal ${scalars} ${with_real_parts})
+spikelet_instantiate(jobs/dense ${reals} ${with_real_parts})
+foreach(job bands blocks refactor products lu)
+  spikelet_instantiate(jobs/${job} ${scalars})
+endforeach()
+spikelet_instantiate(jobs/semirings ${reals})
+spikelet_instantiate(jobs/measures ${reals})
+spikelet_gather(spikelet)
+
+set_target_properties(spikelet_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
+  Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules Fortran_PREPROCESS OFF
+  EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(spikelet_fortran INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/modules>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/spikelet/fortran>)
+target_link_libraries(spikelet_fortran PUBLIC spikelet_c)
+spikelet_enable_warnings(spikelet_fortran)

@@ -66,6 +66,13 @@ if(SPIKELET_BACKEND STREQUAL CUDA AND TARGET test_tridiagonal)
 endif()
 
 add_subdirectory(fuzz)
+# These draw all four scalars.
+list(LENGTH SPIKELET_COMPILED_SCALARS compiled_scalars)
+foreach(language c fortran)
+  if(TARGET Spikelet::${language} AND compiled_scalars EQUAL 4)
+    add_subdirectory(${language})
+  endif()
+endforeach()
 if(SPIKELET_HAS_ALL_JOBS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_subdirectory(interop)

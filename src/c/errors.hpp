@@ -5,6 +5,7 @@
 #include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/region.hpp>
 
+#include <cfenv>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -38,8 +39,22 @@ spikelet_error record_error(const char* function) noexcept;
 /// Throws unless `spikelet_initialize` is in force.
 void require_started();
 
+/// Kernels divide by zero on purpose, and report through statuses. Fortran programs often trap
+/// that.
+class QuietArithmetic {
+ public:
+  QuietArithmetic() { std::feholdexcept(&callers_); }
+  QuietArithmetic(const QuietArithmetic&) = delete;
+  QuietArithmetic& operator=(const QuietArithmetic&) = delete;
+  ~QuietArithmetic() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
+
 template <class Body>
 spikelet_error guarded_before_start(const char* function, const Body& body) noexcept {
+  const QuietArithmetic quiet;
   try {
     body();
     return SPIKELET_SUCCESS;

@@ -24,15 +24,36 @@ configure_fails_with() {
   tr -s ' \n' ' ' <log | grep "$message.*Kokkos_ROOT"
 }
 
+install_and_move() {
+  cmake --install "$build" --prefix "$work/first" >/dev/null
+  mv first "$1"
+}
+
+# without_cpp LANGUAGE EXAMPLE COMPILER PACKAGE: with CMake, and then with pkg-config.
+without_cpp() {
+  install_and_move moved
+  cmake -S "$source/unit_tests/consumer/other_languages" -B out -DLANGUAGE="$1" \
+    -DPROGRAM="$source/examples/$2" -DCMAKE_PREFIX_PATH="$work/moved"
+  cmake --build out
+  out/consumer
+  local flags
+  read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$work/moved" -name "$4.pc")") \
+    pkg-config --cflags --libs "$4")
+  "$3" "$source/examples/$2" "${flags[@]}" -lm -o by_hand
+  ./by_hand
+}
+
 case $way in
+  c_alone) without_cpp C c/heat_rods.c "$compiler" spikelet ;;
+  fortran_alone) without_cpp Fortran fortran/ring_bands.f90 "$compiler" spikelet-fortran ;;
   headers)
     cp -r "$source/include" include
     build_and_run -DHEADERS="$work/include"
     ;;
   moved_prefix)
-    cmake --install "$build" --prefix "$work/first" >/dev/null
-    mv first "moved prefix"
-    build_and_run -DCMAKE_PREFIX_PATH="$work/moved prefix"
+    install_and_move "moved prefix"
+    build_and_run -DCMAKE_PREFIX_PATH="$work/moved prefix;$SUNDIALS_PREFIX" \
+      -DWITH_SUNDIALS="$SUNDIALS_PREFIX"
     ;;
   archive)
     cpack --config "$build/CPackConfig.cmake" -B "$work/package"

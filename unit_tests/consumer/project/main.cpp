@@ -8,6 +8,11 @@
 #include <spikelet/matrix_market.hpp>
 #include <spikelet/sparse_lu.hpp>
 #endif
+#ifdef WITH_SUNDIALS
+#include <spikelet/interop/sundials.hpp>
+
+#include <sundials/sundials_context.hpp>
+#endif
 
 #include <cmath>
 #include <iostream>
@@ -52,6 +57,11 @@ bool jobs_are_right() {
   right &=
       spikelet::matrix_market::parse("%%MatrixMarket vector array real general\n1\n5", "b").rows ==
       1;
+#endif
+#ifdef WITH_SUNDIALS
+  const sundials::Context context;
+  const spikelet::SundialsMatrix zeros(exec, A, 1, context);
+  right &= SUNLinSolSetup(spikelet::SundialsSolver(zeros), zeros) == SUNLS_LUFACT_FAIL;
 #endif
   return right;
 }

@@ -14,6 +14,33 @@
 
 namespace spikelet::detail::sundials {
 
+/// Whether a cell's fixed pivots have cost its solution over three digits.
+struct HasLargeResidual {
+  PatternRef<int, int> pattern;
+  Strided<const sunrealtype, 2> values, b, x;
+
+  KOKKOS_FUNCTION bool operator()(std::int64_t cell) const {
+    sunrealtype peak = 0;
+    for (std::int64_t row = 0; row < pattern.rows; ++row) {
+      peak = Kokkos::max(peak, Kokkos::abs(x(cell, row)));
+    }
+    bool is_large = false;
+    for (std::int64_t row = 0; row < pattern.rows; ++row) {
+      sunrealtype residual = b(cell, row);
+      sunrealtype scale = Kokkos::abs(residual);
+      for (int entry = pattern.row_offsets[row]; entry < pattern.row_offsets[row + 1]; ++entry) {
+        residual -= values(cell, entry) * x(cell, pattern.column_indices[entry]);
+        scale += Kokkos::abs(values(cell, entry)) * peak;
+      }
+      is_large |= Kokkos::abs(residual) > 1000 * epsilon<sunrealtype> * scale;
+    }
+    return is_large;
+  }
+};
+
+/// What the solves since the last set-up have shown of its factors.
+enum class Trust : std::uint8_t { untried, one_pass, needs_refinement };
+
 template <class Exec>
 struct Solver {
   using Values = typename Matrix<Exec>::Values;
@@ -22,6 +49,7 @@ struct Solver {
   SparseLuOptions options;
   std::unique_ptr<BatchedSparseLU<sunrealtype, Exec>> lu{};  ///< from the first set-up on
   std::int64_t next_representative = -1;                     ///< -1: the pivots stay
+  Trust trust = Trust::untried;
   int last_flag = SUN_SUCCESS;
   std::string message{};
 
@@ -69,20 +97,34 @@ struct Solver {
       lu->reanalyse(exec, values, std::exchange(next_representative, -1));
     }
     lu->factor(exec, values);
+    trust = Trust::untried;
     return report(find_failures(exec, lu->status()));
   }
 
+  /// Tries ever dearer ways, for as long as some cell is flagged.
   int solve(const Values& values, N_Vector b_vector, N_Vector x_vector) {
     const Exec& exec = first.cells->exec;
     if (!lu) throw_invalid("SundialsSolver", "SUNLinSolSetup must be called first");
     const auto b = first.cells->of("b", b_vector);
     const auto x = first.cells->of("x", x_vector);
+    const bool keeps_b = x.data() != b.data();
+    if (keeps_b && trust != Trust::needs_refinement) {
+      lu->substitute(exec, b, x);
+      const HasLargeResidual test{ref_of(first.cells->pattern), as_input<2>(values), as_input<2>(b),
+                                  as_input<2>(x)};
+      const bool is_good =
+          find_failures(exec, lu->status()).count == 0 &&
+          (trust == Trust::one_pass ||
+           find_first("spikelet::sundials::residual", exec, first.cells->count, test) < 0);
+      trust = is_good ? Trust::one_pass : Trust::needs_refinement;
+      if (is_good) return SUN_SUCCESS;
+    }
     lu->solve(exec, values, b, x);
     const Failures flagged = find_failures(exec, lu->status());
-    if (flagged.count == 0) return SUN_SUCCESS;
     // A rescue analyses each cell by itself, which is dear where the pivots suit most cells badly.
     if (2 * flagged.count > first.cells->count) next_representative = flagged.first;
-    if (x.data() != b.data()) lu->rescue(exec, values, b, x);
+    if (flagged.count == 0 || !keeps_b) return report(flagged);
+    lu->rescue(exec, values, b, x);
     return report(find_failures(exec, lu->status()));
   }
 

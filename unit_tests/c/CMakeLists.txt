@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+spikelet_test_program(test_c ${sources})
+target_link_libraries(test_c PRIVATE Spikelet::c)
+spikelet_discover(c)
+
+add_executable(test_c_lifetime lifetime.c)
+target_link_libraries(test_c_lifetime PRIVATE Spikelet::c)
+spikelet_enable_warnings(test_c_lifetime)
+add_test(NAME "c: it ends the Kokkos that it started" COMMAND test_c_lifetime)
+add_test(NAME "c: a program may exit with objects left" COMMAND test_c_lifetime exit)

@@ -1,7 +1,5 @@
 #include "arguments.hpp"
 
-#include <spikelet/detail/lanes/arch/runtime/device.hpp>
-
 #include <array>
 
 namespace spikelet::detail::c {

@@ -4,6 +4,7 @@
 #include <spikelet/spikelet.h>
 #include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/region.hpp>
+#include <spikelet/detail/lanes/arch/runtime/device.hpp>
 
 #include <cfenv>
 #include <stdexcept>
@@ -56,6 +57,10 @@ template <class Body>
 spikelet_error guarded_before_start(const char* function, const Body& body) noexcept {
   const QuietArithmetic quiet;
   try {
+    if (!may_launch_here()) {
+      throw Error(SPIKELET_UNSUPPORTED,
+                  "it is called inside an OpenMP parallel region: give it the whole batch outside");
+    }
     body();
     return SPIKELET_SUCCESS;
   } catch (...) {

@@ -1,7 +1,6 @@
 #include "objects.hpp"
 
 #include <spikelet/detail/common/allocate.hpp>
-#include <spikelet/detail/lanes/arch/runtime/device.hpp>
 
 #include <atomic>
 #include <mutex>

@@ -1,7 +1,6 @@
 // Who has started Kokkos, and who ends it.
 #include "objects.hpp"
 
-#include <spikelet/detail/lanes/arch/runtime/device.hpp>
 #include <spikelet/version.hpp>
 
 #include <atomic>

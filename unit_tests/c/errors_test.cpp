@@ -3,6 +3,8 @@
 
 #include "arrays.hpp"
 
+#include <array>
+#include <atomic>
 #include <thread>
 
 namespace spikelet::test::c {
@@ -216,6 +218,36 @@ TEST_CASE("it never ends a Kokkos that the program started") {
   CHECK(spikelet_version() == SPIKELET_VERSION);
   CHECK((spikelet_uses_device() != 0) == on_gpu);
 }
+
+TEST_CASE("threads may solve side by side") {
+  const std::array<Lines, 3> problems;
+  std::atomic<int> solved = 0;
+  {
+    std::vector<std::jthread> threads;
+    for (const Lines& lines : problems) {
+      threads.emplace_back([&] {
+        for (int i = 0; i < 20; ++i) solved += lines.solve() == SPIKELET_SUCCESS;
+      });
+    }
+  }
+  CHECK(solved == 60);
+  const long double edge = 3.0L / 14, middle = 1.0L / 7;
+  for (const Lines& lines : problems) {
+    check_close(lines.result.download(), {edge, middle, edge, edge, middle, edge},
+                epsilon_of(SPIKELET_DOUBLE));
+  }
+}
+
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST_CASE("a call inside an OpenMP region is refused, where Kokkos would abort") {
+  if (!std::is_same_v<Exec, Kokkos::OpenMP>) SKIP("the back end is not OpenMP");
+  const Lines lines;
+  int refused = 0;
+#pragma omp parallel num_threads(2) reduction(+ : refused)
+  refused += lines.solve() == SPIKELET_UNSUPPORTED;
+  CHECK(refused == 2);
+}
+#endif
 
 TEST_CASE("calls on an object only queue work") {
   const Lines lines;

@@ -3,7 +3,7 @@ module lines
   use support
   implicit none
   private
-  public :: test_tridiagonal, test_sections, test_bands, test_blocks
+  public :: test_tridiagonal, test_sections, test_temporaries, test_bands, test_blocks
 
 contains
 
@@ -91,6 +91,30 @@ contains
     call check("free nullifies", .not. associated(x))
     call spikelet_allocate(x, [2, -1], stat)
     call check_error(stat, spikelet_invalid_argument, "an extent that is not negative")
+  end subroutine
+
+  !> Expressions, components and other lower bounds. The compiler makes its copies on the host.
+  subroutine test_temporaries()
+    type :: cell
+      real(wp) :: other
+      SCALAR(wp) :: value
+    end type
+    type(cell), target :: cells(5)
+    SCALAR(wp), pointer :: values(:)
+    SCALAR(wp) :: b(-2:2), x(0:4)
+    real(wp) :: zero(3:7)
+    if (spikelet_uses_device()) return
+    call draw(b)
+    zero = 0
+    call spikelet_solve_tridiagonal(zero, zero + [1, 2, 4, 8, 16], 2 * zero, -b, x)
+    call check_close("expressions", x, -b / [1, 2, 4, 8, 16])
+    cells%other = 7
+    cells%value = b
+    values => cells%value
+    call spikelet_solve_tridiagonal(zero, zero + 2, zero, values, values)
+    x = cells%value
+    call check_close("a component", x, b / 2)
+    call check("the other component stays", all(nint(cells%other) == 7))
   end subroutine
 
   subroutine test_bands()

@@ -19,6 +19,7 @@ program test_fortran
   call spikelet_wait(queue)
   call test_tridiagonal()
   call test_sections()
+  call test_temporaries()
   call test_bands()
   call test_blocks()
   call test_products()

@@ -4,6 +4,7 @@
 #include <spikelet/detail/lanes/arch/backend.hpp>
 
 #include <optional>
+#include <type_traits>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #define SPIKELET_RUNTIME(name) cuda##name
@@ -18,6 +19,15 @@ struct Reach {
   bool by_host;
   bool by_back_end;
 };
+
+/// Kokkos aborts at a launch on OpenMP from inside the caller's own parallel region.
+inline bool may_launch_here() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::OpenMP> || omp_get_level() == 0;
+#else
+  return true;
+#endif
+}
 
 #ifdef SPIKELET_RUNTIME
 

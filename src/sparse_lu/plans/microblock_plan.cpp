@@ -59,11 +59,8 @@ struct MicroblockGraph {
 TaskList list_factor_tasks(const MicroblockGraph& graph, const Edges& lower_rows,
                            const Edges& upper_rows) {
   const int panels = lower_rows.size();
-  std::int64_t product_count = 0;
-  for (const Product& lower : lower_rows.items)
-    product_count += std::ssize(upper_rows[lower.right]);
   TaskListBuilder builder(graph.run, graph.microblocks.diagonal(panels));
-  builder.products.resize(narrow(product_count, "microblock products in the one-pattern engine"));
+  builder.products.resize(graph.microblocks.structure.products);
   std::vector<int> microblock_levels;
   microblock_levels.reserve(graph.microblocks.diagonal(panels));
   for (int panel = 0; panel < panels; ++panel) {

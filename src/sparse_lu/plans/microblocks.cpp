@@ -2,6 +2,7 @@
 
 #include "../lists.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace spikelet::detail::lu {
@@ -56,10 +57,9 @@ Structure cut_into_microblocks(const Analysis& analysis, MicroblockPlan& plan) {
   const int rows = pattern.size();
   const double estimate = analysis.factor_entries();
   for (int size = estimate < sparse_row * rows && rows > 8 ? 2 : 4;; size /= 2) {
-    const auto too_many = [&](std::int64_t microblocks) {
-      return size > 1 &&
-             static_cast<double>(microblocks * size * size) > most_padding(size) * estimate;
-    };
+    const double room =
+        size > 1 ? std::min<double>(most_padding(size) * estimate, most_entries) : most_entries;
+    const StructureLimits limits{static_cast<std::int64_t>(room) / (size * size), most_entries};
     const auto in_microblocks = [&](std::vector<int> positions) {
       for (int& position : positions) position >>= size / 2;
       return positions;
@@ -68,19 +68,18 @@ Structure cut_into_microblocks(const Analysis& analysis, MicroblockPlan& plan) {
     const std::vector<int> pivot_rows = pick(analysis.pivot_rows, order);
     plan.placement.column_positions = inverse(pick(analysis.pivot_columns, order));
     const std::vector<int> column_panels = in_microblocks(plan.placement.column_positions);
-    if (too_many(pattern.entries()) &&
-        too_many(count_own_microblocks(pattern, pivot_rows, column_panels, size))) {
+    if (pattern.entries() > limits.entries &&
+        count_own_microblocks(pattern, pivot_rows, column_panels, size) > limits.entries) {
       continue;
     }
     plan.placement.row_positions = inverse(pivot_rows);
     const int panels = static_cast<int>((std::int64_t{rows} + size - 1) / size);
     Structure structure = find_structure(pattern, in_microblocks(plan.placement.row_positions),
-                                         column_panels, identity(panels + 1));
-    const std::int64_t microblocks =
-        panels + std::ssize(structure.below.items) + std::ssize(structure.right.items);
-    if (too_many(microblocks)) continue;
+                                         column_panels, identity(panels + 1), limits);
+    if (size > 1 && !limits.allow(structure)) continue;
+    narrow(structure.products, "microblock products in the one-pattern engine");
     plan.microblock_size = size;
-    plan.placement.factor_entries = narrow(microblocks * size * size, "factor entries");
+    plan.placement.factor_entries = narrow(structure.entries * size * size, "factor entries");
     plan.padded_rows = panels * size;
     return structure;
   }

@@ -46,6 +46,7 @@ void lay_out_rows(const Lists<>& rows, ScalarLists<std::vector<int>>& lists) {
   const std::vector<int> same = identity(rows.size());
   const Structure structure =
       find_structure(Pattern(std::move(within), 0), same, same, identity(rows.size() + 1));
+  narrow(structure.entries, "factor entries");
   const Lists<> lower = group(rows.size(), [&](const auto& add) {
     for (int column = 0; column < rows.size(); ++column) {
       for (const int row : structure.below[column]) add(row, column);

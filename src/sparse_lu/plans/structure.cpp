@@ -47,7 +47,7 @@ class SideBuilder {
       add(lists_[links_[link].source], std::identity());
     }
     const auto end = found_.begin() + count_;
-    if (!std::is_sorted(found_.begin(), end)) std::sort(found_.begin(), end);
+    if (!std::is_sorted(found_.begin(), end)) sort_found();
     lists_.items.insert(lists_.items.end(), found_.begin(), end);
     lists_.offsets.push_back(narrow(std::ssize(lists_.items), "factor entries"));
   }
@@ -59,6 +59,19 @@ class SideBuilder {
   }
 
  private:
+  // A list that fills much of its range is quicker to read off the marks than to sort.
+  void sort_found() {
+    constexpr int sparsest = 16;
+    const auto end = found_.begin() + count_;
+    const auto [least, most] = std::ranges::minmax(std::span(found_.begin(), end));
+    if ((most - least) / sparsest >= count_) return std::sort(found_.begin(), end);
+    int count = 0;
+    for (int position = least; position <= most; ++position) {
+      found_[count] = position;
+      count += int{seen_by_[position] == panel_};
+    }
+  }
+
   struct Link {
     int source;
     int previous;
@@ -105,7 +118,8 @@ std::vector<int> Structure::levels() const {
 }
 
 Structure find_structure(const Pattern& pattern, const std::vector<int>& row_positions,
-                         const std::vector<int>& column_positions, std::vector<int> starts) {
+                         const std::vector<int>& column_positions, std::vector<int> starts,
+                         StructureLimits limits) {
   Structure structure;
   structure.starts = std::move(starts);
   structure.tops.assign(structure.starts.begin() + 1, structure.starts.end());
@@ -119,7 +133,8 @@ Structure find_structure(const Pattern& pattern, const std::vector<int>& row_pos
   const Lists<> columns = group_by(pick(structure.owners, column_positions), panels);
   SideBuilder below(structure.below, panels, structure.starts.back());
   SideBuilder right(structure.right, panels, structure.starts.back());
-  for (int panel = 0; panel < panels; ++panel) {
+  std::int64_t stored = 0;
+  for (int panel = 0; panel < panels && limits.allow(structure); ++panel) {
     const int end = structure.starts[panel + 1];
     below.start(panel, end);
     for (const int column : columns[panel]) {
@@ -134,6 +149,14 @@ Structure find_structure(const Pattern& pattern, const std::vector<int>& row_pos
     }
     right.finish();
     pass_on(structure, panel, below, right);
+
+    const std::int64_t width = end - structure.starts[panel];
+    const std::int64_t rows_below = std::ssize(structure.below[panel]);
+    const std::int64_t columns_right = std::ssize(structure.right[panel]);
+    stored += (width * (width + rows_below)) + ((end - structure.tops[panel]) * columns_right);
+    // Later panels must store all that this one updates.
+    structure.entries = stored + (rows_below * columns_right);
+    structure.products += rows_below * columns_right;
   }
   return structure;
 }

@@ -55,6 +55,7 @@ class Planner {
     placement.column_positions = inverse(analysis.pivot_columns);
     structure_ = find_structure(pattern_, placement.row_positions, placement.column_positions,
                                 find_supernodes(analysis));
+    placement.factor_entries = narrow(structure_.entries, "factor entries");
     lay_out_panels();
     form_levels();
     place_entries(analysis);
@@ -69,7 +70,7 @@ class Planner {
   int columns_right(int panel) const { return static_cast<int>(structure_.right[panel].size()); }
 
   void lay_out_panels() {
-    int& entries = plan_.placement.factor_entries;
+    int entries = 0;
     nodes_.reserve(structure_.panels());
     for (int panel = 0; panel < structure_.panels(); ++panel) {
       const int end = structure_.starts[panel + 1];
@@ -77,9 +78,8 @@ class Planner {
                            .size = end - structure_.starts[panel],
                            .height = end - structure_.tops[panel],
                            .offset = entries};
-      entries = narrow(entries + (std::int64_t{node.size} * (node.size + rows_below(panel))) +
-                           (std::int64_t{node.height} * columns_right(panel)),
-                       "factor entries");
+      entries +=
+          (node.size * (node.size + rows_below(panel))) + (node.height * columns_right(panel));
       nodes_.push_back(node);
     }
   }

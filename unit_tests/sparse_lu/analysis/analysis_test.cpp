@@ -135,4 +135,33 @@ TEST_CASE("Factors past 2^31 entries are refused from their column counts") {
   CHECK_NOTHROW(analyse_on_host(arrow(false), options));
 }
 
+TEST_CASE("Factors past 2^31 entries are refused at once where no entry has a mirror image") {
+  constexpr int size = 100000;
+  SparseLuOptions options{.permutation = std::vector<int>(size)};
+  std::iota(options.permutation.begin(), options.permutation.end(), 0);
+  // The first column fills the odd rows and the first row the even columns, up to `reach`.
+  const auto analyse = [&](int reach) {
+    HostCsr<double> matrix{.columns = size};
+    for (int row = 0; row < size; ++row) {
+      if (row % 2 == 1) matrix.add(0, 1);
+      matrix.add(row, 4);
+      for (int column = 2; row == 0 && column < reach; column += 2) matrix.add(column, 1);
+      matrix.end_row();
+    }
+    return analyse_on_host(matrix, options);
+  };
+  const detail::lu::Analysis full = analyse(size);
+  const std::clock_t start = std::clock();
+  CHECK_THROWS_AS(detail::lu::plan_supernodes(full, 0), std::length_error);
+  CHECK_THROWS_AS(detail::lu::plan_microblocks(full, 0), std::length_error);
+  const std::clock_t middle = std::clock();
+  const detail::lu::Analysis narrow = analyse(4);
+  CHECK(middle - start < 10 * (std::clock() - middle));
+
+  // Its column counts are past the limit too, but it fits.
+  CHECK(narrow.factor_entries() > detail::lu::most_entries);
+  CHECK(detail::lu::plan_microblocks(narrow, 0).placement.factor_entries < 16 * size);
+  CHECK_NOTHROW(detail::lu::plan_supernodes(narrow, 0));
+}
+
 }  // namespace spikelet::test::lu

@@ -5,6 +5,7 @@
 #include <spikelet/detail/lanes/arch/opaque.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 #include <spikelet/detail/lanes/pipelined_for.hpp>
+#include <spikelet/detail/lanes/simd/transpose.hpp>
 #include <spikelet/detail/sparse_lu/analysis.hpp>
 #include <spikelet/detail/sparse_lu/kernels/selection.hpp>
 
@@ -117,6 +118,33 @@ struct PackColumn {
       if (adjacent) return load_pack<V>(&at(0, i));
     }
     return make_pack<V>([&](int slot) { return at(slot, i); });
+  }
+
+  /// How many of the first `count` items a CPU can move in squares, a whole vector of each slot.
+  KOKKOS_FORCEINLINE_FUNCTION int in_squares([[maybe_unused]] int count) const {
+    return pack_size<V> > 1 && stride == 1 ? count & -pack_size<V> : 0;
+  }
+
+  /// Runs `use(i, pack)` for those items.
+  template <class Use>
+  void read_squares(int count, const Use& use) const {
+    for (int first = 0; first < in_squares(count); first += pack_size<V>) {
+      V square[pack_size<V>];
+      for (int slot = 0; slot < pack_size<V>; ++slot) square[slot] = load_pack<V>(&at(slot, first));
+      transpose(square, square);
+      for (int i = 0; i < pack_size<V>; ++i) use(first + i, square[i]);
+    }
+  }
+
+  /// Writes those items, in the slots that have a bit in `slots`.
+  void write_squares(int count, const V* packs, unsigned slots) const {
+    for (int first = 0; first < in_squares(count); first += pack_size<V>) {
+      V square[pack_size<V>];
+      transpose(packs + first, square);
+      for (int slot = 0; slot < pack_size<V>; ++slot) {
+        if (((slots >> slot) & 1U) != 0) store_pack(&at(slot, first), square[slot]);
+      }
+    }
   }
 };
 

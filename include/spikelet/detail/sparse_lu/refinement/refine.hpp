@@ -159,13 +159,17 @@ class Refinement {
   KOKKOS_FORCEINLINE_FUNCTION void read_right_hand_side(std::int64_t column) const {
     team_.each_worker([&](int pack, int worker) {
       const auto b = systems_.rows(problem_.b, pack, column);
+      const auto take = [&](int row, const Fetched<V, Inlet>& item) {
+        systems_.vector(Vector::right_hand_side, pack)[row] = item.first;
+        item.second.put(item.first);
+      };
+      if constexpr (pack_size<V> > 1) {
+        b.read_squares(index_.rows,
+                       [&](int row, const V& value) { take(row, {value, inlet(pack, row)}); });
+      }
       team_.pipelined_for(
-          worker, index_.rows,
-          [&](int row) { return pair_of(as_solved(b[row]), inlet(pack, row)); },
-          [&](int row, const auto& item) {
-            systems_.vector(Vector::right_hand_side, pack)[row] = item.first;
-            item.second.put(item.first);
-          });
+          worker + b.in_squares(index_.rows), index_.rows,
+          [&](int row) { return pair_of(as_solved(b[row]), inlet(pack, row)); }, take);
     });
     team_.for_each(index_.rows, index_.padded_rows,
                    [&](int pack, int row) { systems_.vector(Vector::work, pack)[row] = V{}; });
@@ -325,8 +329,10 @@ class Refinement {
         if (progress(pack, slot).improved) improved |= 1U << slot;
       }
       if (improved == 0) return;
+      if constexpr (pack_size<V> > 1) x.write_squares(index_.rows, solution.data, improved);
       team_.pipelined_for(
-          worker, index_.rows, [&](int row) { return as_solved(solution[row]); },
+          worker + x.in_squares(index_.rows), index_.rows,
+          [&](int row) { return as_solved(solution[row]); },
           [&](int row, const V& value) {
             x.look_ahead(row, index_.rows);
             for (int slot = 0; slot < Systems::slots; ++slot) {

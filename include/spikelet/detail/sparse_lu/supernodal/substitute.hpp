@@ -46,7 +46,7 @@ class SupernodalSubstitution {
   }
 
  private:
-  static constexpr int together = 4;  ///< the columns of a panel that are pulled at once
+  static constexpr int together = 4;  ///< the rows or columns of a panel that go at once
 
   // With `split`, several groups share each supernode of a narrow level.
   template <class Body>
@@ -87,15 +87,42 @@ class SupernodalSubstitution {
       return triangle.x(row, 0) + (has_sum ? sums_[below.first_pivot + row] : V{});
     };
     if constexpr (Group::width == 1) {
-      for (int row = 0; row < triangle.size; ++row) {
-        V x = given(row);
-        for (int j = 0; j < row; ++j) x -= triangle.items(row, j) * triangle.x(j, 0);
-        triangle.x(row, 0) = triangle.unit_diagonal ? x : x * triangle.items(row, row);
-      }
+      divide_in_turn(triangle, given);
     } else {
       divide_in_lanes(lanes, triangle,
                       lanes.map([&](int lane) { return lane < size ? given(lane) : T{}; }));
     }
+  }
+
+  /// Runs `body(first, count)` over the rows or columns up to `end`, with a constant `count`. A
+  /// lone thread takes several at once, so that their sums hide each other's latency.
+  template <int Count = together, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void in_runs(int first, int end, const Body& body) {
+    for (; first + Count <= end; first += Count) body(first, std::integral_constant<int, Count>());
+    if constexpr (Count > 1) in_runs<Count / 2>(first, end, body);
+  }
+
+  template <class Given>
+  KOKKOS_FORCEINLINE_FUNCTION static void divide_in_turn(const Triangle& triangle,
+                                                         const Given& given) {
+    in_runs(0, triangle.size, [&](int first, auto run) {
+      constexpr int count = decltype(run)::value;
+      V x[count];
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < count; ++i) x[i] = given(first + i);
+      for (int j = 0; j < first; ++j) {
+        const V known = triangle.x(j, 0);
+        SPIKELET_UNROLL_ALWAYS
+        for (int i = 0; i < count; ++i) x[i] -= triangle.items(first + i, j) * known;
+      }
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < count; ++i) {
+        SPIKELET_UNROLL_ALWAYS
+        for (int j = 0; j < i; ++j) x[i] -= triangle.items(first + i, first + j) * x[j];
+        if (!triangle.unit_diagonal) x[i] *= triangle.items(first + i, first + i);
+        triangle.x(first + i, 0) = x[i];
+      }
+    });
   }
 
   // A lane holds a row. Columns are read in runs, so that their loads overlap.
@@ -145,13 +172,29 @@ class SupernodalSubstitution {
   KOKKOS_FORCEINLINE_FUNCTION void push(int level) const {
     if constexpr (Group::width == 1) {
       each_part(level, false, [&](const Group&, int supernode, int, int) {
-        const Panel<T> panel = plan_.panel(factors_, supernode, transposed_);
-        push_rows(panel, 0, panel.rows, 1);
+        push_in_turn(plan_.panel(factors_, supernode, transposed_));
       });
     } else {
       team_.each_group([&](const Group& lanes) { push_blocks(lanes, level); });
       team_.barrier();
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void push_in_turn(const Panel<T>& panel) const {
+    const int* const pivots = plan_.side(transposed_).positions + panel.first_index;
+    in_runs(0, panel.rows, [&](int first, auto run) {
+      constexpr int count = decltype(run)::value;
+      V rests[count];
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < count; ++i) rests[i] = sums_[pivots[first + i]];
+      for (int j = 0; j < panel.columns; ++j) {
+        const V known = work_[panel.first_pivot + j];
+        SPIKELET_UNROLL_ALWAYS
+        for (int i = 0; i < count; ++i) rests[i] -= panel.items(first + i, j) * known;
+      }
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < count; ++i) sums_[pivots[first + i]] = rests[i];
+    });
   }
 
   // A few lanes take all the blocks of one ancestor, in turn; the more blocks, the fewer lanes.
@@ -195,19 +238,17 @@ class SupernodalSubstitution {
 
   template <class Known>
   KOKKOS_FORCEINLINE_FUNCTION void pull_in_turn(const Panel<T>& panel, const Known& known) const {
-    for (int first = 0; first < panel.columns; first += together) {
-      V sums[together] = {};
+    in_runs(0, panel.columns, [&](int first, auto run) {
+      constexpr int count = decltype(run)::value;
+      V sums[count] = {};
       for (int i = 0; i < panel.rows; ++i) {
         const V x = known(i);
         SPIKELET_UNROLL_ALWAYS
-        for (int j = 0; j < together; ++j) {
-          sums[j] += panel.items(i, Kokkos::min(first + j, panel.columns - 1)) * x;
-        }
+        for (int j = 0; j < count; ++j) sums[j] += panel.items(i, first + j) * x;
       }
-      for (int j = 0; j < together && first + j < panel.columns; ++j) {
-        work_[panel.first_pivot + first + j] -= sums[j];
-      }
-    }
+      SPIKELET_UNROLL_ALWAYS
+      for (int j = 0; j < count; ++j) work_[panel.first_pivot + first + j] -= sums[j];
+    });
   }
 
   // A few columns at a time, each summed by a few lanes.

@@ -62,7 +62,15 @@ class Driver {
  private:
   Analysis analyse_system(const Exec& exec, Operand<const T> values, int system,
                           const SparseLuOptions& options) const;
+  template <class Given>
+  auto check_call(const char* call, const Given& given, const SubsetRef& subset) const {
+    const auto operands = batch_.checked(call, given);
+    selector_.check(call, subset);
+    return operands;
+  }
+  void require_analysis(const char* call) const;
   void require_factors(const char* call) const;
+  void note_factored(const SubsetRef& subset);
   void solve_with(const Exec& exec, const AnyEngine& engine, Problem<T> problem,
                   SolveSettings chosen, const Selection& selection, Results<Real> outputs) const;
   void solve_flagged(const Exec& exec, const Problem<T>& problem, const SubsetRef& subset);
@@ -180,20 +188,17 @@ template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::factor(const Exec& exec, const ValuesRef<T>& values,
                                      const SubsetRef& subset) {
   const char* call = "BatchedSparseLU::factor";
-  const Operand<const T> checked = batch_.checked(call, values);
-  selector_.check(call, subset);
-  if (!engine_) throw_invalid(call, "the last analysis failed");
+  const Operand<const T> checked = check_call(call, values, subset);
+  require_analysis(call);
   engine_->factor(exec, checked, selector_.select(exec, subset), results());
-  factored_ = true;
-  if (subset.kind == SubsetRef::Kind::all) has_rescued_ = false;
+  note_factored(subset);
 }
 
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve(const Exec& exec, const ProblemRef<T>& given,
                                     const SubsetRef& subset) {
   const char* call = given.has_matrix ? "BatchedSparseLU::solve" : "BatchedSparseLU::substitute";
-  const Problem<T> problem = batch_.checked(call, given);
-  selector_.check(call, subset);
+  const Problem<T> problem = check_call(call, given, subset);
   require_factors(call);
   SolveSettings chosen = settings();
   chosen.has_matrix = given.has_matrix;
@@ -206,9 +211,8 @@ template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::factor_and_solve(const Exec& exec, const ProblemRef<T>& given,
                                                const SubsetRef& subset) {
   const char* call = "BatchedSparseLU::factor_and_solve";
-  const Problem<T> problem = batch_.checked(call, given);
-  selector_.check(call, subset);
-  if (!engine_) throw_invalid(call, "the last analysis failed");
+  const Problem<T> problem = check_call(call, given, subset);
+  require_analysis(call);
   const Selection selection = selector_.select(exec, subset);
   SolveSettings chosen = settings();
   chosen.factors_first = engine_->fuses;
@@ -216,16 +220,14 @@ void Driver<T, Exec, Tuning>::factor_and_solve(const Exec& exec, const ProblemRe
   solve_with(exec, *engine_, problem, chosen, selection, results());
   // Every engine drops them, so that a program does the same on every back end.
   if (!engine_->fuses) drop_factors(exec, selection, 0);
-  factored_ = true;
-  if (subset.kind == SubsetRef::Kind::all) has_rescued_ = false;
+  note_factored(subset);
 }
 
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::rescue(const Exec& exec, const ProblemRef<T>& given,
                                      const SubsetRef& subset) {
   const char* call = "BatchedSparseLU::rescue";
-  const Problem<T> problem = batch_.checked(call, given);
-  selector_.check(call, subset);
+  const Problem<T> problem = check_call(call, given, subset);
   if (!factored_) throw_invalid(call, "factor and solve must be called first");
   require_apart(call, Footprint("x", given.x), Footprint("b", given.b),
                 ": where x is b, the solve has overwritten the right-hand sides");
@@ -332,13 +334,24 @@ template <class T, class Exec, class Tuning>
 InKernelSolver<T, Exec> Driver<T, Exec, Tuning>::in_kernel(const Exec& exec) const {
   const char* call = "BatchedSparseLU::in_kernel";
   require_extent(call, "the batch", "patterns", batch_.patterns.size(), 1);
-  if (!engine_) throw_invalid(call, "the last analysis failed");
+  require_analysis(call);
   return {exec, shared_analysis_, settings()};
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::require_analysis(const char* call) const {
+  if (!engine_) throw_invalid(call, "the last analysis failed");
 }
 
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::require_factors(const char* call) const {
   if (!factored_) throw_invalid(call, "factor must be called first");
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::note_factored(const SubsetRef& subset) {
+  factored_ = true;
+  if (subset.kind == SubsetRef::Kind::all) has_rescued_ = false;
 }
 
 template <class T, class Exec, class Tuning>

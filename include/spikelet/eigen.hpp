@@ -16,9 +16,9 @@
 #include <spikelet/eigen/concepts.hpp>
 #include <spikelet/eigen/functions.hpp>
 #include <spikelet/eigen/generalized.hpp>
+#include <spikelet/eigen/object.hpp>
 #include <spikelet/eigen/options.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace spikelet {
@@ -27,20 +27,15 @@ namespace spikelet {
 /// and overlaps throw `std::invalid_argument` before anything is written. Calls on one solver, or
 /// on its copies, must not overlap in time.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
-class SymmetricEigenSolver {
+class SymmetricEigenSolver : public EigenObject<T, Exec, detail::eigen::Problem::standard> {
   using Real = RealOf<T>;
-  using Driver = detail::eigen::Driver<T, Exec>;
+  using Base = EigenObject<T, Exec, detail::eigen::Problem::standard>;
 
  public:
-  /// Where the calls run.
-  using execution_space = Exec;
-  /// The type of the matrices' entries.
-  using value_type = T;
-
   /// For `batch` matrices of n x n. Allocates. Throws unless `batch` >= 0 and n is in 0 to 2^24.
   SymmetricEigenSolver(const Exec& exec, std::int64_t batch, std::int64_t n,
                        EigenOptions options = {})
-      : driver_(set_up(exec, batch, n, options)) {}
+      : Base(exec, batch, n, options) {}
 
   /// For views of n x n in which matrix b is the leading `sizes(b)` rows and columns. Nothing
   /// outside them is read or written. Copies `sizes`, fences, and throws if one is not in 0 to n.
@@ -48,41 +43,7 @@ class SymmetricEigenSolver {
     requires IndexType<ValueOf<Sizes>>
   SymmetricEigenSolver(const Exec& exec, const Sizes& sizes, std::int64_t n,
                        EigenOptions options = {})
-      : driver_(set_up(exec, detail::as_input<1>(sizes), n, options)) {}
-
-  /// Queues the search for `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be
-  /// `matrices`. `status` has an entry for each matrix.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V,
-            OutputView<Status, Exec, 1> S>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const V& eigenvectors,
-             const S& status) const {
-    const detail::Region region("spikelet::SymmetricEigenSolver::solve");
-    const auto vectors = detail::as_output<3>(eigenvectors);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors,
-                  detail::as_output<1>(status));
-  }
-
-  /// Queues the search for `eigenvalues` (batch, n) alone. `status` has an entry for each matrix.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<Status, Exec, 1> S>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const S& status) const {
-    const detail::Region region("spikelet::SymmetricEigenSolver::solve");
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr,
-                  detail::as_output<1>(status));
-  }
-
-  /// Queues the search for `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be
-  /// `matrices`. Reports through `status()`.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues,
-             const V& eigenvectors) const {
-    solve(exec, matrices, eigenvalues, eigenvectors, driver_.statuses());
-  }
-
-  /// Queues the search for `eigenvalues` (batch, n) alone. Reports through `status()`.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues) const {
-    solve(exec, matrices, eigenvalues, driver_.statuses());
-  }
+      : Base(exec, detail::as_input<1>(sizes), n, options) {}
 
   /// Queues `result` (batch, n, n) = f(`matrices`), which may be one view; see `matrix_function`.
   /// `values` (batch, n) gets f of the ascending eigenvalues. Throws if the options give a range.
@@ -91,8 +52,9 @@ class SymmetricEigenSolver {
   void matrix_function(const Exec& exec, const A& matrices, const F& f, const W& values,
                        const X& result, const S& status) const {
     const detail::Region region("spikelet::SymmetricEigenSolver::matrix_function");
-    driver_.matrix_function(exec, detail::as_input<3>(matrices), f, detail::as_output<2>(values),
-                            detail::as_output<3>(result), detail::as_output<1>(status));
+    this->driver().matrix_function(exec, detail::as_input<3>(matrices), f,
+                                   detail::as_output<2>(values), detail::as_output<3>(result),
+                                   detail::as_output<1>(status));
   }
 
   /// Queues the same matrix function, and reports through `status()`.
@@ -100,7 +62,7 @@ class SymmetricEigenSolver {
             OutputView<T, Exec, 3> X>
   void matrix_function(const Exec& exec, const A& matrices, const F& f, const W& values,
                        const X& result) const {
-    matrix_function(exec, matrices, f, values, result, driver_.statuses());
+    matrix_function(exec, matrices, f, values, result, this->driver().statuses());
   }
 
   /// Queues Q^H A Q = the real tridiagonal matrix with `diagonal` (batch, n) and `off_diagonal`
@@ -111,9 +73,9 @@ class SymmetricEigenSolver {
   void tred1(const Exec& exec, const A& matrices, const D& diagonal, const E& off_diagonal,
              const H& reflectors, const S& status) const {
     const detail::Region region("spikelet::SymmetricEigenSolver::tred1");
-    driver_.tred1(exec, detail::as_input<3>(matrices), detail::as_output<2>(diagonal),
-                  detail::as_output<2>(off_diagonal), detail::as_output<3>(reflectors),
-                  detail::as_output<1>(status));
+    this->driver().tred1(exec, detail::as_input<3>(matrices), detail::as_output<2>(diagonal),
+                         detail::as_output<2>(off_diagonal), detail::as_output<3>(reflectors),
+                         detail::as_output<1>(status));
   }
 
   /// Queues the same reduction to tridiagonal form, and reports through `status()`.
@@ -121,7 +83,7 @@ class SymmetricEigenSolver {
             OutputView<T, Exec, 3> H>
   void tred1(const Exec& exec, const A& matrices, const D& diagonal, const E& off_diagonal,
              const H& reflectors) const {
-    tred1(exec, matrices, diagonal, off_diagonal, reflectors, driver_.statuses());
+    tred1(exec, matrices, diagonal, off_diagonal, reflectors, this->driver().statuses());
   }
 
   /// Queues the search for the eigenpairs of real tridiagonal matrices, shaped as `tred1` gives
@@ -133,9 +95,9 @@ class SymmetricEigenSolver {
                       const W& eigenvalues, const V& eigenvectors, const S& status) const {
     const detail::Region region("spikelet::SymmetricEigenSolver::tridiagonal_ql");
     const auto vectors = detail::as_output<3>(eigenvectors);
-    driver_.tridiagonal_ql(exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
-                           detail::as_output<2>(eigenvalues), &vectors,
-                           detail::as_output<1>(status));
+    this->driver().tridiagonal_ql(
+        exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
+        detail::as_output<2>(eigenvalues), &vectors, detail::as_output<1>(status));
   }
 
   /// Queues the search for tridiagonal matrices' `eigenvalues` alone, which may be `diagonal`.
@@ -144,9 +106,9 @@ class SymmetricEigenSolver {
   void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
                       const W& eigenvalues, const S& status) const {
     const detail::Region region("spikelet::SymmetricEigenSolver::tridiagonal_ql");
-    driver_.tridiagonal_ql(exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
-                           detail::as_output<2>(eigenvalues), nullptr,
-                           detail::as_output<1>(status));
+    this->driver().tridiagonal_ql(
+        exec, detail::as_input<2>(diagonal), detail::as_input<2>(off_diagonal),
+        detail::as_output<2>(eigenvalues), nullptr, detail::as_output<1>(status));
   }
 
   /// Queues the search for tridiagonal matrices' eigenpairs, and reports through `status()`.
@@ -154,14 +116,15 @@ class SymmetricEigenSolver {
             OutputView<T, Exec, 3> V>
   void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
                       const W& eigenvalues, const V& eigenvectors) const {
-    tridiagonal_ql(exec, diagonal, off_diagonal, eigenvalues, eigenvectors, driver_.statuses());
+    tridiagonal_ql(exec, diagonal, off_diagonal, eigenvalues, eigenvectors,
+                   this->driver().statuses());
   }
 
   /// Queues the search for tridiagonal matrices' eigenvalues, and reports through `status()`.
   template <InputView<Real, Exec, 2> D, InputView<Real, Exec, 2> E, OutputView<Real, Exec, 2> W>
   void tridiagonal_ql(const Exec& exec, const D& diagonal, const E& off_diagonal,
                       const W& eigenvalues) const {
-    tridiagonal_ql(exec, diagonal, off_diagonal, eigenvalues, driver_.statuses());
+    tridiagonal_ql(exec, diagonal, off_diagonal, eigenvalues, this->driver().statuses());
   }
 
   /// Queues `vectors` = Q `vectors`, with `tred1`'s Q. `vectors` is (batch, n, any number of
@@ -169,33 +132,13 @@ class SymmetricEigenSolver {
   template <InputView<T, Exec, 3> H, OutputView<T, Exec, 3> V>
   void back_transform(const Exec& exec, const H& reflectors, const V& vectors) const {
     const detail::Region region("spikelet::SymmetricEigenSolver::back_transform");
-    driver_.back_transform(exec, detail::as_input<3>(reflectors), detail::as_output<3>(vectors));
+    this->driver().back_transform(exec, detail::as_input<3>(reflectors),
+                                  detail::as_output<3>(vectors));
   }
-
-  /// Each matrix's status from the last call that had no `status` argument; ok before the first.
-  /// Does not fence.
-  Kokkos::View<const Status*, typename Exec::memory_space> status() const {
-    return driver_.statuses();
-  }
-
-  /// Fences, and throws a `NumericalError` unless all of `status()` is ok.
-  void throw_on_failure(const Exec& exec) const {
-    const detail::Region region("spikelet::SymmetricEigenSolver::throw_on_failure");
-    driver_.throw_on_failure(exec);
-  }
-
-  /// All the memory that it holds: the workspace, the statuses, and the sizes if it was given any.
-  std::size_t bytes() const { return driver_.bytes(); }
-
-  /// The workspace alone. Zero where no matrix is larger than 32.
-  std::size_t workspace_bytes() const { return driver_.workspace_bytes(); }
 
   // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class E, class Sizes, class Cause = detail::eigen::WrongSetUp<Exec, E, Sizes>>
   SymmetricEigenSolver(const E&, const Sizes&, std::int64_t, EigenOptions = {}) = delete;
-  template <class E, class A, class W, class... Rest,
-            class Cause = detail::eigen::WrongSolve<T, Exec, E, A, W, Rest...>>
-  void solve(const E&, const A&, const W&, const Rest&...) const = delete;
   template <class E, class A, class F, class W, class X, class... S,
             class Cause = detail::eigen::WrongOwnFunction<T, Exec, E, A, F, W, X, S...>>
   void matrix_function(const E&, const A&, const F&, const W&, const X&,
@@ -209,17 +152,6 @@ class SymmetricEigenSolver {
   template <class E, class H, class V,
             class Cause = detail::eigen::WrongBackTransform<T, Exec, E, H, V>>
   void back_transform(const E&, const H&, const V&) const = delete;
-
- private:
-  template <class CountOrSizes>
-  static Driver set_up(const Exec& exec, CountOrSizes sizes, std::int64_t n, EigenOptions options) {
-    const detail::Region region("spikelet::SymmetricEigenSolver::SymmetricEigenSolver");
-    Driver driver("SymmetricEigenSolver", exec, sizes, n, options);
-    driver.hold_statuses(exec);
-    return driver;
-  }
-
-  Driver driver_;
 };
 
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices`, with a

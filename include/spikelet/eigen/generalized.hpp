@@ -10,9 +10,9 @@
 #include <spikelet/detail/eigen/driver.hpp>
 #include <spikelet/detail/eigen/wrong_types.hpp>
 #include <spikelet/eigen/concepts.hpp>
+#include <spikelet/eigen/object.hpp>
 #include <spikelet/eigen/options.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 namespace spikelet {
@@ -22,20 +22,15 @@ namespace spikelet {
 /// before anything is written. Its copies share the factors, and calls on them must not overlap in
 /// time.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
-class GeneralizedEigenSolver {
+class GeneralizedEigenSolver : public EigenObject<T, Exec, detail::eigen::Problem::generalized> {
   using Real = RealOf<T>;
-  using Driver = detail::eigen::Driver<T, Exec>;
+  using Base = EigenObject<T, Exec, detail::eigen::Problem::generalized>;
 
  public:
-  /// Where the calls run.
-  using execution_space = Exec;
-  /// The type of the matrices' entries.
-  using value_type = T;
-
   /// For `batch` problems of n x n. Allocates. Throws unless `batch` >= 0 and n is in 0 to 2^24.
   GeneralizedEigenSolver(const Exec& exec, std::int64_t batch, std::int64_t n,
                          EigenOptions options = {})
-      : driver_(set_up(exec, batch, n, options)) {}
+      : Base(exec, batch, n, options) {}
 
   /// For views of n x n in which problem b is the leading `sizes(b)` rows and columns. Nothing
   /// outside them is read or written. Copies `sizes`, fences, and throws if one is not in 0 to n.
@@ -43,54 +38,21 @@ class GeneralizedEigenSolver {
     requires IndexType<ValueOf<Sizes>>
   GeneralizedEigenSolver(const Exec& exec, const Sizes& sizes, std::int64_t n,
                          EigenOptions options = {})
-      : driver_(set_up(exec, detail::as_input<1>(sizes), n, options)) {}
+      : Base(exec, detail::as_input<1>(sizes), n, options) {}
 
   /// Queues the factoring of `metrics` (batch, n, n), which `solve` then uses in place of them.
-  /// `status` has an entry for each.
+  /// `status` has an entry for each. A metric that failed gives its status again in each `solve`,
+  /// and before the first factoring that is `not_factored`.
   template <InputView<T, Exec, 3> B, OutputView<Status, Exec, 1> S>
   void factor(const Exec& exec, const B& metrics, const S& status) {
     const detail::Region region("spikelet::GeneralizedEigenSolver::factor");
-    driver_.factor(exec, detail::as_input<3>(metrics), detail::as_output<1>(status));
+    this->driver().factor(exec, detail::as_input<3>(metrics), detail::as_output<1>(status));
   }
 
   /// Queues the same factoring, and reports through `status()`.
   template <InputView<T, Exec, 3> B>
   void factor(const Exec& exec, const B& metrics) {
-    factor(exec, metrics, driver_.statuses());
-  }
-
-  /// Queues the search for `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be
-  /// `matrices`, with the kept factors. A metric that failed gives its `status` again, and before
-  /// the first factoring that is `not_factored`.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V,
-            OutputView<Status, Exec, 1> S>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const V& eigenvectors,
-             const S& status) const {
-    const detail::Region region("spikelet::GeneralizedEigenSolver::solve");
-    const auto vectors = detail::as_output<3>(eigenvectors);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors,
-                  detail::as_output<1>(status));
-  }
-
-  /// Queues the search for `eigenvalues` (batch, n) alone, with the kept factors.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<Status, Exec, 1> S>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues, const S& status) const {
-    const detail::Region region("spikelet::GeneralizedEigenSolver::solve");
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr,
-                  detail::as_output<1>(status));
-  }
-
-  /// Queues the search for eigenpairs with the kept factors, and reports through `status()`.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W, OutputView<T, Exec, 3> V>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues,
-             const V& eigenvectors) const {
-    solve(exec, matrices, eigenvalues, eigenvectors, driver_.statuses());
-  }
-
-  /// Queues the search for eigenvalues with the kept factors, and reports through `status()`.
-  template <InputView<T, Exec, 3> A, OutputView<Real, Exec, 2> W>
-  void solve(const Exec& exec, const A& matrices, const W& eigenvalues) const {
-    solve(exec, matrices, eigenvalues, driver_.statuses());
+    factor(exec, metrics, this->driver().statuses());
   }
 
   /// `factor` and `solve` in one kernel. `eigenvectors` may be `matrices` or `metrics`.
@@ -101,8 +63,8 @@ class GeneralizedEigenSolver {
     const detail::Region region("spikelet::GeneralizedEigenSolver::factor_and_solve");
     const auto given = detail::as_input<3>(metrics);
     const auto vectors = detail::as_output<3>(eigenvectors);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), &vectors,
-                  detail::as_output<1>(status), &given);
+    this->driver().solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues),
+                         &vectors, detail::as_output<1>(status), &given);
   }
 
   /// `factor` and `solve` in one kernel, for `eigenvalues` (batch, n) alone.
@@ -112,8 +74,8 @@ class GeneralizedEigenSolver {
                         const S& status) {
     const detail::Region region("spikelet::GeneralizedEigenSolver::factor_and_solve");
     const auto given = detail::as_input<3>(metrics);
-    driver_.solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues), nullptr,
-                  detail::as_output<1>(status), &given);
+    this->driver().solve(exec, detail::as_input<3>(matrices), detail::as_output<2>(eigenvalues),
+                         nullptr, detail::as_output<1>(status), &given);
   }
 
   /// `factor` and `solve` in one kernel, for eigenpairs. Reports through `status()`.
@@ -121,33 +83,15 @@ class GeneralizedEigenSolver {
             OutputView<T, Exec, 3> V>
   void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
                         const V& eigenvectors) {
-    factor_and_solve(exec, matrices, metrics, eigenvalues, eigenvectors, driver_.statuses());
+    factor_and_solve(exec, matrices, metrics, eigenvalues, eigenvectors, this->driver().statuses());
   }
 
   /// `factor` and `solve` in one kernel, for eigenvalues. Reports through `status()`.
   template <InputView<T, Exec, 3> A, InputView<T, Exec, 3> B, OutputView<Real, Exec, 2> W>
   void factor_and_solve(const Exec& exec, const A& matrices, const B& metrics,
                         const W& eigenvalues) {
-    factor_and_solve(exec, matrices, metrics, eigenvalues, driver_.statuses());
+    factor_and_solve(exec, matrices, metrics, eigenvalues, this->driver().statuses());
   }
-
-  /// Each problem's status from the last call that had no `status` argument; ok before the first.
-  /// Does not fence.
-  Kokkos::View<const Status*, typename Exec::memory_space> status() const {
-    return driver_.statuses();
-  }
-
-  /// Fences, and throws a `NumericalError` unless all of `status()` is ok.
-  void throw_on_failure(const Exec& exec) const {
-    const detail::Region region("spikelet::GeneralizedEigenSolver::throw_on_failure");
-    driver_.throw_on_failure(exec);
-  }
-
-  /// All the memory that it holds: the factors, the workspace, the statuses, and any sizes.
-  std::size_t bytes() const { return driver_.bytes(); }
-
-  /// The workspace alone. Zero where no matrix is larger than 32.
-  std::size_t workspace_bytes() const { return driver_.workspace_bytes(); }
 
   // These name a wrong type: see detail/common/arguments/wrong_type.hpp.
   template <class E, class Sizes, class Cause = detail::eigen::WrongSetUp<Exec, E, Sizes>>
@@ -155,25 +99,9 @@ class GeneralizedEigenSolver {
   template <class E, class B, class... S,
             class Cause = detail::eigen::WrongFactor<T, Exec, E, B, S...>>
   void factor(const E&, const B&, const S&...) = delete;
-  template <class E, class A, class W, class... Rest,
-            class Cause = detail::eigen::WrongSolve<T, Exec, E, A, W, Rest...>>
-  void solve(const E&, const A&, const W&, const Rest&...) const = delete;
   template <class E, class A, class B, class W, class... Rest,
             class Cause = detail::eigen::WrongFactorAndSolve<T, Exec, E, A, B, W, Rest...>>
   void factor_and_solve(const E&, const A&, const B&, const W&, const Rest&...) = delete;
-
- private:
-  template <class CountOrSizes>
-  static Driver set_up(const Exec& exec, CountOrSizes sizes, std::int64_t n, EigenOptions options) {
-    const detail::Region region("spikelet::GeneralizedEigenSolver::GeneralizedEigenSolver");
-    Driver driver("GeneralizedEigenSolver", exec, sizes, n, options,
-                  detail::eigen::Problem::generalized);
-    driver.hold_factors(exec);
-    driver.hold_statuses(exec);
-    return driver;
-  }
-
-  Driver driver_;
 };
 
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices` or

@@ -1,4 +1,4 @@
-// Why a batched call does not compile: see common/wrong_type.hpp.
+// Why a batched call does not compile: see detail/common/arguments/wrong_type.hpp.
 #pragma once
 
 #include <spikelet/detail/dense/symmetric_eigen/wrong_types.hpp>

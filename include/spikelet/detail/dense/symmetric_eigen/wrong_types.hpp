@@ -1,4 +1,4 @@
-// Why a call inside a kernel does not compile: see common/wrong_type.hpp.
+// Why a call inside a kernel does not compile: see detail/common/arguments/wrong_type.hpp.
 #pragma once
 
 #include <spikelet/dense/triangle.hpp>

@@ -255,7 +255,7 @@ class Elimination {
             lanes.each([&](int lane) {
               SPIKELET_UNROLL_BY_FOUR
               for (int j = lane; j < count; j += width) {
-                start_item_copy(to + (j * bundle), from + (j * words.bundle));
+                start_copy<CacheFill::line>(to + (j * bundle), from + (j * words.bundle));
               }
             });
           });

@@ -254,7 +254,7 @@ class Stage {
     if (source < 0) {
       *to = V(0);
     } else if constexpr (slots == 1) {
-      start_item_copy(to, address(source, group));
+      start_copy<CacheFill::line>(to, address(source, group));
     } else {
       *to = gather(source, group);
     }

@@ -186,10 +186,10 @@ struct BlockLine {
           if (d != 1 && !has_block(k + d - 1)) continue;
           SPIKELET_UNROLL
           for (int j = 0; j < N; ++j, entry += task.problem.matrix[d].j) {
-            start_item_copy(words + (((d * N) + j) * Threads), entry);
+            start_copy<CacheFill::line>(words + (((d * N) + j) * Threads), entry);
           }
         }
-        start_item_copy(words + (columns * Threads), starts[lane].of[3]);
+        start_copy<CacheFill::line>(words + (columns * Threads), starts[lane].of[3]);
         starts[lane].of[3] += task.problem.b.row;
       };
       PerLane<Group, Row> carried{};
@@ -316,7 +316,8 @@ struct BlockLine {
         const T* from = formulas + (std::int64_t{k} * step_words) + (lane * bundle);
         SPIKELET_UNROLL
         for (int j = 1; j <= columns; ++j) {
-          if (j >= N || j > lane) start_item_copy(words + (j * Threads), from + column_at(j));
+          if (j >= N || j > lane)
+            start_copy<CacheFill::line>(words + (j * Threads), from + column_at(j));
         }
       };
       T x[columns] = {};

@@ -225,7 +225,9 @@ struct Pentadiagonal {
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void go_down(PerGroup<TeamType, Line>& lines) const {
-      const auto fetch = [](T& word, const T* address) { start_item_copy(&word, address); };
+      const auto fetch = [](T& word, const T* address) {
+        start_copy<CacheFill::line>(&word, address);
+      };
       SPIKELET_NO_UNROLL
       for (int tile = 1 - Tiles; tile < tiles(); ++tile) {
         arrive();
@@ -323,8 +325,8 @@ struct Pentadiagonal {
       T* to = buffer(tile) + thread;
       SPIKELET_UNROLL
       for (int k = 0; k < Rows * diagonals; ++k) {
-        start_item_copy(to + (k / diagonals * row_pitch) + (k % diagonals * word_pitch),
-                        from + (k * Threads));
+        start_copy<CacheFill::line>(to + (k / diagonals * row_pitch) + (k % diagonals * word_pitch),
+                                    from + (k * Threads));
       }
     }
 

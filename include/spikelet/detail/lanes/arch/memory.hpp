@@ -73,20 +73,37 @@ KOKKOS_FORCEINLINE_FUNCTION void store_chunk(T* address, const Chunk<T, Count>& 
 #endif
 }
 
+/// What a copy brings into a device's second cache.
+enum class CacheFill : std::uint8_t { sector, line };
+
 /// Copies an item from global to scratch memory, on some cards while the thread goes on. It can be
-/// read once its round is finished, and by other threads after a barrier that follows.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void start_item_copy(T* to, const T* from) {
+/// read once it is finished, and by other threads after a barrier that follows.
+template <CacheFill fill = CacheFill::sector, class T>
+KOKKOS_FORCEINLINE_FUNCTION void start_copy(T* to, const T* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (is_one_word<T> && sizeof(T) >= 4) {
-    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
-                 :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from),
-                   "n"(sizeof(T))
-                 : "memory");
+    const auto target = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    if constexpr (fill == CacheFill::line) {
+      asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
+                   :
+                   : "r"(target), "l"(from), "n"(sizeof(T))
+                   : "memory");
+    } else {
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                   :
+                   : "r"(target), "l"(from), "n"(sizeof(T))
+                   : "memory");
+    }
   } else
 #endif
     *to = *from;
+}
+
+/// Waits for all of this thread's copies.
+KOKKOS_FORCEINLINE_FUNCTION void finish_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
 }
 
 /// Closes a round: the copies that this thread has started since the last one.

@@ -1,6 +1,7 @@
 // Copies arrays that are read once into scratch memory: by the copy engine, where there is one.
 #pragma once
 
+#include <spikelet/detail/lanes/arch/memory.hpp>
 #include <spikelet/detail/lanes/arch/opaque.hpp>
 #include <spikelet/detail/lanes/team.hpp>
 
@@ -15,28 +16,6 @@ inline constexpr int stream_in_alignment = 128;
 /// The scratch bytes that this many copies take beyond those of their items, at most.
 constexpr std::size_t stream_in_margin(int arrays) {
   return std::size_t{stream_in_alignment} * ((2 * arrays) + 1);
-}
-
-/// Starts the copy of one item from global to scratch memory, through no register where a card can.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void start_copy(T* to, const T* from) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= 4 && sizeof(T) <= 16) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
-                 :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from),
-                   "n"(sizeof(T))
-                 : "memory");
-  } else
-#endif
-    *to = *from;
-}
-
-/// Waits for this thread's `start_copy` calls. Other threads need a barrier too.
-KOKKOS_FORCEINLINE_FUNCTION void finish_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" : : : "memory");
-#endif
 }
 
 /// One round of copies for a whole team: any number of `start`, then one `wait`.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/common/strided.hpp>
-#include <spikelet/detail/lanes/arch/stream_in.hpp>
+#include <spikelet/detail/lanes/arch/memory.hpp>
 #include <spikelet/detail/lanes/lanes.hpp>
 
 #include <algorithm>

@@ -29,9 +29,9 @@ bool plan_fits(const steps::Staircase& stairs, std::int64_t systems, steps::Mode
   const std::int64_t groups =
       std::min(detail::divide_up(systems, slots), plan.teams * Class::groups);
   // The last group's last word, as `Words` places it.
-  const std::int64_t place = (groups - 1) % plan.bundle;
-  const std::int64_t last =
-      ((groups - 1 - place) * plan.group_words) + place + ((plan.group_words - 1) * plan.bundle);
+  const std::int64_t place = (groups - 1) % plan.word_stride;
+  const std::int64_t last = ((groups - 1 - place) * plan.group_words) + place +
+                            ((plan.group_words - 1) * plan.word_stride);
   return Class::holds(stairs) && tiling.rows > 0 && tiling.rows % stairs.step == 0 &&
          tiling.entries < 1 << 14 && formulas + (tiling.rows | 1) <= tiling.pitch &&
          tiling.scratch_bytes<Class>() <= Table::most_scratch_bytes &&

@@ -45,7 +45,7 @@ bool microblocks_fit(Random& random) {
          sizing.factor_packs >= lanes * entries &&
          sizing.vector_packs >= lanes * detail::lu::vectors_per_system * counts.padded_rows &&
          holds_tallies<T, detail::lu::SystemGroup<T, Shape::packs>>(
-             sizing.solve, detail::lu::members_bytes<Shape::packs>);
+             sizing.solve, detail::lu::assignment_bytes<Shape::packs>);
 }
 
 template <class T, class Tuning>
@@ -99,8 +99,8 @@ bool on_chip_fits(std::tuple<Shapes...> /*shapes*/) {
     index.rows = rows;
     index.factor_entries = entries;
     const detail::lu::DenseArrays<T, Packs> arrays(scratch, index);
-    const auto taken =
-        static_cast<std::size_t>(scratch.take<char>(0) - memory) + detail::lu::members_bytes<Packs>;
+    const auto taken = static_cast<std::size_t>(scratch.take<char>(0) - memory) +
+                       detail::lu::assignment_bytes<Packs>;
     const std::size_t bytes = detail::lu::DenseIndex::scratch_bytes<T, Packs>(rows);
     return bytes > detail::device_scratch_bytes ||
            (arrays.row_scales + (Packs * rows) <= arrays.vectors &&

@@ -24,8 +24,8 @@ struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
   using VectorsSmall = Staged;
   using ManyVectors = Staged;
   using LongVectors = Staged;
-  static constexpr int slab_blocks = 5;
-  static constexpr int long_slab_blocks = 3;
+  static constexpr int set_blocks = 5;
+  static constexpr int long_set_blocks = 3;
   static constexpr int long_teams = 1;
   static constexpr int stage_in_flight = 2;
   static constexpr int lane_share = 2;

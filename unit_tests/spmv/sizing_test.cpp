@@ -45,12 +45,12 @@ bool even_tiles_fit(const steps::EvenTiles& tiles, std::int64_t longest_row,
   return needed <= tiles.scratch_bytes<Index, std::int64_t>(value_bytes, all_narrow);
 }
 
-/// The slabs cover the blocks, and the threads of a team have a place for each sum.
+/// The sets cover the blocks, and the threads of a team have a place for each sum.
 template <class Tuning>
 bool vectors_fit(const Path& path, int blocks, bool flag) {
   const auto covers = [&](const steps::VectorLaunch& launch) {
-    return launch.slabs * launch.slab_blocks >= blocks &&
-           (launch.slabs - 1) * launch.slab_blocks < blocks &&
+    return launch.sets * launch.set_blocks >= blocks &&
+           (launch.sets - 1) * launch.set_blocks < blocks &&
            std::int64_t{launch.spans.spans} * launch.spans.span_tiles >= launch.spans.tiles;
   };
   const int threads = flag ? Tuning::Vectors::threads : Tuning::ManyVectors::threads;
@@ -59,19 +59,19 @@ bool vectors_fit(const Path& path, int blocks, bool flag) {
       steps::size_long_rows<Tuning>(path, blocks, flag, 8, detail::borrowed_grid_scratch);
   const int pieces = detail::divide_up(Tuning::tile_entries, in_short.piece);
   return covers(in_short) && covers(in_long) && in_short.whole_row >= in_short.piece &&
-         (threads == 1 || pieces * in_short.slab_blocks <= threads) &&
-         in_long.slab_blocks <= Tuning::LongVectors::threads;
+         (threads == 1 || pieces * in_short.set_blocks <= threads) &&
+         in_long.set_blocks <= Tuning::LongVectors::threads;
 }
 
 template <class Tuning>
 bool block_tiles_fit(const Path& path, int size, std::size_t value_bytes) {
-  constexpr std::size_t largest_shares = 64 * Tuning::Blocks::threads;
+  constexpr std::size_t largest_partial_sums = 64 * Tuning::Blocks::threads;
   const auto tiles = steps::size_block_tiles<Tuning, std::int64_t>(path, size, value_bytes);
   const std::size_t items = std::size_t{1} * tiles.blocks * size * size;
   const std::size_t needed =
       line + streamed(items, value_bytes) + streamed(tiles.blocks, 8) + streamed(tiles.rows + 1, 8);
   return tiles.rows > 0 && items <= std::numeric_limits<int>::max() &&
-         tiles.scratch_bytes + largest_shares <= detail::device_scratch_bytes &&
+         tiles.scratch_bytes + largest_partial_sums <= detail::device_scratch_bytes &&
          (Tuning::Blocks::threads == 1 ? line : needed) <= tiles.scratch_bytes;
 }
 

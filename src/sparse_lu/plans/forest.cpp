@@ -32,23 +32,23 @@ void Forest::grow(const std::vector<SupernodePlan>& plans) {
     std::erase_if(growing, [&](int tree) {
       return std::ssize(plans[trees[tree].system.plan].extents) == level;
     });
-    for (const int tree : growing) add_share(tree, plans[trees[tree].system.plan], level);
+    for (const int tree : growing) add_tree_level(tree, plans[trees[tree].system.plan], level);
   }
 }
 
-void Forest::add_share(int tree, const SupernodePlan& plan, int level) {
+void Forest::add_tree_level(int tree, const SupernodePlan& plan, int level) {
   const auto count = [&](const std::vector<int>& ends) { return ends[level + 1] - ends[level]; };
   const int entries = count(plan.level_offsets);
   const int blocks = count(plan.lower.level_blocks) + count(plan.upper.level_blocks);
   if (stages.empty() || stages.back().level != level ||
       stages.back().blocks > most_entries - blocks) {
-    stages.push_back({level, static_cast<int>(shares.trees.size())});
+    stages.push_back({level, static_cast<int>(tree_levels.trees.size())});
   }
   Stage& stage = stages.back();
-  shares.trees.push_back(tree);
-  shares.first_entries.push_back(stage.entries);
-  shares.first_blocks.push_back(stage.blocks);
-  ++stage.shares;
+  tree_levels.trees.push_back(tree);
+  tree_levels.first_entries.push_back(stage.entries);
+  tree_levels.first_blocks.push_back(stage.blocks);
+  ++stage.tree_levels;
   stage.entries += entries;
   stage.blocks += blocks;
   widest_stage = std::max(widest_stage, stage.entries);

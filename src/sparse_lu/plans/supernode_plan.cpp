@@ -13,7 +13,7 @@ namespace {
 // A subtree this small is one supernode, whatever zeros that stores.
 constexpr int relaxed_subtree = 6;
 
-// A supernode takes in its parent while its L panel's zeros are this few, or this share of it.
+// A supernode takes in its parent while its L panel's zeros are this few, or this fraction of it.
 constexpr std::int64_t free_zeros = 24;
 constexpr std::int64_t entries_per_zero = 6;
 

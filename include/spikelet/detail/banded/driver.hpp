@@ -70,7 +70,8 @@ class Driver {
 
   template <class Class>
   Words<typename Class::Value> words_of(const Plan& plan) const {
-    return {reinterpret_cast<typename Class::Value*>(words_.data()), plan.group_words, plan.bundle};
+    return {reinterpret_cast<typename Class::Value*>(words_.data()), plan.group_words,
+            plan.word_stride};
   }
 
   std::string_view call_;

@@ -31,17 +31,17 @@ void with_quick_kernel(FirstOf<Kernels...>, [[maybe_unused]] const Structure& st
          ...);
 }
 
-/// `processors` are a CPU's threads or a GPU's multiprocessors. All teams get as many shares.
+/// `processors` are a CPU's threads or a GPU's multiprocessors. All teams get as much work.
 template <class Table, class Shape>
-std::int64_t count_teams(std::int64_t shares, int processors) {
+std::int64_t count_teams(std::int64_t system_groups, int processors) {
   const int most = Table::threads_of_processor / Shape::threads * processors;
-  return divide_up(shares, divide_up(shares, most));
+  return divide_up(system_groups, divide_up(system_groups, most));
 }
 
 struct Plan {
   Tiling tiling;
   std::int64_t teams = 0;
-  int bundle = 1;
+  int word_stride = 1;
   std::int64_t group_words = 0;
   std::int64_t scalars = 0;  ///< of the workspace or the factors
 };
@@ -71,17 +71,18 @@ Plan make_plan(const Staircase& stairs, std::int64_t matrices, Mode mode, int pr
   constexpr int slots = pack_size<typename Class::Value>;
   if (matrices == 0 || stairs.rows == 0) return {};
   const std::int64_t groups = divide_up(matrices, slots);
-  const std::int64_t shares = divide_up(groups, Class::groups);
+  const std::int64_t system_groups = divide_up(groups, Class::groups);
   const bool keeps = mode == Mode::factors;
 
-  Plan plan{choose_tiling<Table, Class>(stairs),
-            keeps ? shares : count_teams<Table, typename Class::Shape>(shares, processors)};
-  plan.bundle = static_cast<int>(std::min<std::int64_t>(Class::bundle, groups));
+  Plan plan{
+      choose_tiling<Table, Class>(stairs),
+      keeps ? system_groups : count_teams<Table, typename Class::Shape>(system_groups, processors)};
+  plan.word_stride = static_cast<int>(std::min<std::int64_t>(Class::word_stride, groups));
   plan.group_words = keeps
                          ? stairs.cap_at() + 1
                          : std::int64_t{stairs.rows / stairs.step} * stairs.formula_words_of_step();
-  const std::int64_t bundles = divide_up(std::min(groups, plan.teams * Class::groups), plan.bundle);
-  plan.scalars = bundles * plan.bundle * plan.group_words * slots;
+  const std::int64_t running = std::min(groups, plan.teams * Class::groups);
+  plan.scalars = divide_up(running, plan.word_stride) * plan.word_stride * plan.group_words * slots;
   return plan;
 }
 

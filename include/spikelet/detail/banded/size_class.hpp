@@ -30,7 +30,7 @@ struct SizeClass {
   /// A team with less than a warp is one CPU thread.
   static constexpr bool is_serial = Shape::threads < 32;
   /// The groups whose words alternate in the workspace, so that a warp writes whole lines.
-  static constexpr int bundle = is_serial ? 1 : 32 / Width;
+  static constexpr int word_stride = is_serial ? 1 : 32 / Width;
   /// The words of a tile's row that move in one instruction.
   static constexpr int chunk =
       is_serial || sizeof(V) == 16 ? 1 : (sizeof(V) == 4 && Words % 4 == 0 ? 4 : 2);
@@ -69,18 +69,20 @@ struct Tiling {
   }
 };
 
-/// The words that groups write to global memory, interleaved within each bundle.
+/// The words that groups write to global memory, interleaved over `word_stride` groups.
 template <class V>
 struct Words {
   V* data = nullptr;
   std::int64_t of_group = 0;
-  int bundle = 1;
+  int word_stride = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION Words from_group(std::int64_t group) const {
-    const int place = static_cast<int>(group % bundle);
-    return {data + ((group - place) * of_group) + place, of_group, bundle};
+    const int place = static_cast<int>(group % word_stride);
+    return {data + ((group - place) * of_group) + place, of_group, word_stride};
   }
-  KOKKOS_FORCEINLINE_FUNCTION V& operator[](std::int64_t word) const { return data[word * bundle]; }
+  KOKKOS_FORCEINLINE_FUNCTION V& operator[](std::int64_t word) const {
+    return data[word * word_stride];
+  }
 };
 
 }  // namespace spikelet::detail::banded

@@ -54,9 +54,9 @@ MicroblockSizing size_microblocks(const MicroblockCounts& counts, int systems,
   const int factor_groups =
       groups_for<Shape>(std::max(to_fill, counts.tasks / std::max(1, counts.phases)));
   const std::int64_t packs = std::int64_t{system_groups} * Shape::packs;
-  constexpr std::size_t members = members_bytes<Shape::packs>;
-  return {{system_groups, factor_groups, members},
-          {system_groups, solve_groups, members + Tallies<T, Systems>::bytes(solve_groups)},
+  constexpr std::size_t assignments = assignment_bytes<Shape::packs>;
+  return {{system_groups, factor_groups, assignments},
+          {system_groups, solve_groups, assignments + Tallies<T, Systems>::bytes(solve_groups)},
           packs * counts.factor_entries,
           packs * counts.padded_rows,
           packs * vectors_per_system * counts.padded_rows,

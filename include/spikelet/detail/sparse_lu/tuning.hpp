@@ -42,8 +42,9 @@ struct DeviceTuning {
   using Pack = T;
   using OnePatternTeam =
       InterleavedShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
-  static constexpr int run = 4;                        ///< see `plan_microblocks`
-  static constexpr int strip = sizeof(T) > 8 ? 2 : 4;  ///< a microblock's rows in registers at once
+  static constexpr int run = 4;  ///< see `plan_microblocks`
+  static constexpr int rows_at_once =
+      sizeof(T) > 8 ? 2 : 4;                        ///< a microblock's rows in registers at once
   static constexpr int fewest_systems = 4;          ///< for which `automatic` takes this engine...
   static constexpr bool takes_few_if_light = true;  ///< ...and fewer, if they are quick to plan
   /// The first that holds a system is taken.
@@ -73,7 +74,7 @@ struct HostTuning {
   using Pack = V;
   using OnePatternTeam = InterleavedShape<TeamShape<1, 1>, 1, 1, 1>;
   static constexpr int run = 0;
-  static constexpr int strip = 2;
+  static constexpr int rows_at_once = 2;
   static constexpr int fewest_systems = 5;
   static constexpr bool takes_few_if_light = false;
   using OnChipShapes = std::tuple<>;
@@ -101,7 +102,7 @@ inline constexpr double light_products = 10;
 
 /// Systems stay on chip if they have at most so many rows, or their factors are at least this full.
 inline constexpr int always_dense_rows = 24;
-inline constexpr double least_dense_share = 0.25;
+inline constexpr double least_dense_fraction = 0.25;
 
 /// The most memory for the vectors of right-hand sides that are solved at once.
 inline constexpr std::int64_t most_side_bytes = std::int64_t{64} << 20;

@@ -93,20 +93,20 @@ TileLaunch size_tiles(const MergePath<Offset>& path, bool splits_rows, bool gath
   return size_spans<Tuning>(path, splits_rows, 1, gathers_values ? tiles : wanted, sum_bytes, room);
 }
 
-/// A team takes one span of tiles for one slab of vectors.
+/// A team takes one span of tiles for one set of vectors.
 struct VectorLaunch {
   TileLaunch spans;
-  int slabs;
-  int slab_blocks;    ///< at most
+  int sets;
+  int set_blocks;     ///< at most
   int piece = 0;      ///< the entries that a thread takes of a row that is cut
   int whole_row = 0;  ///< a row up to this length is not
 
   VectorLaunch(const TileLaunch& tiles, int most_blocks)
       : spans(tiles),
-        slabs(divide_up(tiles.blocks, most_blocks)),
-        slab_blocks(divide_up(tiles.blocks, slabs)) {}
+        sets(divide_up(tiles.blocks, most_blocks)),
+        set_blocks(divide_up(tiles.blocks, sets)) {}
 
-  std::int64_t teams() const { return std::int64_t{spans.spans} * slabs; }
+  std::int64_t teams() const { return std::int64_t{spans.spans} * sets; }
 };
 
 /// Each thread has room for one piece's sum. A team that must search for cuts takes several tiles.
@@ -117,8 +117,8 @@ VectorLaunch size_short_rows(const MergePath<Offset>& path, bool has_cuts, int b
   const int span_tiles =
       has_cuts ? 1 : std::clamp(tiles / borrowed_grid_scratch.counters, 1, Tuning::span_tiles);
   VectorLaunch launch({tiles, span_tiles, divide_up(tiles, span_tiles), blocks, false},
-                      Tuning::slab_blocks);
-  const int pieces = std::max(1, threads / launch.slab_blocks);
+                      Tuning::set_blocks);
+  const int pieces = std::max(1, threads / launch.set_blocks);
   // Pieces of odd length start in different scratch banks.
   launch.piece = divide_up(Tuning::tile_entries, pieces) | 1;
   launch.whole_row = std::max(launch.piece, Tuning::whole_row);
@@ -131,10 +131,10 @@ VectorLaunch size_long_rows(const MergePath<Offset>& path, int blocks, bool inte
   const TileLaunch spans =
       size_spans<Tuning>(path, true, blocks, Tuning::most_spans, sum_bytes, room);
   if (!interleaved) return {spans, 1};
-  // Where spans are few, narrower slabs make more teams, but none reads less than a sector of x.
+  // Where spans are few, narrower sets make more teams, but none reads less than a sector of x.
   const auto sector = static_cast<int>(divide_up<std::size_t>(32, sum_bytes));
   const auto for_teams = static_cast<int>(spans.posts() / Tuning::long_teams);
-  return {spans, std::min(std::max(sector, for_teams), Tuning::long_slab_blocks)};
+  return {spans, std::min(std::max(sector, for_teams), Tuning::long_set_blocks)};
 }
 
 /// The tiles of a block CSR matrix.

@@ -55,10 +55,10 @@ struct DeviceTuning {
   static constexpr int block_vectors = 4;  ///< that one thread multiplies at once, at most
   static constexpr int block_bytes = 32;   ///< of their sums, at most
   static constexpr int few_vectors = 2;  ///< the same where they are interleaved, or fill one block
-  static constexpr int many_vectors = 40;      ///< interleaved ones from which `ManyVectors` runs
-  static constexpr int slab_blocks = 32;       ///< that one team multiplies
-  static constexpr int long_slab_blocks = 16;  ///< the same in rows that are longer than a tile
-  static constexpr int long_teams = 4096;      ///< that such rows should be spread over
+  static constexpr int many_vectors = 40;     ///< interleaved ones from which `ManyVectors` runs
+  static constexpr int set_blocks = 32;       ///< that one team multiplies
+  static constexpr int long_set_blocks = 16;  ///< the same in rows that are longer than a tile
+  static constexpr int long_teams = 4096;     ///< that such rows should be spread over
 
   using RowByRow = KernelShape<TeamShape<Width, 256 / Width, Flow::lockstep, 8>, 4>;
   static constexpr int own_share = 32;      ///< entries of a row that its thread folds
@@ -104,8 +104,8 @@ struct HostTuning {
   static constexpr int block_bytes = 64;
   static constexpr int few_vectors = block_vectors;
   static constexpr int many_vectors = 0;
-  static constexpr int slab_blocks = 64;
-  static constexpr int long_slab_blocks = 1;
+  static constexpr int set_blocks = 64;
+  static constexpr int long_set_blocks = 1;
   static constexpr int long_teams = 1;
 
   using RowByRow = Even;

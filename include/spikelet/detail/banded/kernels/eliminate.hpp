@@ -25,7 +25,7 @@ struct EliminationTask {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const;
 };
 
-/// One team's work on one share of the batch.
+/// One team's work on one system group.
 template <class Class, class TeamType>
 class Elimination {
   using V = typename Class::Value;
@@ -38,13 +38,13 @@ class Elimination {
   using Fronts = PerGroup<TeamType, Front<Class, Group>>;
 
   KOKKOS_FORCEINLINE_FUNCTION Elimination(const EliminationTask<Class>& task, const TeamType& team,
-                                          std::int64_t share)
+                                          std::int64_t system_group)
       : task_(task),
         stairs_(task.problem.stairs),
         tiling_(task.tiling),
-        stage_(team, task.problem, task.tiling, share,
+        stage_(team, task.problem, task.tiling, system_group,
                task.follows_quick ? task.statuses : nullptr) {
-    const std::int64_t first = (task.keeps_factors ? share : team.index()) * Class::groups;
+    const std::int64_t first = (task.keeps_factors ? system_group : team.index()) * Class::groups;
     stage_.each_group([&](const Group& lanes) {
       state_[lanes].words = task.words.from_group(first + stage_.rank_or_last(lanes));
       state_[lanes].cap = Real(+largest_finite<Element>);
@@ -112,8 +112,8 @@ class Elimination {
           });
         });
     stage_.each_group([&](const Group& lanes) {
-      share<Group, MatrixFindings<V>>(lanes, state_[lanes].matrix);
-      share<Group, SideFindings<V>>(lanes, state_[lanes].side);
+      join_lanes<Group, MatrixFindings<V>>(lanes, state_[lanes].matrix);
+      join_lanes<Group, SideFindings<V>>(lanes, state_[lanes].side);
     });
   }
 
@@ -153,7 +153,7 @@ class Elimination {
     const bool keeps = task_.keeps_factors;
     const int side = Class::words(stairs_) - 1;
     const int length = stairs_.columns - (keeps ? 0 : r);
-    const int stride = state.words.bundle;
+    const int stride = state.words.word_stride;
     V* to = &state.words[(keeps ? stairs_.factor_row_at(column) : at) + lane];
     SPIKELET_UNROLL
     for (int i = 0; i < divide_up(side, +width); ++i) {
@@ -225,7 +225,7 @@ class Elimination {
 
   /// The buffer holds the formulas of a tile as the workspace does, and then its unknowns.
   KOKKOS_FORCEINLINE_FUNCTION void go_up() {
-    constexpr int bundle = Class::bundle;
+    constexpr int word_stride = Class::word_stride;
     const int tiles = divide_up(stairs_.rows, tiling_.rows);
     const int tile_words = tiling_.rows / stairs_.step * stairs_.formula_words_of_step();
     const int x_pitch = tiling_.rows | 1;
@@ -237,7 +237,8 @@ class Elimination {
       return tile > 0 ? tile_words : rows_of(0) / stairs_.step * stairs_.formula_words_of_step();
     };
     const auto formulas_in = [&](V* buffer, const Group& lanes) {
-      return buffer + (lanes.rank() / bundle * bundle * tile_words) + (lanes.rank() % bundle);
+      return buffer + (lanes.rank() / word_stride * word_stride * tile_words) +
+             (lanes.rank() % word_stride);
     };
 
     PerGroup<TeamType, Window<Class, Group, V>> unknowns;
@@ -255,7 +256,7 @@ class Elimination {
             lanes.each([&](int lane) {
               SPIKELET_UNROLL_BY_FOUR
               for (int j = lane; j < count; j += width) {
-                start_copy<CacheFill::line>(to + (j * bundle), from + (j * words.bundle));
+                start_copy<CacheFill::line>(to + (j * word_stride), from + (j * words.word_stride));
               }
             });
           });
@@ -264,7 +265,7 @@ class Elimination {
           V* all_x = buffer + (Class::groups * tile_words);
           bool suspects = false;
           stage_.each_group([&](const Group& lanes) {
-            const V* end = formulas_in(buffer, lanes) + (words_of(tile) * bundle);
+            const V* end = formulas_in(buffer, lanes) + (words_of(tile) * word_stride);
             suspects |= substitute(lanes, unknowns[lanes], first_of(tile), rows_of(tile), end,
                                    all_x + (lanes.rank() * x_pitch));
           });
@@ -286,9 +287,9 @@ class Elimination {
     int length = shortest;
     SPIKELET_NO_UNROLL
     for (int row = count - 1; row >= 0; --row) {
-      formula -= length * Class::bundle;
+      formula -= length * Class::word_stride;
       const V value = unknowns.substitute(lanes, stairs_, first + row, *formula, length - 1,
-                                          [&](int j) { return formula[j * Class::bundle]; });
+                                          [&](int j) { return formula[j * Class::word_stride]; });
       found.bad_solution = found.bad_solution || !is_finite(value);
       suspects = suspects || found.is_suspect(value);
       lanes.single([&] { x[row] = task_.problem.conjugated ? conjugate(value) : value; });
@@ -305,7 +306,7 @@ class Elimination {
           state_[lanes].side[lane].test(x, size);
         });
     stage_.each_group(
-        [&](const Group& lanes) { share<Group, SideFindings<V>>(lanes, state_[lanes].side); });
+        [&](const Group& lanes) { join_lanes<Group, SideFindings<V>>(lanes, state_[lanes].side); });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void report(const Group& lanes) const {
@@ -328,12 +329,12 @@ template <class Class>
 template <class TeamType>
 KOKKOS_FORCEINLINE_FUNCTION void EliminationTask<Class>::operator()(const TeamType& team) const {
   typename Elimination<Class, TeamType>::Fronts fronts;
-  const std::int64_t shares = divide_up(problem.batch.systems(), Class::systems);
-  const std::int64_t own = divide_up(shares, teams);
+  const std::int64_t system_groups = divide_up(problem.batch.systems(), Class::systems);
+  const std::int64_t own = divide_up(system_groups, teams);
   SPIKELET_NO_UNROLL
-  for (std::int64_t share = team.index() * own; share < smaller((team.index() + 1) * own, shares);
-       ++share) {
-    Elimination<Class, TeamType>(*this, team, share).run(fronts);
+  for (std::int64_t system_group = team.index() * own;
+       system_group < smaller((team.index() + 1) * own, system_groups); ++system_group) {
+    Elimination<Class, TeamType>(*this, team, system_group).run(fronts);
   }
 }
 

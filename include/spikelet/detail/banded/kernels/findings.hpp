@@ -155,7 +155,8 @@ struct MatrixFindings {
 
 /// Gives each lane what all have found.
 template <class Group, class Findings>
-KOKKOS_FORCEINLINE_FUNCTION void share(const Group& lanes, PerLane<Group, Findings>& findings) {
+KOKKOS_FORCEINLINE_FUNCTION void join_lanes(const Group& lanes,
+                                            PerLane<Group, Findings>& findings) {
   if constexpr (Group::width > 1) {
     const Findings all =
         lanes.reduce(findings, [](const Findings& a, const Findings& b) { return a.joined(b); });

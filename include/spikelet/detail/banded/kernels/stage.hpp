@@ -20,12 +20,12 @@ class Stage {
  public:
   using Group = typename TeamType::Group;
 
-  /// For the `share`-th run of `Class::systems` systems. Given `statuses`, it writes only those
-  /// that are left to the general kernel.
+  /// For the `system_group`-th run of `Class::systems` systems. Given `statuses`, it writes only
+  /// those that are left to the general kernel.
   KOKKOS_FORCEINLINE_FUNCTION Stage(const TeamType& team, const Problem<T>& problem,
-                                    const Tiling& tiling, std::int64_t share,
+                                    const Tiling& tiling, std::int64_t system_group,
                                     const Status* statuses = nullptr)
-      : team_(team), problem_(problem), tiling_(tiling), first_(share * systems) {
+      : team_(team), problem_(problem), tiling_(tiling), first_(system_group * systems) {
     const std::int64_t left = problem.batch.systems() - first_;
     count_ = left < systems ? static_cast<int>(left) : systems;
     Scratch scratch = team.scratch();

@@ -127,7 +127,7 @@ class Substitution {
 
   KOKKOS_FORCEINLINE_FUNCTION V factor(const State& state, int row, int word) const {
     const V* start = &state.factors[stairs_.factor_row_at(row)];
-    return load<Reuse::read_only>(start + (word * state.factors.bundle));
+    return load<Reuse::read_only>(start + (word * state.factors.word_stride));
   }
   KOKKOS_FORCEINLINE_FUNCTION Real row_size(const State& state, int row) const {
     return real_part(factor(state, row, stairs_.row_size_at()));

@@ -25,9 +25,9 @@ struct BlockLine {
       Scratch::bytes<T>(ring_steps * (columns + 1) * Threads);
   /// A step's formulas lie column after column, with the systems of a warp interleaved. The first
   /// block is triangular, and the right-hand side comes last.
-  static constexpr int bundle = 32 / width;
+  static constexpr int word_stride = 32 / width;
   static constexpr int triangle = N * (N - 1) / 2;
-  static constexpr int step_words = (triangle + (((2 * N) + 1) * N)) * bundle;
+  static constexpr int step_words = (triangle + (((2 * N) + 1) * N)) * word_stride;
 
   static bool takes(const Structure& structure) { return structure.block_size == N; }
   static bool reads(const Problem<T>& /*problem*/) { return true; }
@@ -39,7 +39,7 @@ struct BlockLine {
     return problem;
   }
   KOKKOS_FORCEINLINE_FUNCTION static std::int64_t words_of_team(int rows) {
-    return std::int64_t{rows / N} * step_words * (systems / bundle);
+    return std::int64_t{rows / N} * step_words * (systems / word_stride);
   }
 
   Problem<T> problem;
@@ -53,8 +53,8 @@ struct BlockLine {
     const Batch& batch = problem.batch;
     team.each_group([&](const Group& lanes) {
       T* formulas = workspace + (team.index() * words_of_team(problem.stairs.rows)) +
-                    (std::int64_t{lanes.rank() / bundle} * steps() * step_words) +
-                    (lanes.rank() % bundle);
+                    (std::int64_t{lanes.rank() / word_stride} * steps() * step_words) +
+                    (lanes.rank() % word_stride);
       T* ring = team.scratch().template take<T>(0) + (lanes.rank() * width);
       SPIKELET_NO_UNROLL
       for (std::int64_t first = team.index() * systems; first < batch.systems();
@@ -78,7 +78,7 @@ struct BlockLine {
 
   KOKKOS_FORCEINLINE_FUNCTION int steps() const { return problem.structure.block_rows; }
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int column_at(int j) {
-    return (j < N ? j * (j - 1) / 2 : triangle + ((j - N) * N)) * bundle;
+    return (j < N ? j * (j - 1) / 2 : triangle + ((j - N) * N)) * word_stride;
   }
 
   /// A pivot row stays where it is until its step ends.
@@ -207,8 +207,8 @@ struct BlockLine {
         lanes.each([&](int lane) { end_step(k - 1, lane, carried[lane], newer[lane]); });
         lanes.barrier();
       });
-      share<Group, MatrixFindings<T>>(lanes, matrix);
-      share<Group, SideFindings<T>>(lanes, side);
+      join_lanes<Group, MatrixFindings<T>>(lanes, matrix);
+      join_lanes<Group, SideFindings<T>>(lanes, side);
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void eliminate(int r, PerLane<Group, Row>& carried,
@@ -291,7 +291,7 @@ struct BlockLine {
           SPIKELET_UNROLL
           for (int j = 1; j <= columns; ++j) in_ring(k, r)[j * Threads] = formula[j];
         } else {
-          T* to = formulas + (std::int64_t{k} * step_words) + (r * bundle);
+          T* to = formulas + (std::int64_t{k} * step_words) + (r * word_stride);
           SPIKELET_UNROLL
           for (int j = 1; j <= columns; ++j) {
             if (j >= N || j > r) to[column_at(j)] = formula[j];
@@ -313,7 +313,7 @@ struct BlockLine {
     KOKKOS_FORCEINLINE_FUNCTION void go_up(bool writes) {
       const auto fetch = [&](int k, int lane, T* words) {
         if (is_kept(k)) return;
-        const T* from = formulas + (std::int64_t{k} * step_words) + (lane * bundle);
+        const T* from = formulas + (std::int64_t{k} * step_words) + (lane * word_stride);
         SPIKELET_UNROLL
         for (int j = 1; j <= columns; ++j) {
           if (j >= N || j > lane)
@@ -340,7 +340,7 @@ struct BlockLine {
           }
         });
       });
-      share<Group, SideFindings<T>>(lanes, side);
+      join_lanes<Group, SideFindings<T>>(lanes, side);
       lanes.barrier();
     }
 

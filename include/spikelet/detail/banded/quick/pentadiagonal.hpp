@@ -47,14 +47,14 @@ struct Pentadiagonal {
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     const std::int64_t run = problem.batch.run;
-    const std::int64_t shares_of_run = divide_up(run, Threads);
+    const std::int64_t groups_of_run = divide_up(run, Threads);
     SPIKELET_NO_UNROLL
-    for (std::int64_t share = team.index(); share < problem.batch.systems() / run * shares_of_run;
-         share += teams) {
-      const std::int64_t outer = share / shares_of_run;
-      const std::int64_t inner = (share - (outer * shares_of_run)) * Threads;
-      const Share<TeamType> work{*this, team, inner, outer,
-                                 static_cast<int>(smaller<std::int64_t>(run - inner, Threads))};
+    for (std::int64_t system_group = team.index();
+         system_group < problem.batch.systems() / run * groups_of_run; system_group += teams) {
+      const std::int64_t outer = system_group / groups_of_run;
+      const std::int64_t inner = (system_group - (outer * groups_of_run)) * Threads;
+      const SystemGroup<TeamType> work{
+          *this, team, inner, outer, static_cast<int>(smaller<std::int64_t>(run - inner, Threads))};
       PerGroup<TeamType, Line> lines;
       work.go_down(lines);
       work.go_up(lines);
@@ -141,7 +141,7 @@ struct Pentadiagonal {
 
   /// A team's systems, which are evenly spaced in all arrays.
   template <class TeamType>
-  struct Share {
+  struct SystemGroup {
     using Group = typename TeamType::Group;
 
     const Pentadiagonal& task;

@@ -74,7 +74,7 @@ class CheckedInverse {
   struct Sums {
     T product{};                       ///< the diagonal of X A
     Real sensitivity = 0;              ///< the diagonal of |X| |A|
-    Real on_diagonal = 0;              ///< the share of A's diagonal in that
+    Real on_diagonal = 0;              ///< the term of A's diagonal in that
     Peak<T> a, x, scaled_a, scaled_x;  ///< of A, X, W A and its inverse
   };
 
@@ -159,11 +159,11 @@ class CheckedInverse {
     });
 
     const auto total = [&](const auto& term) {
-      auto shares = lanes_.map([](int) { return Real{0}; });
+      auto partial_sums = lanes_.map([](int) { return Real{0}; });
       Held::each_row(lanes_, size_, [&](int lane, int tier, int row) {
-        if (row < size_) shares[lane] += term(sums[tier][lane]);
+        if (row < size_) partial_sums[lane] += term(sums[tier][lane]);
       });
-      return lanes_.sum(shares);
+      return lanes_.sum(partial_sums);
     };
     const auto in_all_rows = [&](const auto& holds) {
       return total([&](const Sums& sum) { return Real(holds(sum) ? 0 : 1); }) == 0;
@@ -173,7 +173,7 @@ class CheckedInverse {
     Held::each_row(lanes_, size_, [&](int lane, int tier, int row) {
       if (held.inverse_row(slot, lane, tier) != row) moved[lane] = true;
     });
-    // In an M-matrix the share is over a half; the rest is room for rounding.
+    // In an M-matrix that term is over a half; the rest is room for rounding.
     const bool dominates =
         in_all_rows([](const Sums& sum) { return sum.on_diagonal >= Real(0.4) * sum.sensitivity; });
     const Real condition = total([](const Sums& sum) { return sum.sensitivity; });

@@ -61,18 +61,18 @@ class PatchElimination {
   template <class Fill>
   KOKKOS_FORCEINLINE_FUNCTION void load(int count, const Fill& fill) {
     each_lane(
-        [&](const Seat&, Own& own) { each_entry([&](int i, int j) { own.patch[i][j] = T{}; }); });
+        [&](const Holder&, Own& own) { each_entry([&](int i, int j) { own.patch[i][j] = T{}; }); });
     each_pass([&](int first, int width) {
       fill(first, width);
       team_.barrier();
-      each_lane([&](const Seat& seat, Own& own) {
-        const T* tile = tile_of(seat) + seat.row(0) + ((seat.column(0) - first) * pitch);
+      each_lane([&](const Holder& holder, Own& own) {
+        const T* tile = tile_of(holder) + holder.row(0) + ((holder.column(0) - first) * pitch);
         SPIKELET_UNROLL
         for (int j = 0; j < columns; ++j) {
-          if (seat.matrix >= count || !is_below(seat.column(j) - first, width)) continue;
+          if (holder.matrix >= count || !is_below(holder.column(j) - first, width)) continue;
           SPIKELET_UNROLL
           for (int i = 0; i < rows; ++i) {
-            if (is_row(seat, i))
+            if (is_row(holder, i))
               own.patch[i][j] = tile[(i * Shape::row_lanes) + (j * spacing * pitch)];
           }
         }
@@ -84,9 +84,9 @@ class PatchElimination {
   /// Gives a bit for each matrix, set if it is a suspect, whose inverse may not be used.
   KOKKOS_FORCEINLINE_FUNCTION unsigned try_to_invert() {
     find_peaks([](auto& group) -> auto& { return group.matrix_peak; });
-    each_lane([&](const Seat& seat, Own& own) {
+    each_lane([&](const Holder& holder, Own& own) {
       SPIKELET_UNROLL
-      for (int i = 0; i < rows; ++i) own.open[i] = is_row(seat, i) ? ~seat.row(i) : 0U;
+      for (int i = 0; i < rows; ++i) own.open[i] = is_row(holder, i) ? ~holder.row(i) : 0U;
     });
     find_pivot(0);
     SPIKELET_NO_UNROLL
@@ -120,20 +120,21 @@ class PatchElimination {
   KOKKOS_FORCEINLINE_FUNCTION void store(const Drain& drain) {
     each_pass([&](int first, int width) {
       if (first > 0) team_.barrier();
-      each_lane([&](const Seat& seat, Own& own) {
-        const auto& shared = memory_.matrices[seat.matrix];
+      each_lane([&](const Holder& holder, Own& own) {
+        const auto& shared = memory_.matrices[holder.matrix];
         int steps[rows];
         SPIKELET_UNROLL
-        for (int i = 0; i < rows; ++i) steps[i] = is_row(seat, i) ? shared.steps[seat.row(i)] : 0;
+        for (int i = 0; i < rows; ++i)
+          steps[i] = is_row(holder, i) ? shared.steps[holder.row(i)] : 0;
         SPIKELET_UNROLL
         for (int j = 0; j < columns; ++j) {
-          const int step = step_of(seat, j);
+          const int step = step_of(holder, j);
           const int column = step < size_ ? shared.pivot_rows[step] - first : -1;
           if (!is_below(column, width)) continue;
-          T* target = tile_of(seat) + (column * pitch);
+          T* target = tile_of(holder) + (column * pitch);
           SPIKELET_UNROLL
           for (int i = 0; i < rows; ++i) {
-            if (is_row(seat, i)) target[steps[i]] = own.patch[i][j];
+            if (is_row(holder, i)) target[steps[i]] = own.patch[i][j];
           }
         }
       });
@@ -146,13 +147,13 @@ class PatchElimination {
   KOKKOS_FORCEINLINE_FUNCTION RealOf<T> norm() {
     static_assert(Shape::matrices == 1 && spacing <= Memory::tile_columns);
     using Real = RealOf<T>;
-    each_lane([&](const Seat& seat, Own& own) {
+    each_lane([&](const Holder& holder, Own& own) {
       SPIKELET_UNROLL
       for (int i = 0; i < rows; ++i) {
         Real sum = 0;
         SPIKELET_UNROLL
         for (int j = 0; j < columns; ++j) sum += Kokkos::abs(own.patch[i][j]);
-        memory_.tile[seat.row(i) + (seat.column(0) * pitch)] = sum;
+        memory_.tile[holder.row(i) + (holder.column(0) * pitch)] = sum;
       }
     });
     team_.barrier();
@@ -182,7 +183,7 @@ class PatchElimination {
     unsigned open[rows];  ///< the mask of a row's pivot keys; 0 once it has been the pivot
   };
 
-  struct Seat {
+  struct Holder {
     int matrix, group, lane;
 
     KOKKOS_FORCEINLINE_FUNCTION int row(int i) const {
@@ -199,7 +200,7 @@ class PatchElimination {
     }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION static Seat seat_of(const Group& lanes, int lane) {
+  KOKKOS_FORCEINLINE_FUNCTION static Holder holder_of(const Group& lanes, int lane) {
     return {static_cast<int>(static_cast<unsigned>(lanes.rank()) / Shape::parts), lanes.rank(),
             lane};
   }
@@ -207,23 +208,23 @@ class PatchElimination {
     return static_cast<unsigned>(index) < static_cast<unsigned>(end);
   }
   /// A size class is as wide as a patch's rows are apart, so only the last can be padding.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_row(const Seat& seat, int i) const {
-    return i + 1 < rows || seat.row(i) < size_;
+  KOKKOS_FORCEINLINE_FUNCTION bool is_row(const Holder& holder, int i) const {
+    return i + 1 < rows || holder.row(i) < size_;
   }
-  KOKKOS_FORCEINLINE_FUNCTION T* tile_of(const Seat& seat) const {
-    return memory_.tile + (seat.matrix * Memory::matrix_pitch);
+  KOKKOS_FORCEINLINE_FUNCTION T* tile_of(const Holder& holder) const {
+    return memory_.tile + (holder.matrix * Memory::matrix_pitch);
   }
 
   /// The step that made a patch's column `j`, once all have run.
-  KOKKOS_FORCEINLINE_FUNCTION int step_of(const Seat& seat, int j) const {
+  KOKKOS_FORCEINLINE_FUNCTION int step_of(const Holder& holder, int j) const {
     const int place = j + (size_ / spacing);
-    return seat.column(place < columns ? place : place - columns);
+    return holder.column(place < columns ? place : place - columns);
   }
 
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_lane(const Body& body) {
     team_.each_group([&](const Group& lanes) {
-      lanes.each([&](int lane) { body(seat_of(lanes, lane), own_[lanes][lane]); });
+      lanes.each([&](int lane) { body(holder_of(lanes, lane), own_[lanes][lane]); });
     });
   }
   template <class Body>
@@ -280,11 +281,11 @@ class PatchElimination {
   KOKKOS_FORCEINLINE_FUNCTION void find_pivot(int step) {
     const int turn = step & (spacing - 1);
     if constexpr (Shape::parts > 1) {
-      each_lane([&](const Seat& seat, Own& own) {
-        if (seat.column(0) != turn) return;
-        T* column = memory_.matrices[seat.matrix].pivot_columns[step & 1];
+      each_lane([&](const Holder& holder, Own& own) {
+        if (holder.column(0) != turn) return;
+        T* column = memory_.matrices[holder.matrix].pivot_columns[step & 1];
         SPIKELET_UNROLL
-        for (int i = 0; i < rows; ++i) column[seat.row(i)] = own.patch[i][0];
+        for (int i = 0; i < rows; ++i) column[holder.row(i)] = own.patch[i][0];
       });
       team_.barrier();
     }
@@ -296,11 +297,11 @@ class PatchElimination {
         PerLane<Group, T> entries;
         if constexpr (Shape::parts == 1) {
           entries = lanes.gather(lanes.map([&](int lane) { return own[lane].patch[i][0]; }),
-                                 [&](int lane) { return seat_of(lanes, lane).row(turn); });
+                                 [&](int lane) { return holder_of(lanes, lane).row(turn); });
         } else {
           entries = lanes.map([&](int lane) {
-            const Seat seat = seat_of(lanes, lane);
-            return memory_.matrices[seat.matrix].pivot_columns[step & 1][seat.row(i)];
+            const Holder holder = holder_of(lanes, lane);
+            return memory_.matrices[holder.matrix].pivot_columns[step & 1][holder.row(i)];
           });
         }
         lanes.each([&](int lane) {
@@ -324,7 +325,7 @@ class PatchElimination {
         SPIKELET_UNROLL
         for (int i = 0; i < rows; ++i) {
           T& entry = own[lane].patch[i][0];
-          entry = select(seat_of(lanes, lane).column(0) == turn, T{}, entry);
+          entry = select(holder_of(lanes, lane).column(0) == turn, T{}, entry);
         }
       });
       PerLane<Group, T> above[columns];
@@ -334,10 +335,10 @@ class PatchElimination {
       with_constant(pivot_row / Shape::row_lanes, [&](int i) {
         pivot = lanes.broadcast(lanes.map([&](int lane) { return own[lane].column[i]; }), row_lane);
         lanes.each([&](int lane) {
-          const Seat seat = seat_of(lanes, lane);
-          const bool chosen = seat.row(0) == row_lane;
+          const Holder holder = holder_of(lanes, lane);
+          const bool chosen = holder.row(0) == row_lane;
           T& first = own[lane].patch[i][0];
-          first = select(chosen && seat.column(0) == turn, T(1), first);
+          first = select(chosen && holder.column(0) == turn, T(1), first);
           own[lane].column[i] = select(chosen, T{}, own[lane].column[i]);
           own[lane].open[i] = chosen ? 0U : own[lane].open[i];
         });
@@ -349,10 +350,10 @@ class PatchElimination {
       });
       const T scale = is_complex<T> ? reciprocal(pivot) : unguarded_reciprocal(pivot);
       lanes.each([&](int lane) {
-        const Seat seat = seat_of(lanes, lane);
-        if (seat.is_first()) {
-          memory_.matrices[seat.matrix].scales[step] = scale;
-          memory_.matrices[seat.matrix].pivot_rows[step] = pivot_row;
+        const Holder holder = holder_of(lanes, lane);
+        if (holder.is_first()) {
+          memory_.matrices[holder.matrix].scales[step] = scale;
+          memory_.matrices[holder.matrix].pivot_rows[step] = pivot_row;
         }
         SPIKELET_UNROLL
         for (int i = 0; i < rows; ++i) {
@@ -371,9 +372,9 @@ class PatchElimination {
 
   KOKKOS_FORCEINLINE_FUNCTION void scale_rows() {
     barrier();
-    each_lane([&](const Seat& seat, Own&) {
-      auto& shared = memory_.matrices[seat.matrix];
-      const int first = seat.lane + ((seat.group & (Shape::parts - 1)) * Group::width);
+    each_lane([&](const Holder& holder, Own&) {
+      auto& shared = memory_.matrices[holder.matrix];
+      const int first = holder.lane + ((holder.group & (Shape::parts - 1)) * Group::width);
       for (int step = first; step < size_; step += Shape::parts * Group::width) {
         shared.steps[shared.pivot_rows[step]] = step;
         // An infinite pivot has left a scale of zero, which must raise a doubt too.
@@ -381,11 +382,11 @@ class PatchElimination {
       }
     });
     barrier();
-    each_lane([&](const Seat& seat, Own& own) {
-      const auto& shared = memory_.matrices[seat.matrix];
+    each_lane([&](const Holder& holder, Own& own) {
+      const auto& shared = memory_.matrices[holder.matrix];
       SPIKELET_UNROLL
       for (int i = 0; i < rows; ++i) {
-        const T scale = is_row(seat, i) ? shared.scales[shared.steps[seat.row(i)]] : T{};
+        const T scale = is_row(holder, i) ? shared.scales[shared.steps[holder.row(i)]] : T{};
         SPIKELET_UNROLL
         for (int j = 0; j < columns; ++j) own.patch[i][j] *= scale;
       }

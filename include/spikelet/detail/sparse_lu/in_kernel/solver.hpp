@@ -60,9 +60,9 @@ class InKernelSolver {
                                       operand(values));
     } else {
       in_first_warp(lanes, items, [&](const auto& warp, const auto& system, Scratch) {
-        dense_.template load_values<WarpShape>(warp, system, system.members.factors,
+        dense_.template load_values<WarpShape>(warp, system, system.assignments.factors,
                                                operand(values));
-        dense_.template factor<WarpShape>(warp, system, system.members.factors);
+        dense_.template factor<WarpShape>(warp, system, system.assignments.factors);
         if (lanes.rank == 0) state = system.state(0, 0);
       });
     }
@@ -105,8 +105,8 @@ class InKernelSolver {
                          results, Scratch(tallies));
     } else {
       in_first_warp(lanes, items, [&](const auto& warp, const auto& system, Scratch rest) {
-        dense_.template solve<WarpShape>(warp, system, system.members.factors, problem, settings,
-                                         results, rest);
+        dense_.template solve<WarpShape>(warp, system, system.assignments.factors, problem,
+                                         settings, results, rest);
       });
       outcome = lanes.merged(outcome);
     }
@@ -147,7 +147,8 @@ class InKernelSolver {
       const FirstWarp<Exec> warp{typename FirstWarp<Exec>::Group(0, lanes.rank)};
       Scratch scratch(&items[header]);
       const DenseArrays<T, 1> arrays(scratch, dense_.matrix);
-      body(Warp(warp, 1), SystemGroup<T, 1>{arrays.member(0, 0), arrays.vectors, rows()}, scratch);
+      body(Warp(warp, 1), SystemGroup<T, 1>{arrays.assignment(0, 0), arrays.vectors, rows()},
+           scratch);
     }
   }
 

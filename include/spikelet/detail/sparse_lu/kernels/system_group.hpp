@@ -154,7 +154,7 @@ inline constexpr int vectors_per_system = 3;
 
 /// Whom one pack works for. `F` is the type of the factors.
 template <class F>
-struct Member {
+struct Assignment {
   F* factors;
   F* row_scales;
   FactorState* states;
@@ -175,25 +175,25 @@ struct SystemGroup {
   static constexpr int capacity = Packs * slots;
   static constexpr bool slots_are_sides = !std::is_same_v<V, F>;
 
-  std::conditional_t<Packs == 1, Member<F>, const Member<F>*> members;
+  std::conditional_t<Packs == 1, Assignment<F>, const Assignment<F>*> assignments;
   V* vector_data;
   int vector_stride;
   std::int64_t first_entry = 0;
   std::int64_t first_row = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION const Member<F>& member([[maybe_unused]] int pack) const {
+  KOKKOS_FORCEINLINE_FUNCTION const Assignment<F>& assignment([[maybe_unused]] int pack) const {
     if constexpr (Packs == 1) {
-      return members;
+      return assignments;
     } else {
-      return members[pack];
+      return assignments[pack];
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Interleaved<F, Packs> factors(int pack) const {
-    return {opaque(member(pack).factors)};
+    return {opaque(assignment(pack).factors)};
   }
   KOKKOS_FORCEINLINE_FUNCTION Interleaved<F, Packs> row_scales(int pack) const {
-    return {opaque(member(pack).row_scales)};
+    return {opaque(assignment(pack).row_scales)};
   }
   KOKKOS_FORCEINLINE_FUNCTION Interleaved<V, Packs> vector(Vector which, int pack) const {
     return {
@@ -201,7 +201,7 @@ struct SystemGroup {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_live(int pack, int slot) const {
-    return ((member(pack).live >> slot) & 1U) != 0;
+    return ((assignment(pack).live >> slot) & 1U) != 0;
   }
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> live(int pack) const {
     if constexpr (slots == 1) {
@@ -212,7 +212,7 @@ struct SystemGroup {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION FactorState& state(int pack, int slot) const {
-    return member(pack).states[slots_are_sides ? 0 : slot];
+    return assignment(pack).states[slots_are_sides ? 0 : slot];
   }
   KOKKOS_FORCEINLINE_FUNCTION void flag(int pack, int slot, Status status) const {
     if (is_live(pack, slot)) worsen_atomically(state(pack, slot).status, status);
@@ -233,7 +233,7 @@ struct SystemGroup {
                                                     std::int64_t column) const {
     return pack_column<V>(
         vectors, pack,
-        (first_row * vectors.stride) + ((member(pack).side + column) * vectors.column_stride),
+        (first_row * vectors.stride) + ((assignment(pack).side + column) * vectors.column_stride),
         slots_are_sides ? vectors.column_stride : vectors.system_stride);
   }
 
@@ -242,7 +242,7 @@ struct SystemGroup {
   KOKKOS_FORCEINLINE_FUNCTION void publish(const Results<Real>& results, int pack, int slot,
                                            Status status, Real backward_error) const {
     if (!is_live(pack, slot)) return;
-    results.set(member(pack).system + (slots_are_sides ? 0 : slot), status, backward_error,
+    results.set(assignment(pack).system + (slots_are_sides ? 0 : slot), status, backward_error,
                 state(pack, slot).replaced_pivots);
   }
 
@@ -251,7 +251,7 @@ struct SystemGroup {
   KOKKOS_FORCEINLINE_FUNCTION PackColumn<Column, T> pack_column(const Operand<T>& operand, int pack,
                                                                 std::int64_t start,
                                                                 std::int64_t slot_stride) const {
-    const Member<F>& own = member(pack);
+    const Assignment<F>& own = assignment(pack);
     start += (own.system - operand.first_system) * operand.system_stride;
     PackColumn<Column, T> result;
     result.stride = operand.stride;
@@ -265,35 +265,36 @@ struct SystemGroup {
 };
 
 /// Gives each scalar pack of a team the next pair of a selected system and one of its `sides`.
-/// `place(pack, system)` gives the memory of a `Member`. Ends on a barrier, unless the team has
-/// nothing to do, and then returns false.
+/// `place(pack, system)` gives the memory of an `Assignment`. Ends on a barrier, unless the team
+/// has nothing to do, and then returns false.
 template <class TeamType, class Systems, class Locate>
-KOKKOS_FORCEINLINE_FUNCTION bool gather_members(const TeamType& team, const Selection& selection,
-                                                int sides, Scratch& scratch, Systems& systems,
-                                                const Locate& place) {
+KOKKOS_FORCEINLINE_FUNCTION bool assign_packs(const TeamType& team, const Selection& selection,
+                                              int sides, Scratch& scratch, Systems& systems,
+                                              const Locate& place) {
   const int first = team.index() * TeamType::packs;
   const int last = (selection.size() * sides) - 1;
   if (first > last) return false;
-  const auto member_of = [&](int pack) {
+  const auto assignment_of = [&](int pack) {
     const int number = Kokkos::min(first + pack, last);
-    auto member = place(pack, selection[sides == 1 ? number : number / sides]);
-    member.side = sides == 1 ? 0 : number % sides;
-    member.live = first + pack <= last ? 1 : 0;
-    return member;
+    auto assignment = place(pack, selection[sides == 1 ? number : number / sides]);
+    assignment.side = sides == 1 ? 0 : number % sides;
+    assignment.live = first + pack <= last ? 1 : 0;
+    return assignment;
   };
   if constexpr (TeamType::packs == 1) {
-    systems.members = member_of(0);
+    systems.assignments = assignment_of(0);
   } else {
-    auto* const table = scratch.take<Member<typename Systems::Pack>>(TeamType::packs);
-    team.single([&](int pack) { table[pack] = member_of(pack); });
-    systems.members = table;
+    auto* const table = scratch.take<Assignment<typename Systems::Pack>>(TeamType::packs);
+    team.single([&](int pack) { table[pack] = assignment_of(pack); });
+    systems.assignments = table;
   }
   team.barrier();
   return true;
 }
 
-/// The scratch memory that `gather_members` takes.
+/// The scratch memory that `assign_packs` takes.
 template <int Packs>
-inline constexpr std::size_t members_bytes = Packs == 1 ? 0 : Scratch::bytes<Member<float>>(Packs);
+inline constexpr std::size_t assignment_bytes =
+    Packs == 1 ? 0 : Scratch::bytes<Assignment<float>>(Packs);
 
 }  // namespace spikelet::detail::lu

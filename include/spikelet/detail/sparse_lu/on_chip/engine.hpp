@@ -54,8 +54,8 @@ struct OnChipKernel {
     Scratch scratch = team.scratch();
     const DenseArrays<T, packs> arrays(scratch, batch.index.matrix);
     Systems systems{{}, arrays.vectors, batch.index.matrix.rows};
-    const auto in_scratch = [&](int pack, int system) { return arrays.member(pack, system); };
-    if (!gather_members(team, selection, problem.sides, scratch, systems, in_scratch)) return;
+    const auto in_scratch = [&](int pack, int system) { return arrays.assignment(pack, system); };
+    if (!assign_packs(team, selection, problem.sides, scratch, systems, in_scratch)) return;
     const bool holds = Shape::holds_rows && solves && settings.has_matrix;
     if (settings.factors_first || holds) {
       batch.index.template load_values<Shape>(team, systems, arrays.items, problem.values);
@@ -95,7 +95,7 @@ struct OnChipKernel {
   KOKKOS_FORCEINLINE_FUNCTION void load_factors(const TeamType& team, const Systems& systems,
                                                 T* items) const {
     team.each_worker([&](int pack, int worker) {
-      const int system = systems.member(pack).system;
+      const int system = systems.assignment(pack).system;
       const T* const kept = batch.items_of(system);
       if (worker == 0) systems.state(pack, 0) = batch.states[system];
       pipelined_for<loads_at_once<T>>(
@@ -112,9 +112,9 @@ struct OnChipKernel {
                                                 const T* items) const {
     team.each_worker([&](int pack, int worker) {
       if (!systems.is_live(pack, 0)) return;
-      const int system = systems.member(pack).system;
+      const int system = systems.assignment(pack).system;
       const FactorState state = systems.state(pack, 0);
-      if (worker == 0 && systems.member(pack).side == 0)
+      if (worker == 0 && systems.assignment(pack).side == 0)
         batch.states[system] = solves ? FactorState{Status::not_factored, 0, 0} : state;
       if (solves) return;
       if (worker == 0) systems.publish(results, pack, 0, state.status, RealOf<T>(0));

@@ -12,7 +12,7 @@ namespace spikelet::detail::lu {
 inline bool is_dense(const Analysis& analysis) {
   const int rows = analysis.pattern->size();
   return rows > 0 && (rows <= always_dense_rows ||
-                      analysis.factor_entries() >= least_dense_share * rows * rows);
+                      analysis.factor_entries() >= least_dense_fraction * rows * rows);
 }
 
 /// The loads that each lane has in flight while it fills scratch memory.
@@ -33,7 +33,7 @@ struct DenseArrays {
         vectors(scratch.take<T>(Packs * vectors_per_system * index.rows)),
         states(scratch.take<FactorState>(Packs)) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Member<T> member(int pack, int system) const {
+  KOKKOS_FORCEINLINE_FUNCTION Assignment<T> assignment(int pack, int system) const {
     return {items + pack, row_scales + pack, states + pack, system};
   }
 };
@@ -49,12 +49,12 @@ struct DenseIndex {
     arena.copy(analysis.pivot_rows, pivot_rows);
   }
 
-  /// For the `DenseArrays`, the members and the refinement.
+  /// For the `DenseArrays`, the assignments and the refinement.
   template <class T, int Packs>
   static std::size_t scratch_bytes(int rows) {
     return Scratch::bytes<T>(Packs * on_chip_items(rows)) +
            Scratch::bytes<T>(Packs * vectors_per_system * rows) +
-           Scratch::bytes<FactorState>(Packs) + members_bytes<Packs> +
+           Scratch::bytes<FactorState>(Packs) + assignment_bytes<Packs> +
            Tallies<T, SystemGroup<T, Packs>>::bytes(1);
   }
 

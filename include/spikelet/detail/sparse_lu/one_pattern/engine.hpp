@@ -24,7 +24,7 @@ struct InterleavedBatch {
   FactorState* states;
 
   /// Of the pack that holds `system`.
-  KOKKOS_FORCEINLINE_FUNCTION Member<V> home(int system) const {
+  KOKKOS_FORCEINLINE_FUNCTION Assignment<V> home(int system) const {
     const std::int64_t first = std::int64_t{system / Systems::capacity} * packs;
     const int pack = system / Systems::slots % packs;
     return {factors + (first * index.matrix.factor_entries) + pack,
@@ -39,11 +39,11 @@ struct InterleavedBatch {
   /// A CPU's one pack keeps its consecutive systems, and leaves alone those not selected.
   KOKKOS_FORCEINLINE_FUNCTION Systems neighbours(int number, const Selection& selection) const {
     Systems own = with_vectors(number);
-    Member<V>& member = own.members = home(number * Systems::slots);
-    member.count = Kokkos::min(+Systems::slots, systems - member.system);
-    member.live = 0;
-    for (int slot = 0; slot < member.count; ++slot) {
-      if (selection.has(member.system + slot)) member.live |= 1U << slot;
+    Assignment<V>& assignment = own.assignments = home(number * Systems::slots);
+    assignment.count = Kokkos::min(+Systems::slots, systems - assignment.system);
+    assignment.live = 0;
+    for (int slot = 0; slot < assignment.count; ++slot) {
+      if (selection.has(assignment.system + slot)) assignment.live |= 1U << slot;
     }
     return own;
   }
@@ -57,20 +57,21 @@ struct InterleavedBatch {
     Scratch scratch = team.scratch();
     if constexpr (packs == 1) {
       const Systems own = neighbours(number, selection);
-      if (own.members.live == 0) return;
+      if (own.assignments.live == 0) return;
       // Memory is fastest in rising order, which is not the order of the task lists.
       constexpr int line = host_cache_line / sizeof(V);
-      for (int i = 0; i < index.matrix.factor_entries; i += line) prefetch(own.members.factors + i);
+      for (int i = 0; i < index.matrix.factor_entries; i += line)
+        prefetch(own.assignments.factors + i);
       body(own, scratch);
     } else {
       Systems own = with_vectors(number);
       const auto at_home = [&](int, int system) { return home(system); };
-      if (gather_members(team, selection, sides, scratch, own, at_home)) body(own, scratch);
+      if (assign_packs(team, selection, sides, scratch, own, at_home)) body(own, scratch);
     }
   }
 
   KOKKOS_FUNCTION StoredFactors<T> stored(int system) const {
-    const Member<V> own = home(system);
+    const Assignment<V> own = home(system);
     const int slot = system % Systems::slots;
     return {index.matrix,
             {system, 0, 0},
@@ -103,7 +104,7 @@ struct FactorMicroblocks {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team, int number,
                                               const Operand<const T>& source) const {
     batch.with_systems(team, number, selection, 1, [&](const Systems& systems, Scratch) {
-      batch.index.template factor<Tuning::strip>(team, systems, source);
+      batch.index.template factor<Tuning::rows_at_once>(team, systems, source);
       each_system<Systems>(team, [&](int pack, int slot) {
         systems.publish(results, pack, slot, systems.state(pack, slot).status, RealOf<T>(0));
       });
@@ -184,8 +185,8 @@ class OnePatternEngine final : public Engine<T, Exec> {
   }
 
  private:
-  MicroblockSizing size_for(int members) const {
-    return size_microblocks<T, Tuning>(counts_, members, Tuning::resident_threads);
+  MicroblockSizing size_for(int systems) const {
+    return size_microblocks<T, Tuning>(counts_, systems, Tuning::resident_threads);
   }
   MicroblockSizing size_for(const Selection& selection, int sides) const {
     if (Shape::packs == 1) return size_for(batch_.systems);
@@ -197,7 +198,7 @@ class OnePatternEngine final : public Engine<T, Exec> {
 
   // Nothing writes its surplus slots, where stray subnormal numbers would slow a CPU down.
   void clear_last_pack(const Exec& exec) const {
-    const Member<V> last = batch_.home(batch_.systems - 1);
+    const Assignment<V> last = batch_.home(batch_.systems - 1);
     const char* label = "spikelet::sparse_lu::clear";
     launch_range(label, exec, counts_.factor_entries, Fill<V>{last.factors, V{}});
     launch_range(label, exec, counts_.padded_rows, Fill<V>{last.row_scales, V{}});

@@ -49,36 +49,36 @@ inline constexpr int product_depth = Size * sizeof(V) > 16 ? 1 : TeamType::depth
 template <class V, int Size>
 class Microblock {
  public:
-  /// Reads the task's target and subtracts its products, `Strip` rows at a time.
-  template <int Strip, int Depth, class Array>
+  /// Reads the task's target and subtracts its products, `RowsAtOnce` rows at a time.
+  template <int RowsAtOnce, int Depth, class Array>
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Array& factors, const Task& task,
                                               const Product* products) {
     SPIKELET_UNROLL_ALWAYS
-    for (int top = 0; top < Size; top += Strip) {
-      V sums[Strip * Size];
+    for (int top = 0; top < Size; top += RowsAtOnce) {
+      V sums[RowsAtOnce * Size];
       const Array target = factors.from((task.target * area) + (top * Size));
       SPIKELET_UNROLL_ALWAYS
-      for (int i = 0; i < Strip * Size; ++i) sums[i] = target[i];
+      for (int i = 0; i < RowsAtOnce * Size; ++i) sums[i] = target[i];
       pipelined_for<Depth>(
           task.first_product, task.first_product + static_cast<int>(task.products), 1,
           [&](int p) {
             const Product product = load<Reuse::read_only>(products + p);
             return pair_of(
-                read<Strip * Size, Depth>(factors.from((product.left * area) + (top * Size))),
+                read<RowsAtOnce * Size, Depth>(factors.from((product.left * area) + (top * Size))),
                 read<area, Depth>(factors.from(product.right * area)));
           },
           [&](const auto& microblocks) {
             SPIKELET_UNROLL_ALWAYS
             for (int k = 0; k < Size; ++k) {
               SPIKELET_UNROLL_ALWAYS
-              for (int i = 0; i < Strip * Size; ++i) {
+              for (int i = 0; i < RowsAtOnce * Size; ++i) {
                 sums[i] -= microblocks.first[(i / Size * Size) + k] *
                            microblocks.second[(k * Size) + (i % Size)];
               }
             }
           });
       SPIKELET_UNROLL_ALWAYS
-      for (int i = 0; i < Strip * Size; ++i) items_[top + (i / Size)][i % Size] = sums[i];
+      for (int i = 0; i < RowsAtOnce * Size; ++i) items_[top + (i / Size)][i % Size] = sums[i];
     }
   }
 
@@ -143,7 +143,7 @@ class Microblock {
   V items_[Size][Size];
 };
 
-template <int Size, int Strip, class TeamType, class Systems>
+template <int Size, int RowsAtOnce, class TeamType, class Systems>
 KOKKOS_FORCEINLINE_FUNCTION void factor_microblocks(const TeamType& team, const Systems& systems,
                                                     const TaskListIndex& list, int rows) {
   for_each_task(team, list, [&](int pack, const Task& task) {
@@ -151,8 +151,8 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_microblocks(const TeamType& team, const 
     const auto finish = static_cast<Finish>(task.finish);
     using V = typename Systems::Pack;
     Microblock<V, Size> microblock;
-    microblock.template accumulate<(Strip < Size ? Strip : Size), product_depth<TeamType, V, Size>>(
-        factors, task, list.products);
+    microblock.template accumulate<(RowsAtOnce < Size ? RowsAtOnce : Size),
+                                   product_depth<TeamType, V, Size>>(factors, task, list.products);
     if (finish == Finish::diagonal) {
       microblock.factor(systems, pack, task.diagonal * Size, rows);
     } else if (finish == Finish::lower) {

@@ -34,7 +34,7 @@ struct MicroblockIndex {
     copy_tasks(plan.transposed_solve, transposed_tasks);
   }
 
-  template <int Strip, class TeamType, class Systems, class T>
+  template <int RowsAtOnce, class TeamType, class Systems, class T>
   KOKKOS_FORCEINLINE_FUNCTION void factor(const TeamType& team, const Systems& systems,
                                           const Operand<const T>& values) const {
     team.each_worker([&](int pack, int worker) {
@@ -46,7 +46,8 @@ struct MicroblockIndex {
     });
     load_matrices(team, matrix, systems, values);
     with_microblock_size([&](auto size) {
-      factor_microblocks<decltype(size)::value, Strip>(team, systems, factor_tasks, matrix.rows);
+      factor_microblocks<decltype(size)::value, RowsAtOnce>(team, systems, factor_tasks,
+                                                            matrix.rows);
     });
   }
 

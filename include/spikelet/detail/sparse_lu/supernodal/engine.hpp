@@ -48,7 +48,8 @@ struct LoadTree {
     const MatrixIndex index = plan.matrix;
     const auto systems = forest.system_group(team.index());
     const bool is_scalar = TeamType::threads == 1 && plan.scalar_blocks > 0;
-    for (int i = 0; is_scalar && i < index.factor_entries; ++i) systems.members.factors[i] = T{};
+    for (int i = 0; is_scalar && i < index.factor_entries; ++i)
+      systems.assignments.factors[i] = T{};
     load_matrices(team, index, systems, values);
     if (is_scalar) factor_by_rows(plan, systems);
     if (plan.levels > 0) return;
@@ -89,7 +90,7 @@ struct SolveTree {
     const PlanIndex& plan = forest.plan(tree);
     auto systems = forest.system_group(
         tree, vectors + (forest.trees[trees].first_row * vectors_per_system * pack));
-    Member<T>& own = systems.members;
+    Assignment<T>& own = systems.assignments;
     own.side = pack * pack_size<V>;
     own.count = Kokkos::min(+pack_size<V>, problem.sides - own.side);
     own.live = (1U << own.count) - 1;
@@ -224,9 +225,9 @@ class SupernodalEngine final : public Engine<T, Exec> {
   }
 
   void upload_forest(const Exec& exec, const Forest& forest, const std::vector<PlanIndex>& plans) {
-    lists_.copy(forest.shares.trees, forest_.shares.trees);
-    lists_.copy(forest.shares.first_entries, forest_.shares.first_entries);
-    lists_.copy(forest.shares.first_blocks, forest_.shares.first_blocks);
+    lists_.copy(forest.tree_levels.trees, forest_.tree_levels.trees);
+    lists_.copy(forest.tree_levels.first_entries, forest_.tree_levels.first_entries);
+    lists_.copy(forest.tree_levels.first_blocks, forest_.tree_levels.first_blocks);
     lists_.copy(plans, forest_.plans);
     lists_.copy(forest.trees, forest_.trees);
     marshall_.reserve(lists_, forest.widest_stage);

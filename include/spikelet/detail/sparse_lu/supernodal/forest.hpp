@@ -15,26 +15,26 @@ struct PlannedSystem {
   int plan;
 };
 
-/// Where a system's share of each array starts.
+/// Where a system's part of each array starts.
 struct Tree {
   PlannedSystem system;
   std::int64_t first_factor;
   std::int64_t first_row;
 };
 
-/// One level of as many trees as 32 bits can count the blocks of. Each tree has a share of its
+/// One level of as many trees as 32 bits can count the blocks of. Each tree has a run of its
 /// entries, which are supernodes, and of its blocks.
 struct Stage {
   int level;
-  int first_share;
-  int shares = 0;
+  int first_tree_level;
+  int tree_levels = 0;
   int entries = 0;
   int blocks = 0;
   Extent extent{};
 };
 
 template <class Array>
-struct Shares {
+struct TreeLevels {
   Array trees, first_entries, first_blocks;
 };
 
@@ -42,16 +42,16 @@ struct Forest {
   std::vector<Tree> trees;  ///< and one more, which marks the ends
   int widest_stage = 0;     ///< in entries
   std::vector<Stage> stages;
-  Shares<std::vector<int>> shares;
+  TreeLevels<std::vector<int>> tree_levels;
 
   /// Lays out the memory only, so that a batch that is too large fails before `grow`.
   Forest(const std::vector<SupernodePlan>& plans, const std::vector<PlannedSystem>& systems);
 
-  /// Lists the stages and their shares.
+  /// Lists the stages and their trees' levels.
   void grow(const std::vector<SupernodePlan>& plans);
 
  private:
-  void add_share(int tree, const SupernodePlan& plan, int level);
+  void add_tree_level(int tree, const SupernodePlan& plan, int level);
 };
 
 /// The last of `count` places from `first` on whose item is at most `value`. Items must not fall,
@@ -110,7 +110,7 @@ template <class T>
 struct ForestIndex {
   const PlanIndex* plans;
   const Tree* trees;
-  Shares<const int*> shares;
+  TreeLevels<const int*> tree_levels;
   T* factors;
   T* row_scales;
   T* vectors;

@@ -32,12 +32,12 @@ struct MarshallStage {
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int entry = static_cast<int>(i);
-    const int share =
-        last_at_most(forest.shares.first_entries, stage.first_share, stage.shares, entry);
-    const int tree = forest.shares.trees[share];
+    const int tree_level = last_at_most(forest.tree_levels.first_entries, stage.first_tree_level,
+                                        stage.tree_levels, entry);
+    const int tree = forest.tree_levels.trees[tree_level];
     const PlanIndex& plan = forest.plan(tree);
     const int supernode =
-        plan.level_offsets[stage.level] + entry - forest.shares.first_entries[share];
+        plan.level_offsets[stage.level] + entry - forest.tree_levels.first_entries[tree_level];
     const marshall::PanelShape shape = shape_of(plan, supernode);
     // A system that is not selected shows no panels.
     const std::int64_t start = forest.is_in(selection, tree)

@@ -9,7 +9,7 @@ namespace spikelet::detail::lu {
 template <class T>
 KOKKOS_INLINE_FUNCTION void factor_by_rows(const PlanIndex& plan, const SystemGroup<T, 1>& system) {
   const ScalarLists<const int*> lists = plan.scalar;
-  T* const factors = system.members.factors;
+  T* const factors = system.assignments.factors;
   const auto replacements = system.vector(Vector::work, 0);
   const int* target = lists.targets;
   for (int row = 0; row < plan.matrix.rows; ++row) {

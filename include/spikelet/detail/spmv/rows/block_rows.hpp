@@ -26,7 +26,7 @@ struct BlockRowsKernel {
   static constexpr bool streams = is_plain<Entries> && alignof(Value) <= Scratch::alignment;
   static constexpr bool shares_rows = threads > 1 && sizeof(Sum) <= 64 &&
                                       alignof(Sum) <= Scratch::alignment;
-  static constexpr std::size_t share_bytes = Scratch::bytes<Sum>(shares_rows ? threads : 0);
+  static constexpr std::size_t partial_sum_bytes = Scratch::bytes<Sum>(shares_rows ? threads : 0);
 
   MergePath<Offset> path;
   Entries entries;
@@ -49,7 +49,7 @@ struct BlockRowsKernel {
     const auto rows =
         static_cast<int>(Kokkos::min<std::int64_t>(tiles.rows, path.rows - first_row));
     Scratch scratch = team.scratch();
-    Sum* shares = scratch.take<Sum>(shares_rows ? threads : 0);
+    Sum* partial_sums = scratch.take<Sum>(shares_rows ? threads : 0);
     if constexpr (streams) {
       const std::int64_t first = path.offset(first_row);
       const std::int64_t count = path.offset(first_row + rows) - first;
@@ -64,16 +64,17 @@ struct BlockRowsKernel {
         const auto* columns = stream.start(entries.columns, path.entries, first, blocks);
         const Offset* offsets = stream.start(path.offsets, path.rows + 1, first_row, rows + 1);
         stream.wait();
-        return fold_unrolled<2>(team, {first_row, rows, offsets, first, {columns, values}}, shares);
+        return fold_unrolled<2>(team, {first_row, rows, offsets, first, {columns, values}},
+                                partial_sums);
       }
     }
-    fold_where_they_lie(team, first_row, first_row + rows, shares);
+    fold_where_they_lie(team, first_row, first_row + rows, partial_sums);
   }
 
   /// A block row with more blocks than a tile should have gets the whole team.
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void fold_where_they_lie(const TeamType& team, std::int64_t row,
-                                                       std::int64_t end, Sum* shares) const {
+                                                       std::int64_t end, Sum* partial_sums) const {
     const auto is_long = [&](std::int64_t at) {
       return shares_rows && path.offset(at + 1) - path.offset(at) > tiles.long_row;
     };
@@ -84,7 +85,7 @@ struct BlockRowsKernel {
         while (stop < end && !is_long(stop)) ++stop;
       }
       fold<0, std::int64_t>(
-          team, {row, static_cast<int>(stop - row), path.offsets + row, 0, entries}, shares);
+          team, {row, static_cast<int>(stop - row), path.offsets + row, 0, entries}, partial_sums);
       team.barrier();
       row = stop;
     }
@@ -92,19 +93,20 @@ struct BlockRowsKernel {
 
   template <int Size, class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void fold_unrolled(const TeamType& team, const Rows& rows,
-                                                 Sum* shares) const {
+                                                 Sum* partial_sums) const {
     if constexpr (Size > largest_unrolled) {
-      fold<0, int>(team, rows, shares);
+      fold<0, int>(team, rows, partial_sums);
     } else if (block_size == Size) {
-      fold<Size, int>(team, rows, shares);
+      fold<Size, int>(team, rows, partial_sums);
     } else {
-      fold_unrolled<Size + 1>(team, rows, shares);
+      fold_unrolled<Size + 1>(team, rows, partial_sums);
     }
   }
 
   /// `Size` is the block size, or 0. `Count` can number the items of these rows.
   template <int Size, class Count, class TeamType>
-  KOKKOS_FORCEINLINE_FUNCTION void fold(const TeamType& team, const Rows& rows, Sum* shares) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fold(const TeamType& team, const Rows& rows,
+                                        Sum* partial_sums) const {
     const int size = Size > 0 ? Size : block_size;
     const int lines = rows.count * size;
     const int parts = shares_rows ? Kokkos::max(1, threads / lines) : 1;
@@ -132,7 +134,7 @@ struct BlockRowsKernel {
         if (parts == 1) {
           form.finish(first + item, vector, sum);
         } else {
-          shares[item] = sum;
+          partial_sums[item] = sum;
         }
       });
       if (parts == 1) continue;
@@ -142,7 +144,7 @@ struct BlockRowsKernel {
         const auto filled =
             static_cast<int>(Kokkos::min<Count>(parts, start(row + 1) - start(row)));
         if (filled == 0) return form.finish_empty(first + item, vector);
-        const Sum* own = shares + (row * parts * size) + (item % size);
+        const Sum* own = partial_sums + (row * parts * size) + (item % size);
         Sum sum = own[0];
         for (int part = 1; part < filled; ++part) sum = form.join(sum, own[part * size]);
         form.finish(first + item, vector, sum);
@@ -190,7 +192,7 @@ void launch_block_rows(const Exec& exec, const MergePath<Offset>& path, int bloc
       size_block_tiles<Tuning, ColumnOf<Entries>>(path, block_size, sizeof(typename Kernel::Value));
   launch_teams<typename Kernel::Shape>(
       "spikelet::spmv::block_rows", exec, divide_up(path.rows, tiles.rows),
-      Kernel::share_bytes + (Kernel::streams ? tiles.scratch_bytes : 0),
+      Kernel::partial_sum_bytes + (Kernel::streams ? tiles.scratch_bytes : 0),
       Kernel{path, entries, form, block_size, tiles});
 }
 

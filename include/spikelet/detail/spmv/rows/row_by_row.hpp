@@ -155,11 +155,12 @@ struct RowByRowKernel {
     });
     if constexpr (team_helps) {
       if (!team.barrier_any(any_for_team)) return;
-      Sum* shares = scratch.take<Sum>(Shape::groups);
+      Sum* partial_sums = scratch.take<Sum>(Shape::groups);
       SPIKELET_NO_UNROLL
       for (int rank = 0; rank < Shape::groups; ++rank) {
         for (wave::Mask rows = for_team[rank]; rows != 0; rows &= rows - 1) {
-          finish_with_team(team, first + (rank * Shape::width) + wave::lowest_bit(rows), shares);
+          finish_with_team(team, first + (rank * Shape::width) + wave::lowest_bit(rows),
+                           partial_sums);
         }
       }
     }
@@ -167,20 +168,21 @@ struct RowByRowKernel {
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void finish_with_team(const TeamType& team, std::int64_t row,
-                                                    Sum* shares) const {
+                                                    Sum* partial_sums) const {
     static_assert(Tuning::group_share - Tuning::own_share >= Shape::groups,
                   "each group gets an entry");
     const std::int64_t begin = path.offset(row) + Tuning::own_share;
     const std::int64_t count = path.offset(row + 1) - begin;
     team.each_group([&](const typename TeamType::Group& lanes) {
-      const Sum share = fold_slices(lanes, row, begin + (count * lanes.rank() / Shape::groups),
-                                    begin + (count * (lanes.rank() + 1) / Shape::groups));
-      lanes.single([&] { shares[lanes.rank()] = share; });
+      const Sum partial_sum =
+          fold_slices(lanes, row, begin + (count * lanes.rank() / Shape::groups),
+                      begin + (count * (lanes.rank() + 1) / Shape::groups));
+      lanes.single([&] { partial_sums[lanes.rank()] = partial_sum; });
     });
     team.barrier();
     team.for_each(1, [&](int /*thread*/) {
       Sum sum = form.z(row, 0);
-      for (int rank = 0; rank < Shape::groups; ++rank) sum = form.join(sum, shares[rank]);
+      for (int rank = 0; rank < Shape::groups; ++rank) sum = form.join(sum, partial_sums[rank]);
       form.z(row, 0) = sum;
     });
     team.barrier();

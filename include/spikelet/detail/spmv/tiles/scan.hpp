@@ -1,5 +1,5 @@
 // Folds the staged terms of a tile in a time that does not depend on the rows' lengths. Each group
-// turns its stretch of terms into running sums, which start again at each row.
+// turns its terms into running sums, which start again at each row.
 #pragma once
 
 #include <spikelet/detail/lanes/lanes.hpp>
@@ -16,7 +16,7 @@ namespace spikelet::detail::spmv_kernels {
 template <class Shape, int Entries, class Sum>
 struct StagedTerms {
   static constexpr int run = Entries / Shape::threads;
-  static constexpr int stretch = run * Shape::width;
+  static constexpr int group_terms = run * Shape::width;
   static constexpr unsigned gap_after = std::max<unsigned>(run, 128 / sizeof(Sum));
   static constexpr int places = Entries + (Entries / gap_after);
   static constexpr std::size_t scratch_bytes =
@@ -58,7 +58,7 @@ struct StagedTerms {
   template <class Group, class Block>
   KOKKOS_FORCEINLINE_FUNCTION void scan(const Group& lanes, const Block& block, int first,
                                         int end) const {
-    const int start = lanes.rank() * stretch;
+    const int start = lanes.rank() * group_terms;
     if (start >= end) return;
     PerLane<Group, Sum[run]> sums;
     PerLane<Group, unsigned> heads;  // bit i: term i joins nothing before it
@@ -108,7 +108,7 @@ struct StagedTerms {
   KOKKOS_FORCEINLINE_FUNCTION Sum sum_of(const Block& block, int begin, int end) const {
     Sum sum = (*this)[end - 1];
     SPIKELET_NO_UNROLL
-    for (int edge = (end - 1) & -stretch; edge > begin; edge -= stretch) {
+    for (int edge = (end - 1) & -group_terms; edge > begin; edge -= group_terms) {
       sum = block.join((*this)[edge - 1], sum);
     }
     return sum;

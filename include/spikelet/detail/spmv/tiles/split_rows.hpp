@@ -57,7 +57,7 @@ struct SplitRows {
   template <class TeamType, class Path, class Terms>
   KOKKOS_FORCEINLINE_FUNCTION void fold_with_team(const TeamType& team, const Path& path,
                                                   const Terms& terms, const Tile& tile,
-                                                  Sum* shares) {
+                                                  Sum* partial_sums) {
     constexpr int groups = TeamType::groups;
     const auto first = static_cast<int>(tile.from.entry - tile.base);
     const auto count = static_cast<int>(tile.to.entry - tile.from.entry);
@@ -65,14 +65,15 @@ struct SplitRows {
     team.each_group([&](const typename TeamType::Group& lanes) {
       const int begin = count * lanes.rank() / groups;
       const int end = count * (lanes.rank() + 1) / groups;
-      const Sum share = fold_in_group<InFlight>(lanes, block, terms, first + begin, end - begin);
-      lanes.single([&] { shares[lanes.rank()] = share; });
+      const Sum partial_sum =
+          fold_in_group<InFlight>(lanes, block, terms, first + begin, end - begin);
+      lanes.single([&] { partial_sums[lanes.rank()] = partial_sum; });
     });
     team.barrier();
     team.each_group([&](const typename TeamType::Group& lanes) {
       if (lanes.rank() != groups - 1) return;
-      Sum sum = shares[0];
-      for (int rank = 1; rank < groups; ++rank) sum = block.join(sum, shares[rank]);
+      Sum sum = partial_sums[0];
+      for (int rank = 1; rank < groups; ++rank) sum = block.join(sum, partial_sums[rank]);
       pass_on(lanes, path, tile, tile.from.row, sum);
     });
   }

@@ -8,7 +8,7 @@
 #include <spikelet/detail/spmv/tiles/spans.hpp>
 #include <spikelet/detail/spmv/tiles/split_rows.hpp>
 #include <spikelet/detail/spmv/tiles/terms.hpp>
-#include <spikelet/detail/spmv/vectors/slab.hpp>
+#include <spikelet/detail/spmv/vectors/vector_set.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -19,7 +19,7 @@ template <class Tuning, int Size, class Offset, class Entries, class Form>
 struct LongRowsKernel {
   using Shape = typename Tuning::LongVectors;
   static constexpr int threads = Shape::threads;
-  using Vectors = Slab<Form, Size, threads == 1>;
+  using Vectors = VectorSet<Form, Size, threads == 1>;
   using Block = VectorBlock<Form, Size>;
   using Sum = typename Block::Sum;
   static constexpr int in_flight = in_flight_of<Shape::in_flight, typename Block::Factors>;
@@ -35,7 +35,7 @@ struct LongRowsKernel {
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     const auto index = static_cast<int>(team.index());
-    const int span = index / launch.slabs;
+    const int span = index / launch.sets;
     Scratch scratch = team.scratch();
     auto* found = scratch.take<std::int64_t>(threads);
     const int first = span * launch.spans.span_tiles;
@@ -54,7 +54,7 @@ struct LongRowsKernel {
       for (int i = 0; i < count; ++i) {
         if (found[i] <= latest) continue;
         latest = found[i];
-        multiply(team, scratch, span, index % launch.slabs, latest);
+        multiply(team, scratch, span, index % launch.sets, latest);
       }
       team.barrier();
     }
@@ -70,29 +70,30 @@ struct LongRowsKernel {
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const TeamType& team, Scratch scratch, int span,
-                                            int slab_index, std::int64_t row) const {
+                                            int set_index, std::int64_t row) const {
     const std::int64_t length = std::int64_t{launch.spans.span_tiles} * TileSize<Tuning>::step;
     const std::int64_t begin = Kokkos::max(tiling.path.offset(row), (span * length) - row);
     const std::int64_t end = Kokkos::min(tiling.path.offset(row + 1), ((span + 1) * length) - row);
     if (begin >= end) return;
-    const Vectors slab(form, slab_index, launch.slab_blocks);
+    const Vectors set(form, set_index, launch.set_blocks);
     const auto parts =
-        static_cast<int>(Kokkos::min<std::int64_t>(threads / slab.blocks, end - begin));
-    Sum* shares = scratch.take<Sum>(threads);
-    team.for_each(parts * slab.blocks, [&](int thread) {
-      const Block block = slab.block(form, thread % slab.blocks);
-      shares[thread] = fold_in_thread<in_flight, std::int64_t>(
-          block, begin + (thread / slab.blocks), end, parts,
+        static_cast<int>(Kokkos::min<std::int64_t>(threads / set.blocks, end - begin));
+    Sum* partial_sums = scratch.take<Sum>(threads);
+    team.for_each(parts * set.blocks, [&](int thread) {
+      const Block block = set.block(form, thread % set.blocks);
+      partial_sums[thread] = fold_in_thread<in_flight, std::int64_t>(
+          block, begin + (thread / set.blocks), end, parts,
           DirectTerms<Reuse::read_only, Entries, Block>{entries, block});
     });
     team.barrier();
     team.each_group([&](const typename TeamType::Group& lanes) {
       SPIKELET_NO_UNROLL
-      for (int place = lanes.rank(); place < slab.blocks; place += TeamType::groups) {
-        const Block block = slab.block(form, place);
+      for (int place = lanes.rank(); place < set.blocks; place += TeamType::groups) {
+        const Block block = set.block(form, place);
         const Sum sum = fold_in_group<1>(
-            lanes, block, [&](int part) { return shares[place + (part * slab.blocks)]; }, 0, parts);
-        const std::int64_t block_index = (std::int64_t{slab_index} * launch.slab_blocks) + place;
+            lanes, block, [&](int part) { return partial_sums[place + (part * set.blocks)]; }, 0,
+            parts);
+        const std::int64_t block_index = (std::int64_t{set_index} * launch.set_blocks) + place;
         SplitRows<1, Block>{block, tiling.grid_scratch, span, length,
                             block_index * launch.spans.spans}
             .hand_in(lanes, tiling.path, row, sum);

@@ -10,7 +10,7 @@
 #include <spikelet/detail/spmv/tiles/rows.hpp>
 #include <spikelet/detail/spmv/tiles/spans.hpp>
 #include <spikelet/detail/spmv/tiles/terms.hpp>
-#include <spikelet/detail/spmv/vectors/slab.hpp>
+#include <spikelet/detail/spmv/vectors/vector_set.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -22,7 +22,7 @@ struct ShortRowsKernel {
   using Shape = TeamShapeType;
   static constexpr int threads = Shape::threads;
   static constexpr int capacity = Tuning::tile_entries;
-  using Vectors = Slab<Form, Size, threads == 1>;
+  using Vectors = VectorSet<Form, Size, threads == 1>;
   using Block = VectorBlock<Form, Size>;
   using Sum = typename Block::Sum;
   using Column = ColumnOf<Entries>;
@@ -43,7 +43,7 @@ struct ShortRowsKernel {
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     const auto index = static_cast<int>(team.index());
-    const Vectors slab(form, index % launch.slabs, launch.slab_blocks);
+    const Vectors set(form, index % launch.sets, launch.set_blocks);
     Scratch scratch = team.scratch();
     Cut* cuts = scratch.take<Cut>(cut_round + 1);
     const auto take_rows = [&](const Cut& from, const Cut& to, bool /*opens*/, bool /*closes*/) {
@@ -57,7 +57,7 @@ struct ShortRowsKernel {
       for (;;) {
         const bool with_split = takes_split && split_end - entry <= capacity;
         const auto rows = static_cast<int>(to.row - row) + (with_split ? 1 : 0);
-        multiply(team, scratch, slab, {row, rows, tiling.path.offsets + row, entry},
+        multiply(team, scratch, set, {row, rows, tiling.path.offsets + row, entry},
                  static_cast<int>((with_split ? split_end : whole_end) - entry));
         if (with_split || !takes_split) break;
         row = to.row;
@@ -65,16 +65,16 @@ struct ShortRowsKernel {
         team.barrier();
       }
     };
-    for_each_tile<Tuning, true>(team, tiling, launch.spans, index / launch.slabs, cuts, take_rows);
+    for_each_tile<Tuning, true>(team, tiling, launch.spans, index / launch.sets, cuts, take_rows);
   }
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void multiply([[maybe_unused]] const TeamType& team,
-                                            [[maybe_unused]] Scratch scratch, const Vectors& slab,
+                                            [[maybe_unused]] Scratch scratch, const Vectors& set,
                                             const WholeRows<Offset>& rows,
                                             [[maybe_unused]] int count) const {
     if constexpr (threads == 1) {
-      multiply_alone(slab, rows);
+      multiply_alone(set, rows);
     } else {
       const Staged tile{scratch.take<Column>(capacity), scratch.take<Value>(capacity),
                         scratch.take<std::uint16_t>(capacity), scratch.take<Sum>(threads)};
@@ -82,13 +82,13 @@ struct ShortRowsKernel {
       team.barrier();
       if (tiling.longest_row > launch.whole_row) {
         const int pieces = divide_up(count, launch.piece);
-        for_each_block(team, slab, pieces, [&](int piece, int place, const Block& block) {
-          fold_piece(tile, rows.count, piece, block, tile.pieces[place + (piece * slab.blocks)]);
+        for_each_block(team, set, pieces, [&](int piece, int place, const Block& block) {
+          fold_piece(tile, rows.count, piece, block, tile.pieces[place + (piece * set.blocks)]);
         });
         team.barrier();
       }
-      for_each_block(team, slab, rows.count, [&](int row, int place, const Block& block) {
-        fold_row(tile, rows.first, row, block, tile.pieces + place, slab.blocks);
+      for_each_block(team, set, rows.count, [&](int row, int place, const Block& block) {
+        fold_row(tile, rows.first, row, block, tile.pieces + place, set.blocks);
       });
     }
   }
@@ -131,17 +131,17 @@ struct ShortRowsKernel {
 
   /// Runs `body(i, place, block)` for each i below `count` and each block, in the order of x.
   template <class TeamType, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_block(const TeamType& team, const Vectors& slab,
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_block(const TeamType& team, const Vectors& set,
                                                   int count, const Body& body) const {
     const bool interleaved = is_interleaved(form);
-    const auto inner = static_cast<unsigned>(interleaved ? slab.blocks : count);
+    const auto inner = static_cast<unsigned>(interleaved ? set.blocks : count);
     team.each_thread([&](int thread) {
       SPIKELET_NO_UNROLL
-      for (int item = thread; item < count * slab.blocks; item += threads) {
+      for (int item = thread; item < count * set.blocks; item += threads) {
         const auto slow = static_cast<int>(static_cast<unsigned>(item) / inner);
         const int fast = item - (slow * static_cast<int>(inner));
         const int place = interleaved ? fast : slow;
-        body(interleaved ? slow : fast, place, slab.block(form, place));
+        body(interleaved ? slow : fast, place, set.block(form, place));
       }
     });
   }
@@ -186,27 +186,27 @@ struct ShortRowsKernel {
   }
 
   /// Whole blocks of neighbouring items go row by row, in SIMD; the others block by block.
-  KOKKOS_FORCEINLINE_FUNCTION void multiply_alone(const Vectors& slab,
+  KOKKOS_FORCEINLINE_FUNCTION void multiply_alone(const Vectors& set,
                                                   const WholeRows<Offset>& rows) const {
     const Entries own = entries.from(rows.base);
-    const int packed = form.x.stride[1] == 1 ? slab.vectors / Size : 0;
-    if (packed > 0) multiply_packed(slab, rows, own, packed);
-    for (int place = packed; place < slab.blocks; ++place) {
-      const Block block = slab.block(form, place);
+    const int packed = form.x.stride[1] == 1 ? set.vectors / Size : 0;
+    if (packed > 0) multiply_packed(set, rows, own, packed);
+    for (int place = packed; place < set.blocks; ++place) {
+      const Block block = set.block(form, place);
       fold_rows_alone<false>(rows, block, DirectTerms<Reuse::ordinary, Entries, Block>{own, block});
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_factors(const Vectors& slab, const Entries& own,
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_factors(const Vectors& set, const Entries& own,
                                                     int begin, int end) const {
     constexpr int in_line = host_cache_line / sizeof(typename Form::Factor);
     for (int entry = begin; entry < end; ++entry) {
-      const auto* factors = &form.x(own.template column<Reuse::ordinary>(entry), slab.first);
-      for (int vector = 0; vector < slab.vectors; vector += in_line) prefetch(factors + vector);
+      const auto* factors = &form.x(own.template column<Reuse::ordinary>(entry), set.first);
+      for (int vector = 0; vector < set.vectors; vector += in_line) prefetch(factors + vector);
     }
   }
 
-  SPIKELET_RARE_FUNCTION void multiply_packed(const Vectors& slab, const WholeRows<Offset>& rows,
+  SPIKELET_RARE_FUNCTION void multiply_packed(const Vectors& set, const WholeRows<Offset>& rows,
                                               const Entries& own, int blocks) const {
     Form packed = form;
     packed.x.stride[1] = 1;
@@ -214,9 +214,9 @@ struct ShortRowsKernel {
       const int start = rows.start(row);
       const int end = rows.start(row + 1);
       if (tiling.scattered)
-        prefetch_factors(slab, own, end, rows.start(Kokkos::min(row + 2, rows.count)));
+        prefetch_factors(set, own, end, rows.start(Kokkos::min(row + 2, rows.count)));
       for (int place = 0; place < blocks; ++place) {
-        const Block block(packed, slab.first + (place * Size), 1, Size);
+        const Block block(packed, set.first + (place * Size), 1, Size);
         const DirectTerms<Reuse::ordinary, Entries, Block> terms{own, block};
         start == end ? block.finish_empty(rows.first + row)
                      : block.finish(rows.first + row, fold_alone(block, terms, start, end));

@@ -20,7 +20,7 @@ struct SquareFactor {
 };
 
 /// Overwrites each of the working matrix's first `rows` rows x with x L^-H, or `Backward` with
-/// x L^-1. Backward is forward with the columns counted from the last. Each tile's strip of L is
+/// x L^-1. Backward is forward with the columns counted from the last. Each tile's part of L is
 /// staged in the work's spare memory, with the reciprocals of its diagonal.
 template <bool Backward, Workers W, class Work, class Factor>
 KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, int rows,
@@ -36,16 +36,16 @@ KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, 
   SPIKELET_NO_UNROLL
   for (int first = first_tile(work.n); first < work.n; first += tile_width) {
     workers.for_each(first + tile_width, [&](int k) {
-      V strip[tile_width];
+      V entries[tile_width];
       SPIKELET_UNROLL_ALWAYS
       for (int c = 0; c < tile_width; ++c) {
         const int j = first + c;
-        strip[c] = j < k      ? constant<V>(0)
-                   : Backward ? factor.entry(column(k), column(j))
-                              : conjugate(factor.entry(j, k));
+        entries[c] = j < k      ? constant<V>(0)
+                     : Backward ? factor.entry(column(k), column(j))
+                                : conjugate(factor.entry(j, k));
       }
       SPIKELET_UNROLL_ALWAYS
-      for (int c = 0; c < tile_width; ++c) work.spare[(k * tile_width) + c] = strip[c];
+      for (int c = 0; c < tile_width; ++c) work.spare[(k * tile_width) + c] = entries[c];
     });
     workers.barrier();
     for_each_row(workers, work.a, rows, [&](int, const auto& cursor) {

@@ -17,12 +17,12 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_interleaved(const Form& form) {
 /// Lanes take neighbouring vectors, so a block's own are spread out. For a thread by itself
 /// (`Alone`), they are the neighbours.
 template <class Form, int Size, bool Alone>
-struct Slab {
+struct VectorSet {
   std::int64_t first;
   int vectors;
   int blocks;
 
-  KOKKOS_FORCEINLINE_FUNCTION Slab(const Form& form, int index, int most_blocks)
+  KOKKOS_FORCEINLINE_FUNCTION VectorSet(const Form& form, int index, int most_blocks)
       : first(std::int64_t{index} * most_blocks * Size),
         vectors(static_cast<int>(
             Kokkos::min<std::int64_t>(form.x.extent[1] - first, most_blocks * Size))),

@@ -40,6 +40,7 @@ struct DeviceTuning {
 
   // The one-pattern engine.
   using Pack = T;
+  using NarrowPack = T;
   using OnePatternTeam =
       InterleavedShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
   static constexpr int run = 4;  ///< see `plan_microblocks`
@@ -72,6 +73,8 @@ struct HostTuning {
   static constexpr int wanted_sides = 0;  ///< a pack for each thread
 
   using Pack = V;
+  /// For the last few right-hand sides, where the widest pack would be half empty.
+  using NarrowPack = PackOf<Kokkos::DefaultHostExecutionSpace, ElementOf<V>, 32>;
   using OnePatternTeam = InterleavedShape<TeamShape<1, 1>, 1, 1, 1>;
   static constexpr int run = 0;
   static constexpr int rows_at_once = 2;

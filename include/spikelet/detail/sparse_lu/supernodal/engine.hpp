@@ -167,8 +167,11 @@ class SupernodalEngine final : public Engine<T, Exec> {
           "spikelet::sparse_lu::solve_supernodes", exec, teams,
           SolveTree<T, V>{forest_, trees_, vectors, problem, settings, selection, results});
     };
-    if (problem.sides > 1) {
+    using NarrowPack = typename Tuning::NarrowPack;
+    if (problem.sides > pack_size<NarrowPack>) {
       launch(side_vectors_);
+    } else if (problem.sides > 1) {
+      launch(reinterpret_cast<NarrowPack*>(side_vectors_));
     } else {
       launch(forest_.vectors);
     }

@@ -20,8 +20,10 @@ namespace spikelet {
 /// A CSR or block CSR matrix of `T` whose memory `Exec` can reach.
 template <class Matrix, class T, class Exec>
 concept BlockJacobiMatrix =
-    (CsrMatrixIn<Matrix, Exec> && std::same_as<typename CsrOf<Matrix>::value_type, T>) ||
-    (BsrMatrixIn<Matrix, Exec> && std::same_as<typename BsrOf<Matrix>::value_type, T>);
+    (CsrMatrixIn<Matrix, Exec> &&
+     std::same_as<detail::AsScalar<typename CsrOf<Matrix>::value_type>, T>) ||
+    (BsrMatrixIn<Matrix, Exec> &&
+     std::same_as<detail::AsScalar<typename BsrOf<Matrix>::value_type>, T>);
 
 /// M, the inverse of a matrix's block diagonal. Columns past the last row, such as a rank's ghost
 /// columns, play no part. It keeps no reference to the matrix.

@@ -40,7 +40,7 @@ class SymmetricEigenSolver : public EigenObject<T, Exec, detail::eigen::Problem:
   /// For views of n x n in which matrix b is the leading `sizes(b)` rows and columns. Nothing
   /// outside them is read or written. Copies `sizes`, fences, and throws if one is not in 0 to n.
   template <ViewIn<Exec, 1> Sizes>
-    requires IndexType<ValueOf<Sizes>>
+    requires IndexType<ScalarOf<Sizes>>
   SymmetricEigenSolver(const Exec& exec, const Sizes& sizes, std::int64_t n,
                        EigenOptions options = {})
       : Base(exec, detail::as_input<1>(sizes), n, options) {}
@@ -157,51 +157,51 @@ class SymmetricEigenSolver : public EigenObject<T, Exec, detail::eigen::Problem:
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices`, with a
 /// `status` for each matrix. Up to n = 32 it only queues work; past that it may allocate a
 /// workspace and fence. Wrong extents and overlaps throw `std::invalid_argument`.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W,
-          OutputView<ValueOf<A>, Exec, 3> V, OutputView<Status, Exec, 1> S>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ScalarOf<A>>, Exec, 2> W,
+          OutputView<ScalarOf<A>, Exec, 3> V, OutputView<Status, Exec, 1> S>
 void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
                      const V& eigenvectors, const S& status, EigenOptions options = {}) {
   const detail::Region region("spikelet::symmetric_eigen");
   const auto vectors = detail::as_output<3>(eigenvectors);
   const auto statuses = detail::as_output<1>(status);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr,
       detail::as_output<2>(eigenvalues), &vectors, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone, with a `status` for each matrix. Allocates, fences and
 /// throws as `symmetric_eigen` does.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W,
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ScalarOf<A>>, Exec, 2> W,
           OutputView<Status, Exec, 1> S>
 void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenvalues,
                            const S& status, EigenOptions options = {}) {
   const detail::Region region("spikelet::symmetric_eigenvalues");
   const auto statuses = detail::as_output<1>(status);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "symmetric_eigenvalues", exec, detail::as_input<3>(matrices), nullptr,
       detail::as_output<2>(eigenvalues), nullptr, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices`.
 /// Allocates, fences, and throws a `NumericalError` if a matrix has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W,
-          OutputView<ValueOf<A>, Exec, 3> V>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ScalarOf<A>>, Exec, 2> W,
+          OutputView<ScalarOf<A>, Exec, 3> V>
 void symmetric_eigen(const Exec& exec, const A& matrices, const W& eigenvalues,
                      const V& eigenvectors, EigenOptions options = {}) {
   const detail::Region region("spikelet::symmetric_eigen");
   const auto vectors = detail::as_output<3>(eigenvectors);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "symmetric_eigen", exec, detail::as_input<3>(matrices), nullptr,
       detail::as_output<2>(eigenvalues), &vectors, nullptr, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone. Allocates, fences, and throws a `NumericalError` if a
 /// matrix has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ValueOf<A>>, Exec, 2> W>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, OutputView<RealOf<ScalarOf<A>>, Exec, 2> W>
 void symmetric_eigenvalues(const Exec& exec, const A& matrices, const W& eigenvalues,
                            EigenOptions options = {}) {
   const detail::Region region("spikelet::symmetric_eigenvalues");
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "symmetric_eigenvalues", exec, detail::as_input<3>(matrices), nullptr,
       detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
 }

@@ -261,8 +261,8 @@ void solve_sparse(const Exec& exec, const Patterns& patterns, const Values& valu
                   const X& x, const SparseLuOptions& options = {}, Op op = Op::plain) {
   const detail::Region region("spikelet::solve_sparse");
   const auto problem = detail::lu::problem_ref(values, b, x, op);
-  detail::lu::Driver<ValueOf<Values>, Exec>(exec, detail::lu::pattern_refs(patterns),
-                                            problem.values)
+  detail::lu::Driver<ScalarOf<Values>, Exec>(exec, detail::lu::pattern_refs(patterns),
+                                             problem.values)
       .solve_once(exec, problem, options);
 }
 

@@ -26,12 +26,12 @@ namespace spikelet {
 /// Throws `std::invalid_argument` for a wrong extent, or if y overlaps an A or x that is read.
 template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
-void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-          const ValueOf<Y>& beta, const Y& y) {
+void spmv(const Exec& exec, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+          const ScalarOf<Y>& beta, const Y& y) {
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::spmv");
-  steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
-      exec, steps::NoPlan{}, alpha, steps::matrix_ref(A), detail::as_input<2>(x), beta,
+  steps::Driver<ScalarOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
+      exec, steps::NoPlan{}, alpha, in_scalars(steps::matrix_ref(A)), detail::as_input<2>(x), beta,
       detail::as_output<2>(y), steps::Plain{});
 }
 
@@ -39,20 +39,20 @@ void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x
 /// A transposed product adds atomically, so unlike a plan's, its last bits may vary between runs.
 template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
-void spmv(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-          const ValueOf<Y>& beta, const Y& y, Op op) {
+void spmv(const Exec& exec, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+          const ScalarOf<Y>& beta, const Y& y, Op op) {
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::spmv");
-  steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
-      exec, steps::NoPlan{}, alpha, steps::matrix_ref(A), detail::as_input<2>(x), beta,
+  steps::Driver<ScalarOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
+      exec, steps::NoPlan{}, alpha, in_scalars(steps::matrix_ref(A)), detail::as_input<2>(x), beta,
       detail::as_output<2>(y), op);
 }
 
 /// y = alpha op(A) x + beta y: another spelling of the form with `op` last.
 template <ExecutionSpace Exec, SparseMatrixIn<Exec> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
   requires ScalarProduct<Matrix, X, Y>
-void spmv(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-          const ValueOf<Y>& beta, const Y& y) {
+void spmv(const Exec& exec, Op op, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+          const ScalarOf<Y>& beta, const Y& y) {
   spikelet::spmv(exec, alpha, A, x, beta, y, op);
 }
 
@@ -69,8 +69,8 @@ void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y,
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::generalized_spmv");
   steps::Driver<ValueOf<Z>, Exec>::template generalized<steps::may_hold_many<X, Z>>(
-      exec, steps::NoPlan{}, steps::matrix_ref(A), detail::as_input<2>(x), detail::as_input<2>(y),
-      detail::as_output<2>(z), combine, reduce, steps::Plain{});
+      exec, steps::NoPlan{}, steps::matrix_ref(A), steps::stored_input(x), steps::stored_input(y),
+      steps::stored_output(z), combine, reduce, steps::Plain{});
 }
 
 /// The generalized product with the `combine` and `reduce` of a semiring, such as
@@ -94,8 +94,8 @@ void generalized_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y,
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::generalized_spmv");
   steps::Driver<ValueOf<Z>, Exec>::template generalized<true>(
-      exec, steps::NoPlan{}, steps::matrix_ref(A), detail::as_input<2>(x), detail::as_input<2>(y),
-      detail::as_output<2>(z), combine, reduce, steps::Plain{}, steps::selection_of(mask));
+      exec, steps::NoPlan{}, steps::matrix_ref(A), steps::stored_input(x), steps::stored_input(y),
+      steps::stored_output(z), combine, reduce, steps::Plain{}, steps::selection_of(mask));
 }
 
 /// The masked product with the `combine` and `reduce` of a semiring.
@@ -116,8 +116,8 @@ void ordered_spmv(const Exec& exec, const Matrix& A, const X& x, const Y& y, con
                   const Combine& combine, const Reduce& reduce) {
   namespace steps = detail::spmv_kernels;
   const detail::Region region("spikelet::ordered_spmv");
-  steps::Driver<ValueOf<Z>, Exec>::ordered(exec, steps::matrix_ref(A), detail::as_input<2>(x),
-                                           detail::as_input<2>(y), detail::as_output<2>(z), combine,
+  steps::Driver<ValueOf<Z>, Exec>::ordered(exec, steps::matrix_ref(A), steps::stored_input(x),
+                                           steps::stored_input(y), steps::stored_output(z), combine,
                                            reduce);
 }
 
@@ -157,8 +157,8 @@ class SpmvPlan {
   /// another size throws `std::invalid_argument`. Does not allocate or fence.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
     requires ScalarProduct<Matrix, X, Y>
-  void apply(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-             const ValueOf<Y>& beta, const Y& y) const {
+  void apply(const Exec& exec, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+             const ScalarOf<Y>& beta, const Y& y) const {
     run_scaled(exec, alpha, A, x, beta, y, Plain{});
   }
 
@@ -166,16 +166,16 @@ class SpmvPlan {
   /// `std::invalid_argument` unless the plan has the option `transpose`.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
     requires ScalarProduct<Matrix, X, Y>
-  void apply(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-             const ValueOf<Y>& beta, const Y& y, Op op) const {
+  void apply(const Exec& exec, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+             const ScalarOf<Y>& beta, const Y& y, Op op) const {
     run_scaled(exec, alpha, A, x, beta, y, op);
   }
 
   /// y = alpha op(A) x + beta y: another spelling of the form with `op` last.
   template <MatrixOfPlan<Exec, Index, Offset> Matrix, VectorsIn<Exec> X, VectorsOut<Exec> Y>
     requires ScalarProduct<Matrix, X, Y>
-  void apply(const Exec& exec, Op op, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-             const ValueOf<Y>& beta, const Y& y) const {
+  void apply(const Exec& exec, Op op, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+             const ScalarOf<Y>& beta, const Y& y) const {
     run_scaled(exec, alpha, A, x, beta, y, op);
   }
 
@@ -279,12 +279,12 @@ class SpmvPlan {
   }
 
   template <class Matrix, class X, class Y, class OpOrPlain>
-  void run_scaled(const Exec& exec, const ValueOf<Y>& alpha, const Matrix& A, const X& x,
-                  const ValueOf<Y>& beta, const Y& y, OpOrPlain op) const {
+  void run_scaled(const Exec& exec, const ScalarOf<Y>& alpha, const Matrix& A, const X& x,
+                  const ScalarOf<Y>& beta, const Y& y, OpOrPlain op) const {
     namespace steps = detail::spmv_kernels;
     const detail::Region region("spikelet::SpmvPlan::apply");
-    steps::Driver<ValueOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
-        exec, plan_, alpha, steps::matrix_ref(A), detail::as_input<2>(x), beta,
+    steps::Driver<ScalarOf<Y>, Exec>::template multiply<steps::may_hold_many<X, Y>>(
+        exec, plan_, alpha, in_scalars(steps::matrix_ref(A)), detail::as_input<2>(x), beta,
         detail::as_output<2>(y), op);
   }
 
@@ -296,8 +296,8 @@ class SpmvPlan {
     namespace steps = detail::spmv_kernels;
     const detail::Region region("spikelet::SpmvPlan::generalized");
     steps::Driver<ValueOf<Z>, Exec>::template generalized<steps::may_hold_many<X, Z>>(
-        exec, plan_, steps::matrix_ref(A), detail::as_input<2>(x), detail::as_input<2>(y),
-        detail::as_output<2>(z), combine, reduce, op, selection);
+        exec, plan_, steps::matrix_ref(A), steps::stored_input(x), steps::stored_input(y),
+        steps::stored_output(z), combine, reduce, op, selection);
   }
 
   Plan plan_;

@@ -59,11 +59,12 @@ class TridiagonalSolver {
             TridiagonalRhs<X, Exec> B>
     requires TridiagonalMatrix<Lower, Diag, Upper>
   void solve(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper, const B& b,
-             const X& x, Op op = Op::plain, const PerSystem<ValueOf<Diag>, Exec>& per_system = {}) {
+             const X& x, Op op = Op::plain,
+             const PerSystem<ScalarOf<Diag>, Exec>& per_system = {}) {
     const detail::Region region("spikelet::TridiagonalSolver::solve");
     const auto arguments = detail::tridiagonal::arguments_of(lower, diag, upper, b, x, op,
                                                              per_system.shifts, per_system.lengths);
-    if constexpr (std::same_as<ValueOf<Diag>, T>) {
+    if constexpr (std::same_as<ScalarOf<Diag>, T>) {
       driver_.solve(exec, arguments);
     } else {
       real_driver_->solve(exec, arguments);  // NOLINT(bugprone-unchecked-optional-access)
@@ -141,13 +142,13 @@ template <ExecutionSpace Exec, TridiagonalSolution<Exec> X, TridiagonalBand<X, E
   requires TridiagonalMatrix<Lower, Diag, Upper>
 void solve_tridiagonal(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper,
                        const B& b, const X& x, TridiagonalOptions options = {}, Op op = Op::plain,
-                       const PerSystem<ValueOf<Diag>, Exec>& per_system = {}) {
+                       const PerSystem<ScalarOf<Diag>, Exec>& per_system = {}) {
   namespace steps = detail::tridiagonal;
   constexpr std::string_view name = "solve_tridiagonal";
   const detail::Region region("spikelet::solve_tridiagonal");
   const auto arguments =
       steps::arguments_of(lower, diag, upper, b, x, op, per_system.shifts, per_system.lengths);
-  const steps::Driver<ValueOf<Diag>, Exec> driver(
+  const steps::Driver<ScalarOf<Diag>, Exec> driver(
       exec, name, steps::shape_of(name, arguments.x, options.axis), options);
   driver.solve(exec, arguments);
   driver.book()->throw_on_failure(exec, name);

@@ -1,4 +1,4 @@
-spikelet_test_program(test_interop instances_test.cpp)
+spikelet_test_program(test_interop instances_test.cpp std_complex_test.cpp)
 if(TARGET spikelet_kokkos_kernels)
   target_sources(test_interop PRIVATE kokkos_kernels_test.cpp)
   target_sources(test_interop PRIVATE bsr_jacobi_test.cpp)

@@ -12,6 +12,9 @@ void wrong_calls(const Kokkos::TeamPolicy<>::member_type& team) {
   spikelet::solve_tridiagonal(exec, a, single, a, a, a);
   // error: IsConstButWritten<x>
   spikelet::solve_tridiagonal(exec, a, a, a, a, constant, {.periodic = true});
+  const Kokkos::View<std::complex<double>*> standard;
+  // error: IsStdComplexButAKernelNeedsKokkosComplex<x>
+  spikelet::solve_tridiagonal_in_thread(standard, standard, standard, standard, standard, standard);
   // error: NotAnExecutionSpace<exec>
   spikelet::solve_tridiagonal(0, a, a, a, a, a);
   // error: WrongRank<upper, Has<2>, Needs<3, 4>>

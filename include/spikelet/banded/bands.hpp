@@ -10,8 +10,8 @@ namespace spikelet {
 /// A view with the scalar type of `X`, and the axes of `X` and then one for the diagonals, or of
 /// rank 2 if all systems share it.
 template <class Bands, class X, class Exec>
-concept BandsOf = InputView<Bands, ValueOf<X>, Exec, static_cast<int>(X::rank) + 1> ||
-                  InputView<Bands, ValueOf<X>, Exec, 2>;
+concept BandsOf = InputView<Bands, ScalarOf<X>, Exec, static_cast<int>(X::rank) + 1> ||
+                  InputView<Bands, ScalarOf<X>, Exec, 2>;
 
 /// Solves band systems along one axis of the views, with row pivoting. It holds workspace and
 /// statuses, and no matrix: each solve may have other values and layouts.
@@ -111,8 +111,8 @@ void solve_banded(const Exec& exec, Bandwidths widths, const Bands& bands, const
   namespace steps = detail::banded;
   constexpr const char* name = "solve_banded";
   const detail::Region region("spikelet::solve_banded");
-  const steps::Driver<ValueOf<X>, Exec> driver(exec, name,
-                                               steps::band_shape(name, widths, x, options));
+  const steps::Driver<ScalarOf<X>, Exec> driver(exec, name,
+                                                steps::band_shape(name, widths, x, options));
   driver.solve(exec, steps::matrix_of(bands), steps::sides_of<0>(b, x), op);
   driver.throw_on_failure(exec);
 }

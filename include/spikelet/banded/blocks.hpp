@@ -11,8 +11,8 @@ namespace spikelet {
 /// A view with the scalar type of `X`, and the axes of `X` and then one for a block's columns, or
 /// of rank 3 if all systems share it.
 template <class Blocks, class X, class Exec>
-concept BlocksOf = InputView<Blocks, ValueOf<X>, Exec, static_cast<int>(X::rank) + 1> ||
-                   InputView<Blocks, ValueOf<X>, Exec, 3>;
+concept BlocksOf = InputView<Blocks, ScalarOf<X>, Exec, static_cast<int>(X::rank) + 1> ||
+                   InputView<Blocks, ScalarOf<X>, Exec, 3>;
 
 /// Solves block-tridiagonal systems along one axis of the views. It pivots across block rows, so a
 /// singular diagonal block does no harm. It holds workspace and statuses, and no matrix.
@@ -124,7 +124,7 @@ void solve_block_tridiagonal(const Exec& exec, const Lower& lower, const Diag& d
   namespace steps = detail::banded;
   constexpr const char* name = "solve_block_tridiagonal";
   const detail::Region region("spikelet::solve_block_tridiagonal");
-  const steps::Driver<ValueOf<X>, Exec> driver(exec, name, steps::block_shape(name, x, options));
+  const steps::Driver<ScalarOf<X>, Exec> driver(exec, name, steps::block_shape(name, x, options));
   driver.solve(exec, steps::matrix_of(lower, diag, upper), steps::sides_of<1>(b, x), op);
   driver.throw_on_failure(exec);
 }

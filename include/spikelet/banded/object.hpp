@@ -10,11 +10,11 @@ namespace spikelet {
 
 /// A view of rank `Least` to `Most` that takes the solutions.
 template <class X, class Exec, int Least, int Most>
-concept BandedSolution = OutputView<X, ValueOf<X>, Exec, Least, Most> && ScalarType<ValueOf<X>>;
+concept BandedSolution = OutputView<X, ScalarOf<X>, Exec, Least, Most> && ScalarType<ScalarOf<X>>;
 
 /// A view with the rank and the scalar type of `X`.
 template <class B, class X, class Exec>
-concept BandedRhs = InputView<B, ValueOf<X>, Exec, static_cast<int>(X::rank)>;
+concept BandedRhs = InputView<B, ScalarOf<X>, Exec, static_cast<int>(X::rank)>;
 
 /// The base of the four classes. Copies share their memory.
 template <ScalarType T, ExecutionSpace Exec>

@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -28,6 +29,23 @@ struct ScalarTraits<Kokkos::complex<T>> {
   using Real = T;
   static constexpr bool is_complex = true;
 };
+
+/// What the drivers take `T` for: `Kokkos::complex` for `std::complex`, and else `T`.
+template <class T>
+struct AsScalarOf {
+  using type = T;
+};
+template <class T>
+struct AsScalarOf<std::complex<T>> {
+  using type = std::conditional_t<std::is_same_v<T, float> || std::is_same_v<T, double>,
+                                  Kokkos::complex<T>, std::complex<T>>;
+};
+template <class T>
+struct AsScalarOf<const T> {
+  using type = const typename AsScalarOf<T>::type;
+};
+template <class T>
+using AsScalar = typename AsScalarOf<T>::type;
 
 }  // namespace detail
 

@@ -17,9 +17,9 @@ namespace spikelet::dense {
 /// Factors `matrices(k, :, :)`, of up to 1024 rows, into `factors(k, :, :)`, which may be the same
 /// view, and sets `status(k)`. Does not allocate or fence. Throws `std::invalid_argument` for wrong
 /// extents or any other overlap.
-template <ExecutionSpace Exec, ViewIn<Exec, 3> A, OutputView<ValueOf<A>, Exec, 3> L,
+template <ExecutionSpace Exec, ViewIn<Exec, 3> A, OutputView<ScalarOf<A>, Exec, 3> L,
           OutputView<Status, Exec, 1> S>
-  requires ScalarType<ValueOf<A>>
+  requires ScalarType<ScalarOf<A>>
 void batched_cholesky(const Exec& exec, const A& matrices, const L& factors, const S& status,
                       Triangle triangle = Triangle::lower) {
   const detail::Region region("spikelet::dense::batched_cholesky");
@@ -28,8 +28,8 @@ void batched_cholesky(const Exec& exec, const A& matrices, const L& factors, con
 }
 
 /// The same with no `status`. Allocates, fences, and throws a `NumericalError` if a matrix fails.
-template <ExecutionSpace Exec, ViewIn<Exec, 3> A, OutputView<ValueOf<A>, Exec, 3> L>
-  requires ScalarType<ValueOf<A>>
+template <ExecutionSpace Exec, ViewIn<Exec, 3> A, OutputView<ScalarOf<A>, Exec, 3> L>
+  requires ScalarType<ScalarOf<A>>
 void batched_cholesky(const Exec& exec, const A& matrices, const L& factors,
                       Triangle triangle = Triangle::lower) {
   const auto status = detail::allocate<Status>(exec, "spikelet::cholesky::status",

@@ -23,12 +23,12 @@ struct InverseOptions {
 /// view, and sets `status(k)`. A matrix with a zero pivot, or that is not finite, gets NaN. Does
 /// not allocate or fence. Throws `std::invalid_argument` for wrong extents or any other overlap.
 template <ExecutionSpace Exec, ViewIn<Exec, 3> Matrices,
-          OutputView<ValueOf<Matrices>, Exec, 3> Inverses, OutputView<Status, Exec, 1> Statuses>
-  requires ScalarType<ValueOf<Matrices>>
+          OutputView<ScalarOf<Matrices>, Exec, 3> Inverses, OutputView<Status, Exec, 1> Statuses>
+  requires ScalarType<ScalarOf<Matrices>>
 void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses& inverses,
                      const Statuses& status, InverseOptions options = {}) {
   const detail::Region region("spikelet::batched_inverse");
-  detail::inverse::Driver<ValueOf<Matrices>, Exec>::invert(
+  detail::inverse::Driver<ScalarOf<Matrices>, Exec>::invert(
       exec, detail::as_input<3>(matrices), detail::as_output<3>(inverses),
       detail::as_output<1>(status), options.check_condition);
 }
@@ -37,12 +37,12 @@ void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses&
 /// view. Allocates and fences. Throws `NumericalError` if a matrix fails, and
 /// `std::invalid_argument` for wrong extents or any other overlap.
 template <ExecutionSpace Exec, ViewIn<Exec, 3> Matrices,
-          OutputView<ValueOf<Matrices>, Exec, 3> Inverses>
-  requires ScalarType<ValueOf<Matrices>>
+          OutputView<ScalarOf<Matrices>, Exec, 3> Inverses>
+  requires ScalarType<ScalarOf<Matrices>>
 void batched_inverse(const Exec& exec, const Matrices& matrices, const Inverses& inverses,
                      InverseOptions options = {}) {
   const detail::Region region("spikelet::batched_inverse");
-  detail::inverse::Driver<ValueOf<Matrices>, Exec>::invert_or_throw(
+  detail::inverse::Driver<ScalarOf<Matrices>, Exec>::invert_or_throw(
       exec, detail::as_input<3>(matrices), detail::as_output<3>(inverses), options.check_condition);
 }
 

@@ -10,7 +10,7 @@ namespace spikelet {
 
 /// A rank-3 view of `float`, `double` or a `Kokkos::complex` of either.
 template <class View, class Exec>
-concept MatrixBatchIn = ViewIn<View, Exec, 3> && ScalarType<ValueOf<View>>;
+concept MatrixBatchIn = ViewIn<View, Exec, 3> && ScalarType<ScalarOf<View>>;
 
 /// A functor or `KOKKOS_LAMBDA` from `Real` to a real number.
 template <class F, class Real>

@@ -52,16 +52,16 @@ struct Logarithm {
 /// kernel, and an eigenvalue within rounding of zero reaches it as zero. If it gives NaN, or
 /// infinity at zero, the matrix's `status` is `outside_domain`. Allocates and fences. Wrong
 /// extents, overlaps and a range in the options throw `std::invalid_argument`.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, RealFunction<RealOf<ValueOf<A>>> F,
-          OutputView<ValueOf<A>, Exec, 3> X, OutputView<Status, Exec, 1> S>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, RealFunction<RealOf<ScalarOf<A>>> F,
+          OutputView<ScalarOf<A>, Exec, 3> X, OutputView<Status, Exec, 1> S>
 void matrix_function(const Exec& exec, const A& matrices, const F& f, const X& result,
                      const S& status, EigenOptions options = {}) {
-  using Real = RealOf<ValueOf<A>>;
+  using Real = RealOf<ScalarOf<A>>;
   const detail::Region region("spikelet::matrix_function");
   const auto input = detail::as_input<3>(matrices);
   const std::int64_t count = input.extent[0];
   const std::int64_t n = input.extent[1];
-  const detail::eigen::Driver<ValueOf<A>, Exec> driver("matrix_function", exec, count, n, options);
+  const detail::eigen::Driver<ScalarOf<A>, Exec> driver("matrix_function", exec, count, n, options);
   const auto values = detail::allocate<Real>(exec, "spikelet::eigen::values", count * n);
   driver.matrix_function(exec, input, f, {values.data(), {count, n}, {n, 1}},
                          detail::as_output<3>(result), detail::as_output<1>(status));
@@ -69,8 +69,8 @@ void matrix_function(const Exec& exec, const A& matrices, const F& f, const X& r
 }
 
 /// The same with no `status`. Throws a `NumericalError` if a matrix has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, RealFunction<RealOf<ValueOf<A>>> F,
-          OutputView<ValueOf<A>, Exec, 3> X>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, RealFunction<RealOf<ScalarOf<A>>> F,
+          OutputView<ScalarOf<A>, Exec, 3> X>
 void matrix_function(const Exec& exec, const A& matrices, const F& f, const X& result,
                      EigenOptions options = {}) {
   const auto status = detail::allocate<Status>(exec, "spikelet::eigen::status",

@@ -35,7 +35,7 @@ class GeneralizedEigenSolver : public EigenObject<T, Exec, detail::eigen::Proble
   /// For views of n x n in which problem b is the leading `sizes(b)` rows and columns. Nothing
   /// outside them is read or written. Copies `sizes`, fences, and throws if one is not in 0 to n.
   template <ViewIn<Exec, 1> Sizes>
-    requires IndexType<ValueOf<Sizes>>
+    requires IndexType<ScalarOf<Sizes>>
   GeneralizedEigenSolver(const Exec& exec, const Sizes& sizes, std::int64_t n,
                          EigenOptions options = {})
       : Base(exec, detail::as_input<1>(sizes), n, options) {}
@@ -107,8 +107,8 @@ class GeneralizedEigenSolver : public EigenObject<T, Exec, detail::eigen::Proble
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices` or
 /// `metrics`, with a `status` for each problem. Up to n = 32 it only queues work; past that it may
 /// allocate a workspace and fence. Wrong extents and overlaps throw `std::invalid_argument`.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
-          OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<ValueOf<A>, Exec, 3> V,
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ScalarOf<A>, Exec, 3> B,
+          OutputView<RealOf<ScalarOf<A>>, Exec, 2> W, OutputView<ScalarOf<A>, Exec, 3> V,
           OutputView<Status, Exec, 1> S>
 void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
                        const V& eigenvectors, const S& status, EigenOptions options = {}) {
@@ -116,48 +116,48 @@ void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, co
   const auto given = detail::as_input<3>(metrics);
   const auto vectors = detail::as_output<3>(eigenvectors);
   const auto statuses = detail::as_output<1>(status);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "generalized_eigen", exec, detail::as_input<3>(matrices), &given,
       detail::as_output<2>(eigenvalues), &vectors, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone, with a `status` for each problem. Allocates, fences and
 /// throws as `generalized_eigen` does.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
-          OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<Status, Exec, 1> S>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ScalarOf<A>, Exec, 3> B,
+          OutputView<RealOf<ScalarOf<A>>, Exec, 2> W, OutputView<Status, Exec, 1> S>
 void generalized_eigenvalues(const Exec& exec, const A& matrices, const B& metrics,
                              const W& eigenvalues, const S& status, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigenvalues");
   const auto given = detail::as_input<3>(metrics);
   const auto statuses = detail::as_output<1>(status);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "generalized_eigenvalues", exec, detail::as_input<3>(matrices), &given,
       detail::as_output<2>(eigenvalues), nullptr, &statuses, options);
 }
 
 /// Finds `eigenvalues` (batch, n) and `eigenvectors` (batch, n, n), which may be `matrices` or
 /// `metrics`. Allocates, fences, and throws a `NumericalError` if a problem has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
-          OutputView<RealOf<ValueOf<A>>, Exec, 2> W, OutputView<ValueOf<A>, Exec, 3> V>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ScalarOf<A>, Exec, 3> B,
+          OutputView<RealOf<ScalarOf<A>>, Exec, 2> W, OutputView<ScalarOf<A>, Exec, 3> V>
 void generalized_eigen(const Exec& exec, const A& matrices, const B& metrics, const W& eigenvalues,
                        const V& eigenvectors, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigen");
   const auto given = detail::as_input<3>(metrics);
   const auto vectors = detail::as_output<3>(eigenvectors);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "generalized_eigen", exec, detail::as_input<3>(matrices), &given,
       detail::as_output<2>(eigenvalues), &vectors, nullptr, options);
 }
 
 /// Finds `eigenvalues` (batch, n) alone. Allocates, fences, and throws a `NumericalError` if a
 /// problem has failed.
-template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ValueOf<A>, Exec, 3> B,
-          OutputView<RealOf<ValueOf<A>>, Exec, 2> W>
+template <ExecutionSpace Exec, MatrixBatchIn<Exec> A, InputView<ScalarOf<A>, Exec, 3> B,
+          OutputView<RealOf<ScalarOf<A>>, Exec, 2> W>
 void generalized_eigenvalues(const Exec& exec, const A& matrices, const B& metrics,
                              const W& eigenvalues, EigenOptions options = {}) {
   const detail::Region region("spikelet::generalized_eigenvalues");
   const auto given = detail::as_input<3>(metrics);
-  detail::eigen::Driver<ValueOf<A>, Exec>::solve_once(
+  detail::eigen::Driver<ScalarOf<A>, Exec>::solve_once(
       "generalized_eigenvalues", exec, detail::as_input<3>(matrices), &given,
       detail::as_output<2>(eigenvalues), nullptr, nullptr, options);
 }

@@ -40,7 +40,7 @@ class MpiTridiagonalSolver {
   template <OutputView<T, Exec, 1, 3> X, TridiagonalBand<X, Exec> Lower,
             TridiagonalBand<X, Exec> Diag, TridiagonalBand<X, Exec> Upper,
             TridiagonalRhs<X, Exec> B>
-    requires TridiagonalMatrix<Lower, Diag, Upper> && std::same_as<ValueOf<Diag>, T>
+    requires TridiagonalMatrix<Lower, Diag, Upper> && std::same_as<ScalarOf<Diag>, T>
   void solve(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper, const B& b,
              const X& x) {
     const detail::Region region("spikelet::MpiTridiagonalSolver::solve");

@@ -11,7 +11,7 @@ namespace spikelet {
 
 /// One pattern, or for values of rank 1 a `std::vector` of patterns.
 template <class Patterns, class Values, class Exec>
-concept LuPatternsFor = ScalarType<ValueOf<Values>> &&
+concept LuPatternsFor = ScalarType<ScalarOf<Values>> &&
                         (detail::lu::PatternIn<Patterns, Exec> ||
                          (static_cast<int>(Values::rank) == 1 &&
                           std::same_as<Patterns, std::vector<typename Patterns::value_type>> &&
@@ -19,11 +19,11 @@ concept LuPatternsFor = ScalarType<ValueOf<Values>> &&
 
 /// Right-hand sides: the rank of `Values`, or one more.
 template <class B, class Values, class Exec>
-concept LuInputFor = InputView<B, ValueOf<Values>, Exec, static_cast<int>(Values::rank),
+concept LuInputFor = InputView<B, ScalarOf<Values>, Exec, static_cast<int>(Values::rank),
                                static_cast<int>(Values::rank) + 1>;
 
 /// Solutions: the rank of `B`.
 template <class X, class B, class Exec>
-concept LuOutputFor = OutputView<X, ValueOf<B>, Exec, static_cast<int>(B::rank)>;
+concept LuOutputFor = OutputView<X, ScalarOf<B>, Exec, static_cast<int>(B::rank)>;
 
 }  // namespace spikelet

@@ -35,12 +35,13 @@ concept WithoutBlocks = !detail::spmv_kernels::IsBsr<Matrix>;
 
 /// All three hold scalars, unless A is a pattern, and y is complex if A or x is.
 template <class Matrix, class X, class Y>
-concept ScalarProduct = (detail::spmv_kernels::IsPattern<Matrix> ||
-                         ScalarType<detail::spmv_kernels::ValueIn<Matrix>>) &&
-                        ScalarType<ValueOf<X>> && ScalarType<ValueOf<Y>> &&
-                        (detail::is_complex<ValueOf<Y>> ||
-                         !(detail::is_complex<detail::spmv_kernels::ValueIn<Matrix>> ||
-                           detail::is_complex<ValueOf<X>>));
+concept ScalarProduct =
+    (detail::spmv_kernels::IsPattern<Matrix> ||
+     ScalarType<detail::AsScalar<detail::spmv_kernels::ValueIn<Matrix>>>) &&
+    ScalarType<ScalarOf<X>> && ScalarType<ScalarOf<Y>> &&
+    (detail::is_complex<ScalarOf<Y>> ||
+     !(detail::is_complex<detail::AsScalar<detail::spmv_kernels::ValueIn<Matrix>>> ||
+       detail::is_complex<ScalarOf<X>>));
 
 /// y, `combine(a, x)` and `reduce(z, z)` all convert to z's type. Unless A has blocks,
 /// `combine(a, x, row, column)` will do too.

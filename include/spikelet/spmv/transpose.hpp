@@ -20,7 +20,7 @@ namespace spikelet {
 template <class Matrix, class T, class Exec, class Index, class Offset>
 concept MatrixOfTranspose =
     CsrMatrixIn<Matrix, Exec> && MatrixOfPlan<Matrix, Exec, Index, Offset> &&
-    std::same_as<typename CsrOf<Matrix>::value_type, T>;
+    std::same_as<detail::AsScalar<typename CsrOf<Matrix>::value_type>, T>;
 
 /// A^T or A^H in CSR, with a copy of the values, so that its products are as fast as plain ones.
 /// Its rows are sorted. Copies share its memory.
@@ -39,7 +39,7 @@ class CsrTranspose {
   CsrTranspose(const Exec& exec, const Matrix& A, Op op = Op::transposed)
       : conjugated_(op == Op::conjugate_transposed) {
     const detail::Region region("spikelet::CsrTranspose::CsrTranspose");
-    const auto matrix = detail::spmv_kernels::matrix_ref(A);
+    const auto matrix = detail::in_scalars(detail::spmv_kernels::matrix_ref(A));
     if (op == Op::plain) detail::throw_invalid("CsrTranspose", "op is Op::plain");
     detail::check_pattern<Exec, Index, Offset>(exec, matrix);
     index_ = {"CsrTranspose", exec, matrix};
@@ -55,7 +55,7 @@ class CsrTranspose {
   void update(const Exec& exec, const Matrix& A) {
     constexpr const char* call = "CsrTranspose::update";
     const detail::Region region("spikelet::CsrTranspose::update");
-    const auto matrix = detail::spmv_kernels::matrix_ref(A);
+    const auto matrix = detail::in_scalars(detail::spmv_kernels::matrix_ref(A));
     detail::require_extent(call, "the matrix", "rows", matrix.rows, view_.columns);
     detail::require_extent(call, "the matrix", "columns", matrix.columns, view_.rows);
     detail::require_extent(call, "the matrix", "entries", matrix.entries, view_.entries);
@@ -88,7 +88,7 @@ class CsrTranspose {
 
 template <class Exec, class Matrix>
 CsrTranspose(const Exec&, const Matrix&, Op = Op::transposed)
-    -> CsrTranspose<typename CsrOf<Matrix>::value_type, Exec, typename CsrOf<Matrix>::index_type,
-                    typename CsrOf<Matrix>::offset_type>;
+    -> CsrTranspose<detail::AsScalar<typename CsrOf<Matrix>::value_type>, Exec,
+                    typename CsrOf<Matrix>::index_type, typename CsrOf<Matrix>::offset_type>;
 
 }  // namespace spikelet

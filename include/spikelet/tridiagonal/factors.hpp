@@ -18,7 +18,7 @@ namespace spikelet {
 template <class X, class T, class Exec>
 concept TridiagonalSolutionFor =
     TridiagonalSolution<X, Exec> &&
-    (std::same_as<ValueOf<X>, T> || std::same_as<RealOf<ValueOf<X>>, T>);
+    (std::same_as<ScalarOf<X>, T> || std::same_as<RealOf<ScalarOf<X>>, T>);
 
 /// Holds one matrix, or one for each line, with statuses and workspace. Diagonals of rank 1 are
 /// factored here, for all three `Op`. Others are eliminated on the chip in each solve, which moves
@@ -35,7 +35,7 @@ class TridiagonalFactors {
   /// diagonals and their factoring. Throws `std::invalid_argument` for wrong extents or axes.
   template <TridiagonalSolutionFor<T, Exec> X, TridiagonalBand<X, Exec> Lower,
             TridiagonalBand<X, Exec> Diag, TridiagonalBand<X, Exec> Upper>
-    requires TridiagonalMatrix<Lower, Diag, Upper> && std::same_as<ValueOf<Diag>, T>
+    requires TridiagonalMatrix<Lower, Diag, Upper> && std::same_as<ScalarOf<Diag>, T>
   TridiagonalFactors(const Exec& exec, const Lower& lower, const Diag& diag, const Upper& upper,
                      const X& x, TridiagonalOptions options = {})
       : x_(detail::tridiagonal::operand_of<T>(x)), driver_(set_up(exec, x_, options)) {

@@ -10,25 +10,25 @@ namespace spikelet {
 
 /// A view of rank 1 to 4 that takes the solutions.
 template <class X, class Exec>
-concept TridiagonalSolution = OutputView<X, ValueOf<X>, Exec, 1, 4> && ScalarType<ValueOf<X>>;
+concept TridiagonalSolution = OutputView<X, ScalarOf<X>, Exec, 1, 4> && ScalarType<ScalarOf<X>>;
 
 /// A view with the rank and the scalar type of `X`.
 template <class B, class X, class Exec>
-concept TridiagonalRhs = InputView<B, ValueOf<X>, Exec, static_cast<int>(X::rank)>;
+concept TridiagonalRhs = InputView<B, ScalarOf<X>, Exec, static_cast<int>(X::rank)>;
 
 /// A view with the scalar type of `X`, or its real type. It has the rank of `X`, one less if it
 /// lacks `shared_axis`, or rank 1 if all systems share it.
 template <class Diagonal, class X, class Exec>
 concept TridiagonalBand =
-    (InputView<Diagonal, ValueOf<X>, Exec, 1, static_cast<int>(X::rank)> ||
-     InputView<Diagonal, RealOf<ValueOf<X>>, Exec, 1, static_cast<int>(X::rank)>) &&
+    (InputView<Diagonal, ScalarOf<X>, Exec, 1, static_cast<int>(X::rank)> ||
+     InputView<Diagonal, RealOf<ScalarOf<X>>, Exec, 1, static_cast<int>(X::rank)>) &&
     (static_cast<int>(Diagonal::rank) == 1 ||
      static_cast<int>(Diagonal::rank) + 1 >= static_cast<int>(X::rank));
 
 /// Three diagonals of one scalar type.
 template <class Lower, class Diag, class Upper>
 concept TridiagonalMatrix =
-    std::same_as<ValueOf<Lower>, ValueOf<Diag>> && std::same_as<ValueOf<Upper>, ValueOf<Diag>>;
+    std::same_as<ScalarOf<Lower>, ScalarOf<Diag>> && std::same_as<ScalarOf<Upper>, ScalarOf<Diag>>;
 
 /// Optional views with an entry for each system, given as `{.shifts = s, .lengths = n}`. Each has
 /// the axes of `x` but `axis`; or also lacks `shared_axis`; or has rank 1, in the order of the
@@ -47,7 +47,7 @@ struct PerSystem {
   struct Lengths : detail::tridiagonal::Operand<const char> {
     Lengths() = default;
     template <ViewIn<Exec, 1, 3> View>
-      requires IndexType<ValueOf<View>>
+      requires IndexType<ScalarOf<View>>
     Lengths(const View& view)
         : detail::tridiagonal::Operand<const char>(
               detail::tridiagonal::operand_of<const char>(view)) {}

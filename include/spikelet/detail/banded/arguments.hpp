@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/banded/options.hpp>
+#include <spikelet/core/concepts.hpp>
 #include <spikelet/detail/banded/problem.hpp>
 #include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/arguments/overlap.hpp>
@@ -29,7 +30,7 @@ struct Operand {
 };
 
 template <int EntryAxes, class View>
-Operand<typename View::const_value_type> input_of(std::string_view name, const View& view) {
+Operand<const ScalarOf<View>> input_of(std::string_view name, const View& view) {
   return {name, as_input<5>(view), static_cast<int>(View::rank) - EntryAxes};
 }
 
@@ -40,7 +41,7 @@ struct Sides {
 };
 
 template <int EntryAxes, class B, class X>
-Sides<typename X::value_type> sides_of(const B& b, const X& x) {
+Sides<ScalarOf<X>> sides_of(const B& b, const X& x) {
   return {input_of<EntryAxes>("b", b),
           {"x", as_output<5>(x), static_cast<int>(X::rank) - EntryAxes}};
 }
@@ -51,13 +52,12 @@ template <class T>
 using Matrix = std::array<Operand<const T>, 3>;
 
 template <class Bands>
-Matrix<typename Bands::non_const_value_type> matrix_of(const Bands& bands) {
+Matrix<ScalarOf<Bands>> matrix_of(const Bands& bands) {
   return {input_of<1>("bands", bands)};
 }
 
 template <class Lower, class Diag, class Upper>
-Matrix<typename Diag::non_const_value_type> matrix_of(const Lower& lower, const Diag& diag,
-                                                      const Upper& upper) {
+Matrix<ScalarOf<Diag>> matrix_of(const Lower& lower, const Diag& diag, const Upper& upper) {
   return {input_of<2>("lower", lower), input_of<2>("diag", diag), input_of<2>("upper", upper)};
 }
 

@@ -18,7 +18,7 @@ namespace banded {
 
 /// A solver is deduced for any view, so that its constructor can name what is wrong with it.
 template <class X>
-using ScalarOrDouble = std::conditional_t<ScalarType<ValueOf<X>>, ValueOf<X>, double>;
+using ScalarOrDouble = std::conditional_t<ScalarType<ScalarOf<X>>, ScalarOf<X>, double>;
 
 // `Least` is the rank of the x of one system: 1 for bands, and 2 for blocks.
 

@@ -28,13 +28,13 @@ template <class Matrix>
 using SparseOf = decltype(view_of(std::declval<const Matrix&>()));
 
 template <class T, class Index, class Offset, class Space>
-SparseRef<T, Index, Offset> sparse_ref(const CsrView<T, Index, Offset, Space>& matrix) {
-  return {{ref_of(matrix.pattern()), 1, matrix.values}, false};
+SparseRef<AsScalar<T>, Index, Offset> sparse_ref(const CsrView<T, Index, Offset, Space>& matrix) {
+  return {{ref_of(matrix.pattern()), 1, in_scalars(ref_of(matrix)).values}, false};
 }
 
 template <class T, class Index, class Offset, class Space>
-SparseRef<T, Index, Offset> sparse_ref(const BsrView<T, Index, Offset, Space>& matrix) {
-  return {ref_of(matrix), true};
+SparseRef<AsScalar<T>, Index, Offset> sparse_ref(const BsrView<T, Index, Offset, Space>& matrix) {
+  return {in_scalars(ref_of(matrix)), true};
 }
 
 }  // namespace spikelet::detail::jacobi

@@ -48,9 +48,9 @@ struct DeducedScalar {
   using type = double;
 };
 template <class Matrix>
-  requires ScalarType<typename SparseOf<Matrix>::value_type>
+  requires ScalarType<AsScalar<typename SparseOf<Matrix>::value_type>>
 struct DeducedScalar<Matrix> {
-  using type = typename SparseOf<Matrix>::value_type;
+  using type = AsScalar<typename SparseOf<Matrix>::value_type>;
 };
 
 template <class Exec>

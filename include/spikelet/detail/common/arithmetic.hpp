@@ -62,7 +62,7 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> imaginary_part([[maybe_unused]] const T& x
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T conjugate(const T& x) {
-  if constexpr (is_complex<T>) {
+  if constexpr (is_complex<AsScalar<T>>) {
     return T(x.real(), -x.imag());
   } else {
     return x;

@@ -1,7 +1,7 @@
 // The one form that every View takes before a kernel, so that layouts add no instantiations.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <spikelet/detail/common/arguments/scalar_data.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -35,7 +35,7 @@ KOKKOS_INLINE_FUNCTION Strided<T, Rank> strided_as(const View& view) {
   constexpr int view_rank = static_cast<int>(View::rank);
   static_assert(view_rank <= Rank);
   Strided<T, Rank> result;
-  result.data = view.data();
+  result.data = data_as<T>(view.data());
   for (int axis = 0; axis < Rank; ++axis) result.extent[axis] = 1;
   if constexpr (view_rank > 0) {
     for (int axis = 0; axis < view_rank; ++axis) {
@@ -48,12 +48,12 @@ KOKKOS_INLINE_FUNCTION Strided<T, Rank> strided_as(const View& view) {
 
 template <int Rank, class View>
 KOKKOS_INLINE_FUNCTION auto as_input(const View& view) {
-  return strided_as<Rank, typename View::const_value_type>(view);
+  return strided_as<Rank, AsScalar<typename View::const_value_type>>(view);
 }
 
 template <int Rank, class View>
 KOKKOS_INLINE_FUNCTION auto as_output(const View& view) {
-  return strided_as<Rank, typename View::value_type>(view);
+  return strided_as<Rank, AsScalar<typename View::value_type>>(view);
 }
 
 }  // namespace spikelet::detail

@@ -56,17 +56,17 @@ auto pattern_refs(const Patterns& patterns) {
 }
 
 template <class Values>
-ValuesRef<ValueOf<Values>> values_ref(const Values& values) {
+ValuesRef<ScalarOf<Values>> values_ref(const Values& values) {
   return {as_input<3>(values), static_cast<int>(Values::rank)};
 }
 
 template <class Values, class B, class X>
-ProblemRef<ValueOf<Values>> problem_ref(const Values& values, const B& b, const X& x, Op op) {
+ProblemRef<ScalarOf<Values>> problem_ref(const Values& values, const B& b, const X& x, Op op) {
   return {lu::values_ref(values), as_input<3>(b), as_output<3>(x), op, static_cast<int>(B::rank)};
 }
 
 template <class B, class X>
-ProblemRef<ValueOf<B>> problem_ref(const B& b, const X& x, Op op) {
+ProblemRef<ScalarOf<B>> problem_ref(const B& b, const X& x, Op op) {
   return {{}, as_input<3>(b), as_output<3>(x), op, static_cast<int>(B::rank), false};
 }
 

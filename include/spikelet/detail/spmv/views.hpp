@@ -56,6 +56,16 @@ auto matrix_ref(const Matrix& matrix) {
   }
 }
 
+/// A generalized product hands its functors the views' own types, `std::complex` too.
+template <class View>
+auto stored_input(const View& view) {
+  return strided_as<2, typename View::const_value_type>(view);
+}
+template <class View>
+auto stored_output(const View& view) {
+  return strided_as<2, typename View::value_type>(view);
+}
+
 inline EveryRow selection_of(AllRows /*mask*/) { return {}; }
 template <class Flags>
 FlaggedRows<ValueOf<Flags>> selection_of(const RowMask<Flags>& mask) {

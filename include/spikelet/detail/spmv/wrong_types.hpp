@@ -120,8 +120,8 @@ struct CheckScaled<PlanExec, Indices, Given, Alpha, Matrix, X, Beta, Y> {
   using type = FirstCauseOrNone<
       typename Head::type, CheckInput<argument::x, X, Scalar, typename Head::Exec, 1, 2>,
       CheckOutput<argument::y, Y, Scalar, typename Head::Exec, 1, 2>,
-      Unless<is_complex<T> ||
-                 !(is_complex<typename MatrixOrNone<Matrix>::Value> || is_complex<ValueOrNone<X>>),
+      Unless<is_complex<T> || !(is_complex<AsScalar<typename MatrixOrNone<Matrix>::Value>> ||
+                                is_complex<ValueOrNone<X>>),
              IsRealButMatrixOrXIsComplex<argument::y>>,
       CheckConverts<argument::alpha, Alpha, T>, CheckConverts<argument::beta, Beta, T>>;
 };
@@ -136,17 +136,17 @@ template <class PlanExec, class Indices, class Given, class Matrix, class X, cla
 struct CheckGeneralized<PlanExec, Indices, Given, Matrix, X, Y, Z, Combine, Reduce> {
   using Head = CheckMatrix<PlanExec, Indices, Given, Matrix, AnyType>;
   using Value = typename MatrixOrNone<Matrix>::Value;
-  using T = ValueOrNone<Z>;
+  using T = StoredOrNone<Z>;
   using type = FirstCauseOrNone<
       typename Head::type, CheckInput<argument::x, X, AnyType, typename Head::Exec, 1, 2>,
       CheckInput<argument::y, Y, AnyType, typename Head::Exec, 1, 2>,
       CheckOutput<argument::z, Z, AnyType, typename Head::Exec, 1, 2>,
-      CheckSemiregular<argument::matrix, Value>, CheckSemiregular<argument::x, ValueOrNone<X>>,
+      CheckSemiregular<argument::matrix, Value>, CheckSemiregular<argument::x, StoredOrNone<X>>,
       CheckSemiregular<argument::z, T>,
-      Unless<Casts<ValueOrNone<Y>, T>,
-             DoesNotConvert<argument::y, Holds<ValueOrNone<Y>>, NeedsType<T>>>,
-      Unless<Combines<Combine, Matrix, ValueOrNone<X>, T>,
-             GivesNoResult<argument::combine, CalledOn<Value, ValueOrNone<X>>, NeedsType<T>>>,
+      Unless<Casts<StoredOrNone<Y>, T>,
+             DoesNotConvert<argument::y, Holds<StoredOrNone<Y>>, NeedsType<T>>>,
+      Unless<Combines<Combine, Matrix, StoredOrNone<X>, T>,
+             GivesNoResult<argument::combine, CalledOn<Value, StoredOrNone<X>>, NeedsType<T>>>,
       Unless<Gives<Reduce, T, T, T>,
              GivesNoResult<argument::reduce, CalledOn<T, T>, NeedsType<T>>>>;
 };

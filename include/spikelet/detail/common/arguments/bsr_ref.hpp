@@ -27,6 +27,11 @@ BsrRef<Value, Index, Offset> ref_of(const BsrView<Value, Index, Offset, Space>& 
   return {ref_of(matrix.blocks), matrix.block_size, matrix.values};
 }
 
+template <class Value, class Index, class Offset>
+BsrRef<AsScalar<Value>, Index, Offset> in_scalars(const BsrRef<Value, Index, Offset>& matrix) {
+  return {matrix.blocks, matrix.block_size, data_as<const AsScalar<Value>>(matrix.values)};
+}
+
 /// Why `Matrix`, a `BsrView` or a `BsrMatrix`, is not a `BsrMatrixIn<Exec>` of `T`.
 template <class Name, class Matrix, class T, class Exec>
 using CheckBsr = FirstCauseOrNone<CheckValue<Name, typename BsrOf<Matrix>::value_type, T>,

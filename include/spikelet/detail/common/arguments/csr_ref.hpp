@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/core/csr.hpp>
+#include <spikelet/detail/common/arguments/scalar_data.hpp>
 #include <spikelet/detail/common/arguments/wrong_type.hpp>
 
 #include <cstdint>
@@ -32,6 +33,11 @@ PatternRef<Index, Offset> ref_of(const CsrPattern<Index, Offset, Space>& pattern
 template <class Value, class Index, class Offset, class Space>
 CsrRef<Value, Index, Offset> ref_of(const CsrView<Value, Index, Offset, Space>& matrix) {
   return {ref_of(matrix.pattern()), matrix.values};
+}
+
+template <class Value, class Index, class Offset>
+CsrRef<AsScalar<Value>, Index, Offset> in_scalars(const CsrRef<Value, Index, Offset>& matrix) {
+  return {matrix, data_as<const AsScalar<Value>>(matrix.values)};
 }
 
 template <class Name, class Given>

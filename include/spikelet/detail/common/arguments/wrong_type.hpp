@@ -44,6 +44,8 @@ struct NeedsType;
 template <class Name, class Given, class Needed>
 struct WrongValueType;
 template <class Name>
+struct IsStdComplexButAKernelNeedsKokkosComplex;
+template <class Name>
 struct IsConstButWritten;
 template <class Name, class Memory, class Exec>
 struct MemoryOutOfReach;
@@ -86,14 +88,16 @@ struct TraitsOrNone<View> {
   static constexpr int rank = static_cast<int>(View::rank);
 };
 template <class View>
-using ValueOrNone = typename TraitsOrNone<View>::Value;
+using StoredOrNone = typename TraitsOrNone<View>::Value;
+template <class View>
+using ValueOrNone = AsScalar<StoredOrNone<View>>;
 template <class View>
 inline constexpr int rank_or_none = TraitsOrNone<View>::rank;
 
 template <class Name, class Given, class T>
 using CheckValue =
-    Unless<std::is_same_v<Given, T> || std::is_same_v<T, AnyType> ||
-               (std::is_same_v<T, FloatDoubleOrKokkosComplex> && ScalarType<Given>) ||
+    Unless<std::is_same_v<AsScalar<Given>, AsScalar<T>> || std::is_same_v<T, AnyType> ||
+               (std::is_same_v<T, FloatDoubleOrKokkosComplex> && ScalarType<AsScalar<Given>>) ||
                (std::is_same_v<T, Integer32Or64> && IndexType<Given>),
            WrongValueType<Name, Holds<Given>, NeedsType<T>>>;
 
@@ -119,6 +123,8 @@ struct CheckView<Name, View, T, Exec, Least, Most, written> {
   using type = FirstCauseOrNone<
       Unless<(Least <= rank && rank <= Most), WrongRank<Name, Has<rank>, Ranks>>,
       CheckValue<Name, ValueOf<View>, T>,
+      Unless<!std::is_same_v<Exec, InKernel> || std::is_same_v<ValueOf<View>, ScalarOf<View>>,
+             IsStdComplexButAKernelNeedsKokkosComplex<Name>>,
       Unless<!written || !std::is_const_v<typename View::value_type>, IsConstButWritten<Name>>,
       CheckMemory<Name, typename View::memory_space, Exec>>;
 };

@@ -1,6 +1,7 @@
 // A call's arrays with no View types, their checks, and the task that they make.
 #pragma once
 
+#include <spikelet/core/concepts.hpp>
 #include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>
@@ -60,16 +61,16 @@ Operand<Word> operand_of(const View& view) {
 }
 
 template <class View>
-Operand<typename View::const_value_type> input_of(const View& view) {
-  return operand_of<typename View::const_value_type>(view);
+Operand<const ScalarOf<View>> input_of(const View& view) {
+  return operand_of<const ScalarOf<View>>(view);
 }
 
 /// In the scalar of the matrix.
 template <class Lower, class Diag, class Upper, class B, class X>
 auto arguments_of(const Lower& lower, const Diag& diag, const Upper& upper, const B& b, const X& x,
-                  Op op, const Operand<typename Diag::const_value_type>& shifts = {},
+                  Op op, const Operand<const ScalarOf<Diag>>& shifts = {},
                   const Operand<const char>& lengths = {}) {
-  using T = typename Diag::non_const_value_type;
+  using T = ScalarOf<Diag>;
   return Arguments<T>{input_of(lower),  input_of(diag),
                       input_of(upper),  operand_of<const T>(b),
                       operand_of<T>(x), op,

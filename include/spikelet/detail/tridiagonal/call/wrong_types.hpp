@@ -28,7 +28,7 @@ struct AnyPerSystem {
 
 /// A solver is deduced for any view, so that its constructor can name what is wrong with it.
 template <class X>
-using ScalarOrDouble = std::conditional_t<ScalarType<ValueOf<X>>, ValueOf<X>, double>;
+using ScalarOrDouble = std::conditional_t<ScalarType<ScalarOf<X>>, ScalarOf<X>, double>;
 
 template <class T, class Exec, class X, int MostRank = 4>
 using WrongShapeSource = FirstCause<CheckInput<argument::x, X, T, Exec, 1, MostRank>>;

@@ -44,8 +44,8 @@ struct DeviceTuning {
   using OnePatternTeam =
       InterleavedShape<TeamShape<Width, 512 / Width, Flow::lockstep, 1>, 8, 1, 4>;
   static constexpr int run = 4;  ///< see `plan_microblocks`
-  static constexpr int rows_at_once =
-      sizeof(T) > 8 ? 2 : 4;                        ///< a microblock's rows in registers at once
+  /// A microblock's rows in registers at once.
+  static constexpr int rows_at_once = sizeof(T) > 8 ? 2 : 4;
   static constexpr int fewest_systems = 4;          ///< for which `automatic` takes this engine...
   static constexpr bool takes_few_if_light = true;  ///< ...and fewer, if they are quick to plan
   /// The first that holds a system is taken.

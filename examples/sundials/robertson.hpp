@@ -37,7 +37,7 @@ constexpr int row_offsets[] = {0, 3, 6, 8}, column_indices[] = {0, 1, 2, 0, 1, 2
 
 inline auto pattern() {
   const auto on_device = [](const auto& items) {
-    const Kokkos::View<int*, Exec> copy("pattern", std::size(items));
+    Kokkos::View<int*, Exec> copy("pattern", std::size(items));
     Kokkos::deep_copy(copy, Kokkos::View<const int*, Kokkos::HostSpace>(items, std::size(items)));
     return copy;
   };

@@ -150,17 +150,19 @@ TEST_CASE("null, stale and mistaken handles get a code") {
   fails(spikelet_banded_create(nullptr, 9, 0, lines.x, nullptr, &solver), invalid,
         "bandwidth is 9");
   CHECK(solver == nullptr);
-  if (!on_gpu) fails(spikelet_queue_create(&queue, &queue), SPIKELET_UNSUPPORTED, "no GPU");
+  int no_stream = 0;
+  if (!on_gpu) fails(spikelet_queue_create(&no_stream, &queue), SPIKELET_UNSUPPORTED, "no GPU");
 }
 
 TEST_CASE("sizes that no machine has get a code") {
   const Started started;
-  void* memory = &memory;
+  double other = 0;
+  void* memory = &other;
   fails(spikelet_allocate(-1, &memory), invalid, "bytes is -1");
   CHECK(memory == nullptr);
   CHECK(spikelet_allocate(std::int64_t{1} << 55, &memory) == SPIKELET_OUT_OF_MEMORY);
-  fails(spikelet_free(&memory), invalid, "not from spikelet_allocate");
-  fails(spikelet_copy_to_host(nullptr, nullptr, &memory, 8), SPIKELET_NULL_POINTER, "host_to");
+  fails(spikelet_free(&other), invalid, "not from spikelet_allocate");
+  fails(spikelet_copy_to_host(nullptr, nullptr, &other, 8), SPIKELET_NULL_POINTER, "host_to");
   const std::int64_t extents[] = {std::int64_t{1} << 46, 1, 1};
   spikelet_eigen_solver solver = nullptr;
   CHECK(spikelet_eigen_create(nullptr, spikelet_column_major(SPIKELET_DOUBLE, nullptr, 3, extents),
@@ -224,6 +226,7 @@ TEST_CASE("threads may solve side by side") {
   std::atomic<int> solved = 0;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(problems.size());
     for (const Lines& lines : problems) {
       threads.emplace_back([&] {
         for (int i = 0; i < 20; ++i) solved += lines.solve() == SPIKELET_SUCCESS;

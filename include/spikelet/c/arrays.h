@@ -7,6 +7,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 /** What an array holds. A complex number is its real part and then its imaginary part, and must be
  *  aligned to its whole size. */
@@ -62,6 +63,7 @@ typedef struct spikelet_scalar {
 /** A scalar with no imaginary part. */
 spikelet_scalar spikelet_real(double value);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

@@ -7,6 +7,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 enum {
   SPIKELET_FORMAT_BY_ACCURACY,
@@ -54,6 +55,7 @@ spikelet_error spikelet_batched_inverse(spikelet_queue queue, spikelet_array mat
                                         spikelet_array inverses, spikelet_array status,
                                         int32_t check_condition);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

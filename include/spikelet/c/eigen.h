@@ -10,6 +10,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 /** The half of a matrix that is read. */
 typedef int32_t spikelet_triangle;
@@ -84,6 +85,7 @@ spikelet_error spikelet_batched_cholesky(spikelet_queue queue, spikelet_array ma
                                          spikelet_array factors, spikelet_array status,
                                          spikelet_triangle triangle);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

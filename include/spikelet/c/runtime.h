@@ -9,6 +9,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 /** What a call returns. */
 typedef int32_t spikelet_error;
@@ -99,6 +100,7 @@ spikelet_error spikelet_get_status(const void* solver, spikelet_array host_statu
 /** A solver's own statuses, for the caller's kernels. They last as long as it does. */
 spikelet_error spikelet_device_status(const void* solver, spikelet_array* status);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

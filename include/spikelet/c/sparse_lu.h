@@ -10,6 +10,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 enum { SPIKELET_ENGINE_AUTOMATIC, SPIKELET_ENGINE_ONE_PATTERN, SPIKELET_ENGINE_SUPERNODAL };
 enum { SPIKELET_ORDERING_AMD, SPIKELET_ORDERING_METIS };
@@ -83,6 +84,7 @@ spikelet_error spikelet_lu_log_determinant(spikelet_lu lu, spikelet_array log_si
 /** Waits, and copies the last solve's backward errors: a real number for each system. */
 spikelet_error spikelet_lu_backward_error(spikelet_lu lu, spikelet_array host_errors);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

@@ -7,6 +7,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 /** `spikelet::SpmvOptions`. Start from the defaults; a null pointer stands for them. */
 typedef struct spikelet_spmv_options {
@@ -34,6 +35,7 @@ spikelet_error spikelet_generalized_spmv(spikelet_pattern pattern, spikelet_arra
                                          spikelet_array x, spikelet_array y, spikelet_array z,
                                          spikelet_semiring semiring, spikelet_array mask);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

@@ -7,6 +7,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(performance-enum-size): C99 gives an enum no size */
 
 enum { SPIKELET_PIVOTING_PARTIAL, SPIKELET_PIVOTING_DIAGONAL, SPIKELET_PIVOTING_NONE };
 
@@ -78,6 +79,7 @@ spikelet_error spikelet_tridiagonal_substitute(spikelet_tridiagonal_factors fact
 /** `reset_status` of a tridiagonal solver or of tridiagonal factors. */
 spikelet_error spikelet_tridiagonal_reset_status(void* solver);
 
+/* NOLINTEND(performance-enum-size) */
 #ifdef __cplusplus
 }
 #endif

@@ -74,7 +74,7 @@ std::vector<std::vector<double>> results() {
 TEST_CASE("views of std::complex give the same results") {
   const auto wanted = results<ComplexDouble>();
   CHECK(results<Standard>() == wanted);
-  CHECK(std::ranges::adjacent_find(wanted) == wanted.end());
+  CHECK(wanted[0] == std::vector<double>{5, 35, 45, 10, 0, 0, 0, 0});
 }
 
 TEST_CASE("a std::complex that is not aligned is refused, and nothing is written") {

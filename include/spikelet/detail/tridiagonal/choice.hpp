@@ -199,9 +199,9 @@ template <class Tuning, class T>
 StreamChoice choose_stream(const Task<T>& task, bool may_store) {
   StreamChoice choice;
   const Problem<T>& problem = task.problem;
-  if constexpr (!std::is_void_v<typename Tuning::Sweep>) {
+  if constexpr (!std::is_void_v<typename Tuning::Parts>) {
     if (task.parts == 2 && problem.shares_diagonals() && !problem.has_lower_corner &&
-        problem.edits.lengths.data == nullptr && problem.rows() <= Tuning::Sweep::parts_capacity) {
+        problem.edits.lengths.data == nullptr && problem.rows() <= Tuning::Parts::capacity) {
       choice.stream = Stream::parts;
       return choice;
     }

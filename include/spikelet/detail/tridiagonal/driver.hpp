@@ -5,6 +5,7 @@
 #include <spikelet/detail/common/compiled.hpp>
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/tridiagonal/call/arguments.hpp>
+#include <spikelet/detail/tridiagonal/call/last_call.hpp>
 #include <spikelet/detail/tridiagonal/call/status_book.hpp>
 #include <spikelet/detail/tridiagonal/choice.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_factor.hpp>
@@ -66,6 +67,7 @@ class Driver {
   /// For the top of systems that span slabs.
   static void solve_tops(const Exec& exec, std::int64_t systems, const SharesKernel<T>& tops);
 
+  std::string_view call() const { return call_; }
   TridiagonalShape shape() const { return shape_; }
   const Book& book() const { return book_; }
   auto statuses() const { return book_->statuses(); }
@@ -76,12 +78,23 @@ class Driver {
   /// The matrix and its transpose, and for complex types its conjugate transpose.
   static constexpr int ops = is_complex<T> ? 3 : 2;
 
+  /// All that a solve works out before it launches.
+  struct Plan {
+    Axes axes;
+    Task<T> task;
+    StreamChoice streamed;
+    Choice choice;  ///< unless it is streamed
+  };
+
   std::int64_t factor_words() const { return StoredBand<T, 2>::count_words(shape_.rows); }
   Axes checked_axes(const Arguments<T>& arguments) const;
   FactorWord* stored(Op op) const;
   void solve_with(const Exec& exec, const Arguments<T>& arguments, bool is_factored) const;
-  bool stream(const Exec& exec, const Task<T>& task, Op op, bool is_factored) const;
-  void run(const Exec& exec, const Problem<T>& problem, Above<T> top, Status* statuses) const;
+  Plan make_plan(const Exec& exec, const Arguments<T>& arguments) const;
+  Choice choose(const Exec& exec, const Problem<T>& problem) const;
+  void stream(const Exec& exec, Op op, bool is_factored) const;
+  void run(const Exec& exec, const Problem<T>& problem, const Choice& choice, Above<T> top,
+           Status* statuses) const;
 
   std::string_view call_;
   TridiagonalShape shape_;
@@ -94,6 +107,8 @@ class Driver {
   Buffer<T, Exec> levels_;
   Buffer<Profile<RealOf<T>>, Exec> profiles_;
   Buffer<Residual<RealOf<T>>, Exec> residuals_;
+  mutable LastCall<T> last_call_;
+  mutable Plan plan_;  ///< that of the last call
 };
 
 template <class T, class Exec, class Tuning>
@@ -150,6 +165,7 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
   if (!matrix_.is_one() || !allows_factors(options_, shape_.rows)) return;
   if (is_first) {
     factors_ = allocate<FactorWord>(exec, "spikelet::tridiagonal::factors", ops * factor_words());
+    last_call_ = LastCall<T>();
   }
   for (int op = 0; op < ops; ++op) {
     Problem<T> problem = matrix_.one();
@@ -173,7 +189,7 @@ Problem<T> Driver<T, Exec, Tuning>::reduce(const Exec& exec, const Arguments<T>&
   const Problem<T> slab = make_task(call_, arguments, axes, options_, false, position).problem;
   if (shape_.rows == 0) book_->reset(exec);
   book_->start(axes);
-  run(exec, slab,
+  run(exec, slab, choose(exec, slab),
       {.interfaces = {reinterpret_cast<T*>(interfaces), interface_words, 1}, .profiles = profiles},
       book_->data());
   return slab;
@@ -183,7 +199,7 @@ template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::finish(const Exec& exec, const Problem<T>& slab,
                                      const InterfaceValues<T>* values,
                                      Profile<RealOf<T>>* profiles) const {
-  run(exec, slab,
+  run(exec, slab, choose(exec, slab),
       {.values = {reinterpret_cast<const T*>(values), value_words, 1}, .profiles = profiles},
       book_->data());
 }
@@ -221,28 +237,27 @@ FactorWord* Driver<T, Exec, Tuning>::stored(Op op) const {
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve_with(const Exec& exec, const Arguments<T>& arguments,
                                          bool is_factored) const {
-  using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
-  const Axes axes = checked_axes(arguments);
-  const bool may_stream = allows_factors(options_, shape_.rows);
-  const auto task_by = [&](bool sides) {
-    Task<T> task = make_task(call_, arguments, axes, options_, sides);
-    task.statuses = book_->data();
-    task.accumulates = options_.accumulate_status;
-    return task;
-  };
-  const bool by_sides = may_stream && !std::is_void_v<typename Steps::Columns>;
-  Task<T> task = task_by(by_sides);
-  book_->start(axes);
-  if (axes.systems == 0 || (may_stream && stream(exec, task, arguments.op, is_factored))) return;
-
-  if (by_sides && task.layers.count > 1) task = task_by(false);
+  const int concurrency = exec.concurrency();
+  if (last_call_.is_repeated_by(arguments, concurrency)) {
+    point_at(arguments, plan_.task.problem);
+  } else {
+    plan_ = make_plan(exec, arguments);
+    last_call_ = LastCall<T>(arguments, concurrency);
+  }
+  const Task<T>& task = plan_.task;
+  book_->start(plan_.axes);
+  if (plan_.axes.systems == 0) return;
+  if (plan_.streamed.stream != Stream::none) {
+    stream(exec, arguments.op, is_factored);
+    return;
+  }
   if (task.layers.count * task.parts == 1 && !task.accumulates && arguments.lengths.rank == 0) {
-    run(exec, task.problem, {}, task.statuses);
+    run(exec, task.problem, plan_.choice, {}, task.statuses);
     return;
   }
   for (std::int64_t layer = 0; layer < task.layers.count; ++layer) {
     for (int part = 0; part < task.parts; ++part) {
-      run(exec, task.layer(layer, part), {}, book_->spare());
+      run(exec, task.layer(layer, part), plan_.choice, {}, book_->spare());
       launch_range("spikelet::tridiagonal::report", exec, task.problem.batch.systems(),
                    ReportKernel<T>{task, shape_.rows > 0 ? book_->spare() : nullptr, layer, part});
     }
@@ -250,12 +265,35 @@ void Driver<T, Exec, Tuning>::solve_with(const Exec& exec, const Arguments<T>& a
 }
 
 template <class T, class Exec, class Tuning>
-bool Driver<T, Exec, Tuning>::stream(const Exec& exec, const Task<T>& task, Op op,
-                                     bool is_factored) const {
+typename Driver<T, Exec, Tuning>::Plan Driver<T, Exec, Tuning>::make_plan(
+    const Exec& exec, const Arguments<T>& arguments) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
-  const StreamChoice choice = choose_stream<Steps>(task, factors_.size() > 0);
+  Plan plan;
+  plan.axes = checked_axes(arguments);
+  const auto task_by = [&](bool sides) {
+    Task<T> task = make_task(call_, arguments, plan.axes, options_, sides);
+    task.statuses = book_->data();
+    task.accumulates = options_.accumulate_status;
+    return task;
+  };
+  const bool may_stream = allows_factors(options_, shape_.rows);
+  const bool by_sides = may_stream && !std::is_void_v<typename Steps::Columns>;
+  plan.task = task_by(by_sides);
+  if (plan.axes.systems == 0) return plan;
+  if (may_stream) plan.streamed = choose_stream<Steps>(plan.task, factors_.size() > 0);
+  if (plan.streamed.stream != Stream::none) return plan;
+  if (by_sides && plan.task.layers.count > 1) plan.task = task_by(false);
+  plan.choice = choose(exec, plan.task.problem);
+  return plan;
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op, bool is_factored) const {
+  using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
+  const Task<T>& task = plan_.task;
+  const StreamChoice& choice = plan_.streamed;
   switch (choice.stream) {
-    case Stream::none: return false;
+    case Stream::none: break;
     case Stream::stored: {
       const Region region("spikelet::tridiagonal::substitute");
       FactorWord* factors = stored(is_factored ? op : Op::plain);
@@ -274,18 +312,16 @@ bool Driver<T, Exec, Tuning>::stream(const Exec& exec, const Task<T>& task, Op o
       }
       break;
     case Stream::parts:
-      if constexpr (!std::is_void_v<typename Steps::Sweep> && !is_complex<T>) {
+      if constexpr (!std::is_void_v<typename Steps::Parts>) {
         const Region region("spikelet::tridiagonal::sweep_parts");
-        launch_sweep_parts<typename Steps::Sweep>(exec, task);
+        launch_sweep_parts<typename Steps::Parts>(exec, task);
       }
       break;
   }
-  return true;
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, Above<T> top,
-                                  Status* statuses) const {
+Choice Driver<T, Exec, Tuning>::choose(const Exec& exec, const Problem<T>& problem) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
   const Traits traits{options_.reproducible || needs_general_leaf(problem.rows(), problem.checked,
                                                                   problem.has_upper_corner),
@@ -296,13 +332,20 @@ void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, A
                       problem.edits.any(),
                       options_.reproducible,
                       shape_.systems};
-  const Choice choice = choose_algorithm<Steps>(problem.rows(), problem.batch, traits,
-                                                {exec.concurrency(), is_device<Exec>});
+  Choice choice = choose_algorithm<Steps>(problem.rows(), problem.batch, traits,
+                                          {exec.concurrency(), is_device<Exec>});
   if (choice.workspace.places > static_cast<std::int64_t>(profiles_.size()) ||
       choice.workspace.segments > single_launch_.segments()) {
     throw std::logic_error(
         "spikelet::tridiagonal: the workspace was made for another kind of device");
   }
+  return choice;
+}
+
+template <class T, class Exec, class Tuning>
+void Driver<T, Exec, Tuning>::run(const Exec& exec, const Problem<T>& problem, const Choice& choice,
+                                  Above<T> top, Status* statuses) const {
+  using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
   switch (choice.algorithm) {
     case Algorithm::none: break;
     case Algorithm::sweep:

@@ -72,9 +72,6 @@ struct SweepStep {
   /// Fewer would leave half of a pack empty, where partitions can fill it.
   static constexpr int fewest_systems = pack_size<V> > 4 ? (pack_size<V> / 2) + 1 : 3;
   static constexpr int most_lines = 32;
-  /// The same for two parts, which stay in the second cache, and their contiguous lines in a tile.
-  static constexpr int parts_capacity = 4096;
-  static constexpr int contiguous_lines = 2;
   /// How far the prefetches of interleaved rows run ahead.
   static constexpr int lines_ahead = 16;
 };
@@ -112,20 +109,30 @@ struct BandShape {
   static constexpr std::int64_t least_systems = 1 << 18;
 };
 
-/// The same on a CPU.
-template <class V>
-struct HostBandShape {
-  static constexpr bool is_for_device = false;
+/// The shape of a CPU's strips.
+template <class V, int CachedRows, int MostLines, int Block>
+struct StripShape {
   using Value = V;
-  /// The packs of a tile, which stay in the second cache between its two passes.
-  static constexpr int capacity = 8192;
-  static constexpr int most_lines = 64;
-  static constexpr int contiguous_lines = 2;
+  /// The rows of all lines that stay in the second cache, and those that the stack has room for.
+  static constexpr int cached_rows = CachedRows;
+  static constexpr int capacity = CachedRows > 4096 ? CachedRows : 4096;
+  /// Interleaved lines, and the fewest whose chains overlap.
+  static constexpr int most_lines = MostLines;
+  static constexpr int least_lines = 2;
+  /// The rows that a line takes while its state is in registers.
+  static constexpr int block = Block;
+};
+
+/// The shape of a CPU's solves with the factors of one matrix.
+template <class V>
+struct HostBandShape : StripShape<V, 8192, 64, 4> {
+  static constexpr bool is_for_device = false;
   static constexpr std::int64_t least_systems = 64;
 };
 
 /// A table has these steps, of which a void one never runs:
 ///   Sweep         a CPU's batches with no corners and no residual
+///   Parts         a CPU's real matrices with shifts and complex right-hand sides
 ///   SingleLaunch  long systems, too few to fill a device
 ///   Stored        many right-hand sides of one matrix that fits a team
 ///   Columns       several right-hand sides of each matrix, which its team factors first
@@ -149,6 +156,7 @@ struct DeviceTuning {
                                       Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
   using SingleLaunch = SingleLaunchStep<T, Width>;
   using Sweep = void;
+  using Parts = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using Stored = BandShape<T, Width>;
@@ -161,18 +169,20 @@ struct DeviceTuning {
 };
 
 /// One thread runs a whole team, with one line in each slot of a pack. Interleaved tiles are as
-/// wide as they can be, since each of their rows may cost a walk of the page table.
-template <class T, class V>
+/// wide as they can be, since each of their rows may cost a walk of the page table. Strips
+/// take `Wide` packs.
+template <class T, class V, class Wide>
 struct HostTuning {
   using Default = Step<RowLeaf<V, 1>, 1, 128, 16>;
   using WideTeam = Step<RowLeaf<V, 1>, 1, 1024, divide_up<int>(32, sizeof(V))>;
   using SingleLaunch = void;
   using Sweep = SweepStep<V>;
+  using Parts = std::conditional_t<is_complex<T>, void, StripShape<Wide, 2048, 8, 2>>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
   using GeneralEdited = Step<RowLeaf<V, 1, true, true>, 1, 128, 2>;
   using Edited = GeneralEdited;
-  using Stored = HostBandShape<V>;
+  using Stored = HostBandShape<Wide>;
   using Columns = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
@@ -182,7 +192,8 @@ struct HostTuning {
 inline constexpr int widest_pack_bytes = 32;
 
 template <class Exec, class T>
-using TuningFor = std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>,
-                                     HostTuning<T, PackOf<Exec, T, widest_pack_bytes>>>;
+using TuningFor =
+    std::conditional_t<is_device<Exec>, DeviceTuning<T, max_width<Exec>>,
+                       HostTuning<T, PackOf<Exec, T, widest_pack_bytes>, PackOf<Exec, T>>>;
 
 }  // namespace spikelet::detail::tridiagonal

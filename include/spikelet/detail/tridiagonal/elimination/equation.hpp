@@ -63,6 +63,12 @@ KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, PivotFlags<V>& flags) {
   flags.overflow = flags.overflow || size >= Real(most);
   if constexpr (is_complex<V>) {
     return select(vanishes, V(0), reciprocal(pivot));
+  } else if constexpr (pack_size<V> > 1) {
+    // A `select` would become a masked division, which waits for the comparison.
+    using Bits = typename MaskOf<V>::Vector;
+    const auto bits = [](const V& value) { return __builtin_bit_cast(Bits, value.items); };
+    const Bits is_under = (bits(size) - bits(V(least))) >> ((8 * sizeof(least)) - 1);
+    return __builtin_bit_cast(typename V::Vector, bits(V(1) / pivot) & ~is_under);
   } else {
     return select(vanishes, V(0), unguarded_reciprocal(pivot));
   }

@@ -97,6 +97,16 @@ struct Log {
     }
   }
 
+  /// One slot, as a scalar holds it.
+  KOKKOS_FORCEINLINE_FUNCTION static std::int32_t of_slot(const Value& value,
+                                                          [[maybe_unused]] int slot) {
+    if constexpr (pack_size<Real> > 1) {
+      return static_cast<std::int32_t>(value[slot] >> (word_bits - 32));
+    } else {
+      return value;
+    }
+  }
+
   /// One slot, as a scalar stores it.
   KOKKOS_FORCEINLINE_FUNCTION static std::int16_t get(const Stored& stored,
                                                       [[maybe_unused]] int slot) {

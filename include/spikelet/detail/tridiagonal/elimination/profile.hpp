@@ -56,6 +56,15 @@ struct Load {
     plain = L::max(plain, L::of(b));
     relative = L::max(relative, L::of(b) - row);
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void include(const Load& other) {
+    plain = L::max(plain, other.plain);
+    relative = L::max(relative, other.relative);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Load<ElementOf<Real>> of_slot(int slot) const {
+    return {L::of_slot(plain, slot), L::of_slot(relative, slot)};
+  }
 };
 
 /// Aligned so that a scalar's moves as whole words.

@@ -44,7 +44,7 @@ struct alignas(16) BandHead {
 template <class T, int W>
 class StoredBand {
  public:
-  StoredBand(FactorWord* words, std::int64_t rows)
+  KOKKOS_FORCEINLINE_FUNCTION StoredBand(FactorWord* words, std::int64_t rows)
       : head_(reinterpret_cast<BandHead<T>*>(words)),
         steps_(reinterpret_cast<BandStep<T, W>*>(head_ + 1)),
         formulas_(reinterpret_cast<BandFormula<T, W>*>(steps_ + rows + W)) {}
@@ -58,6 +58,8 @@ class StoredBand {
   KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
   KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read(steps_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read(formulas_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_step(int i) const { prefetch(steps_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_formula(int i) const { prefetch(formulas_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step,
                                        const BandFormula<T, W>& formula) const {
     steps_[i] = step;
@@ -129,9 +131,9 @@ struct BandLine {
     SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < W; ++i) {
       const V rival = i + 1 < W ? window[i + 1] : b;
-      const bool exchanged = (step.size & (1 << i)) != 0;
-      rivals[i] = exchanged ? pivot : rival;
-      pivot = exchanged ? rival : pivot;
+      const MaskOf<V> exchanged = (step.size & (1 << i)) != 0;
+      rivals[i] = select(exchanged, pivot, rival);
+      pivot = select(exchanged, rival, pivot);
     }
     SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < W; ++i) window[i] = rivals[i] - (V(step.multiplier[i]) * pivot);
@@ -159,6 +161,14 @@ struct BandLine {
     window[(2 * W) - 1] = side;
     largest_x = L::max(largest_x, L::of(magnitude(x)));
     return x;
+  }
+
+  /// What the status of one slot depends on.
+  KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> of_slot(int slot) const {
+    BandLine<T, W> one;
+    one.load = load.of_slot(slot);
+    one.largest_x = L::of_slot(largest_x, slot);
+    return one;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head,
@@ -199,6 +209,14 @@ template <class T, int W>
 SPIKELET_RARE_FUNCTION Status rare_verdict(BandLine<T, W> line, BandHead<T> head,
                                            Problem<T> problem, PackPosition position) {
   return line.verdict(head, problem, position).status();
+}
+
+/// The status of a system whose x has been written.
+template <class T, int W>
+KOKKOS_INLINE_FUNCTION Status status_of(const BandLine<T, W>& line, const BandHead<T>& head,
+                                        const Problem<T>& problem, const PackPosition& position) {
+  if (!line.has_doubts(head, problem)) return head.status;
+  return worse(head.status, rare_verdict(line, head, problem, position));
 }
 
 /// Worsens the status of a system whose x has been written.

@@ -16,21 +16,47 @@ class BandElimination {
  public:
   using Row = Equation<T, next + 1, 1>;
 
-  std::int32_t size = 0;  ///< the logarithm of the last row's
-  bool graded = false;    ///< a periodic matrix needs the vote
-
   /// It starts with rows that set the `W` unknowns before the first to zero.
   KOKKOS_FORCEINLINE_FUNCTION BandElimination() {
     SPIKELET_UNROLL
     for (int i = 0; i < W; ++i) rows_[i].a[next - i] = T(1);
   }
 
+  /// Finds whether a ring needs the vote, and returns the matrix's profile.
+  KOKKOS_FORCEINLINE_FUNCTION Profile<RealOf<T>> survey(const Problem<T>& problem,
+                                                        const PackPosition& position) {
+    const auto length = static_cast<int>(problem.rows());
+    Profile<RealOf<T>> whole{};
+    bool graded = false;
+    for (int cell = 0; cell < count_partitions(length); ++cell) {
+      const RowRange range = rows_of_partition<true>(length, cell);
+      Rows<T, 1> rows;
+      read_rows(problem, PackPositions<1>{{position}}, range, rows);
+      clear_corners(problem, range, rows);
+      Profile<RealOf<T>> own;
+      graded |= take_profile(rows, range.count, own);
+      if (cell == 0) {
+        whole = own;
+      } else {
+        whole.include(own, true);
+      }
+    }
+    graded_ = graded || whole.needs_vote();
+    return whole;
+  }
+
+  /// The logarithm of the last row's.
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t size() const { return size_; }
+
+  /// What is left of the rows that have entered.
+  KOKKOS_FORCEINLINE_FUNCTION const Row& carried(int i) const { return rows_[i]; }
+
   template <class Factors>
   KOKKOS_FORCEINLINE_FUNCTION void take(const Factors& factors, int step, const Row& newer) {
     RealOf<T> sum = magnitude(newer.a[0]);
     SPIKELET_UNROLL
     for (int i = 1; i <= next; ++i) sum += magnitude(newer.a[i]);
-    size = Log<RealOf<T>>::of(sum) & -(1 << W);
+    size_ = Log<RealOf<T>>::of(sum) & -(1 << W);
     eliminate(factors, step, newer);
   }
 
@@ -52,11 +78,11 @@ class BandElimination {
     if constexpr (W == 1) {
       taken.size = swap_if(needs_exchange(rows_[0], rows_[1]), rows_[0], rows_[1]) ? 1 : 0;
     } else {
-      const auto contest = ByVote<T>{graded}.among(rows_[0], rows_[1], rows_[2]);
+      const auto contest = ByVote<T>{graded_}.among(rows_[0], rows_[1], rows_[2]);
       taken.size = contest.template compete<next - 1, next - 1>(rows_[0], rows_[1]) ? 1 : 0;
       taken.size |= contest.template compete<next - 2, next - 2, true>(rows_[0], rows_[2]) ? 2 : 0;
     }
-    taken.size |= size;
+    taken.size |= size_;
     taken.inverse = invert(rows_[0].a[next], flags_);
     BandFormula<T, W> formula;
     SPIKELET_UNROLL
@@ -73,6 +99,8 @@ class BandElimination {
     factors.set(step, taken, formula);
   }
 
+  std::int32_t size_ = 0;
+  bool graded_ = false;
   Row rows_[W + 1] = {};
   PivotFlags<T> flags_;
 };
@@ -85,23 +113,8 @@ struct BandFactorKernel {
 
   KOKKOS_FUNCTION void operator()(std::int64_t /*only*/) const {
     const auto length = static_cast<int>(problem.rows());
-    Profile<RealOf<T>> whole{};
-    bool graded = false;
-    for (int cell = 0; cell < count_partitions(length); ++cell) {
-      const RowRange range = rows_of_partition<true>(length, cell);
-      Rows<T, 1> rows;
-      read_rows(problem, PackPositions<1>{}, range, rows);
-      clear_corners(problem, range, rows);
-      Profile<RealOf<T>> own;
-      graded |= take_profile(rows, range.count, own);
-      if (cell == 0) {
-        whole = own;
-      } else {
-        whole.include(own, true);
-      }
-    }
     BandElimination<T, W> elimination;
-    elimination.graded = graded || whole.needs_vote();
+    const Profile<RealOf<T>> whole = elimination.survey(problem, PackPosition{});
     auto ahead = entering(0);
     for (int step = 0; step < length; ++step) {
       const auto newer = ahead;

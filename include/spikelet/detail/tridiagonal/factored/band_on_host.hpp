@@ -1,149 +1,105 @@
-// A CPU's way with the factors of one matrix: a system in each slot of a pack, and a tile of packs
-// that stays in the cache between its way down and its way up.
+// A CPU's way with the factors of one matrix: a strip at a time, a system in each slot of a pack.
 #pragma once
 
 #include <spikelet/detail/tridiagonal/factored/band.hpp>
-#include <spikelet/detail/tridiagonal/spike/grid.hpp>
-#include <spikelet/detail/tridiagonal/spike/leaves.hpp>
-#include <spikelet/detail/tridiagonal/task.hpp>
+#include <spikelet/detail/tridiagonal/sweep/strip.hpp>
 
 #include <algorithm>
 #include <cstdint>
 
 namespace spikelet::detail::tridiagonal {
 
-template <class Step, int W>
+template <class Shape, int W>
 struct HostBandKernel {
-  using V = typename Step::Value;
+  using V = typename Shape::Value;
   using T = ElementOf<V>;
 
   Task<T> task;
-  Grid grid;
+  StripGrid grid;
   StoredBand<T, W> factors;
   int rows;
 
   void operator()(std::int64_t index) const {
-    const Tile<RowLeaf<V, 1>> tile(grid, index % grid.teams);
-    const std::int64_t layer = index / grid.teams;
-    Uninitialised<V[Step::capacity]> stack;
-    V* items = stack.items;
-    Line lines[Step::most_lines];
+    const std::int64_t layer = index / grid.strips;
+    Uninitialised<V[Shape::capacity]> items;
+    Uninitialised<BandLine<V, W>[Shape::most_lines]> states;
     for (int part = 0; part < task.parts; ++part) {
       const Problem<T> problem = task.layer(layer, part);
-      for (int i = 0; i < tile.lines; ++i) {
-        const PackPosition position = tile.positions(i).of[0];
-        lines[i] = {position, {problem.b, position, 0}, {problem.x, position, 0}, BandLine<V, W>()};
-      }
-      if (problem.b.stride[0] == 1 && problem.x.stride[0] == 1) {
-        copy_in(problem, lines, tile.lines, items);
-        substitute<false>(lines, tile.lines, items);
-        copy_out(problem, lines, tile.lines, items);
-      } else {
-        substitute<true>(lines, tile.lines, items);
-      }
-      for (int i = 0; i < tile.lines; ++i) report(problem, lines[i], layer, part);
+      const Strip<Shape, 1> strip(grid, problem, index % grid.strips);
+      const int lines = strip.lines();
+      const auto item = [lines, all = +items.items](int row, int line) {
+        return all + ((row * lines) + line);
+      };
+      std::fill_n(states.items, lines, BandLine<V, W>());
+      strip.solve(item, [&](auto direct) { substitute<direct>(strip, states.items, item); });
+      for (int line = 0; line < lines; ++line)
+        report(problem, states.items[line], strip.position(line), layer, part);
     }
   }
 
  private:
-  struct Line {
-    PackPosition position;
-    Run<V, const T> b;
-    Run<V, T> x;
-    BandLine<V, W> state;
-  };
-
-  void copy_in(const Problem<T>& problem, const Line* lines, int count, V* items) const {
-    for (int i = 0; i < count; ++i, items += rows) {
-      int row = 0;
-      for (; row + partition_rows <= rows; row += partition_rows) {
-        Run<V, const T>(problem.b, lines[i].position, row).read_chunks(items + row);
-      }
-      for (; row < rows; ++row) items[row] = lines[i].b.read(row);
-    }
-  }
-
-  void copy_out(const Problem<T>& problem, const Line* lines, int count, const V* items) const {
-    for (int i = 0; i < count; ++i, items += rows) {
-      int row = 0;
-      for (; row + partition_rows <= rows; row += partition_rows) {
-        Run<V, T>(problem.x, lines[i].position, row).write_chunks(items + row);
-      }
-      for (; row < rows; ++row) lines[i].x.write_row(row, items[row]);
-    }
-  }
-
-  /// Each line takes a block of steps in registers. It reads b and writes x if `direct`, and the
-  /// hardware does not follow those rows. Otherwise the cache is filled for the copies to come.
-  template <bool direct>
-  void substitute(Line* lines, int count, V* items) const {
-    constexpr int block = 4;
-    constexpr int ahead = 2 * block;
-    const auto each_block = [&](bool forwards, const auto& body) {
-      const int blocks = divide_up(rows, block);
-      for (int turn = 0; turn < blocks; ++turn) {
-        const int first = block * (forwards ? turn : blocks - 1 - turn);
-        for (int i = 0; i < count; ++i) {
-          BandLine<V, W> state = lines[i].state;
-          SPIKELET_UNROLL_ALWAYS
-          for (int k = 0; k < block; ++k) {
-            const int step = first + (forwards ? k : block - 1 - k);
-            if (step >= rows) continue;
-            const int row = row_at<W>(step, rows);
-            body(state, i, step, row, items[direct ? (step * count) + i : (i * rows) + row]);
-          }
-          lines[i].state = state;
+  /// Each line takes a block of steps in registers.
+  template <bool direct, class Item>
+  void substitute(const Strip<Shape, 1>& strip, BandLine<V, W>* states, Item item) const {
+    const int lines = strip.lines();
+    const int length = rows;
+    Forerunner<T> to_x = strip.ahead_of_x();
+    Forerunner<T> to_b = strip.ahead_of_next_b();
+    for_each_block<Shape::block, true>(length, [&](int first, auto count) {
+      BandStep<T, W> steps[count];
+      SPIKELET_UNROLL_ALWAYS
+      for (int k = 0; k < count; ++k) steps[k] = factors.step(first + k);
+      for (int line = 0; line < lines; ++line) {
+        BandLine<V, W> state = states[line];
+        SPIKELET_UNROLL_ALWAYS
+        for (int k = 0; k < count; ++k) {
+          const int row = row_at<W>(first + k, length);
+          to_x.template advance<pack_size<V>>();
+          V b;
+          strip.template read<direct>(line, row, item(row, line), &b);
+          *item(row, line) = state.enter(steps[k], b);
         }
+        states[line] = state;
       }
-    };
-    const auto ask_for = [&](const auto& run, [[maybe_unused]] int i, int step,
-                             [[maybe_unused]] int packs_ahead) {
-      if constexpr (direct) {
-        if (i % lines_in_cache_line<V> == 0 && step >= 0 && step < rows)
-          run.prefetch_row(row_at<W>(step, rows));
-      } else if (step % lines_in_cache_line<V> == 0) {
-        run.prefetch_row(pack_size<V> * std::int64_t{(packs_ahead * rows) + step});
-      }
-    };
-    each_block(true, [&](BandLine<V, W>& state, int i, int step, int row, V& item) {
-      direct ? ask_for(lines[i].b, i, step + ahead, 0) : ask_for(lines[i].x, i, step, 0);
-      item = state.enter(factors.step(step), direct ? lines[i].b.read(row) : item);
     });
-    for (int i = 0; i < count; ++i) lines[i].state.turn_back(factors, rows);
-    each_block(false, [&](BandLine<V, W>& state, int i, int step, int row, V& item) {
-      direct ? ask_for(lines[i].x, i, step - ahead, 0)
-             : ask_for(lines[i].b, i, rows - 1 - step, count);
-      const V x = state.leave(factors.formula(step), item);
-      if constexpr (direct) {
-        lines[i].x.write_row(row, x);
-      } else {
-        item = x;
+    for (int line = 0; line < lines; ++line) states[line].turn_back(factors, length);
+    for_each_block<Shape::block, false>(length, [&](int first, auto count) {
+      BandFormula<T, W> formulas[count];
+      SPIKELET_UNROLL_ALWAYS
+      for (int k = 0; k < count; ++k) formulas[k] = factors.formula(first + k);
+      for (int line = 0; line < lines; ++line) {
+        BandLine<V, W> state = states[line];
+        SPIKELET_UNROLL_ALWAYS
+        for (int k = count - 1; k >= 0; --k) {
+          const int row = row_at<W>(first + k, length);
+          to_b.template advance<pack_size<V>>();
+          const V x = state.leave(formulas[k], *item(row, line));
+          strip.template write<direct>(line, row, item(row, line), &x);
+        }
+        states[line] = state;
       }
     });
   }
 
-  void report(const Problem<T>& problem, const Line& line, std::int64_t layer, int part) const {
-    const PivotFlags<V> flags = line.state.has_doubts(factors.head(), problem)
-                                    ? line.state.verdict(factors.head(), problem, line.position)
-                                    : PivotFlags<V>{};
-    for (int slot = 0; slot < line.position.slots; ++slot) {
-      task.report(line.position.inner + slot, line.position.outer, layer, part,
-                  worse(factors.head().status, flags.status(slot)));
+  void report(const Problem<T>& problem, const BandLine<V, W>& state, const PackPosition& position,
+              std::int64_t layer, int part) const {
+    const BandHead<T>& head = factors.head();
+    const bool has_doubts = state.has_doubts(head, problem);
+    for (int slot = 0; slot < position.slots; ++slot) {
+      const PackPosition own{position.inner + slot, position.outer};
+      task.report(own.inner, own.outer, layer, part,
+                  has_doubts ? status_of(state.of_slot(slot), head, problem, own) : head.status);
     }
   }
 };
 
-template <class Step, class T, class Exec>
+template <class Shape, class T, class Exec>
 void launch_band_on_host(const Exec& exec, const Task<T>& task, FactorWord* words) {
-  const auto rows = static_cast<int>(task.problem.rows());
-  const bool interleaved = task.problem.is_interleaved();
-  const int lines =
-      std::min(Step::capacity / rows, interleaved ? +Step::most_lines : +Step::contiguous_lines);
-  const Grid grid = make_grid<RowLeaf<typename Step::Value, 1>>(
-      1, {}, task.problem.batch, interleaved, {lines, exec.concurrency()});
+  const StripGrid grid = make_strip_grid<Shape>(task.problem, exec.concurrency());
   with_stored_band(task.problem, words, [&]<int W>(const StoredBand<T, W>& factors) {
-    launch_range("spikelet::tridiagonal::substitute", exec, grid.teams * task.layers.count,
-                 HostBandKernel<Step, W>{task, grid, factors, rows});
+    launch_range(
+        "spikelet::tridiagonal::substitute", exec, grid.strips * task.layers.count,
+        HostBandKernel<Shape, W>{task, grid, factors, static_cast<int>(task.problem.rows())});
   });
 }
 

@@ -205,7 +205,7 @@ struct ColumnKernel {
       if (row == pinned_row) pin(true, newer.a[2], newer.a[1], newer.a[0], newer.rhs[0]);
       whole.anchored |= anchors(newer.a[2], newer.a[1], newer.a[0]);
       elimination.take(factors, row, newer);
-      largest = L::max(largest, elimination.size);
+      largest = L::max(largest, elimination.size());
     }
     elimination.finish(factors, length);
     whole.largest_row = L::store(largest);

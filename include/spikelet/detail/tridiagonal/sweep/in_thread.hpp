@@ -1,8 +1,9 @@
 // One system swept by one thread of a caller's kernel. On the way down it saves only the carried
 // row of each partition, and on the way back it eliminates the partition again in registers. That
-// moves as many bytes as the Thomas algorithm does.
+// moves as many bytes as the Thomas algorithm does. A CPU's real systems go to both_ends.hpp.
 #pragma once
 
+#include <spikelet/detail/tridiagonal/sweep/both_ends.hpp>
 #include <spikelet/detail/tridiagonal/sweep/line.hpp>
 
 #include <cstdint>
@@ -62,10 +63,17 @@ KOKKOS_FORCEINLINE_FUNCTION bool try_sweep(const Problem<T>& problem,
                                            const TridiagonalOptions& options, T* work,
                                            Status& status) {
   if (options.periodic || options.check_residual || problem.rows() == 0) return false;
-  constexpr int kept = compiles_for_device ? 1 : 64;
-  return options.pivoting == Pivoting::partial
-             ? sweep_in_thread<true, kept>(problem, work, status)
-             : sweep_in_thread<false, kept>(problem, work, status);
+  const bool exchanges = options.pivoting == Pivoting::partial;
+  using V = PackOf<Kokkos::DefaultHostExecutionSpace, T, 16>;
+  if constexpr (pack_size<V> > 1) {
+    if (problem.rows() == 1) return false;
+    return exchanges ? SweepFromBothEnds<V, true>(problem).solve(work, status)
+                     : SweepFromBothEnds<V, false>(problem).solve(work, status);
+  } else {
+    constexpr int kept = compiles_for_device ? 1 : 64;
+    return exchanges ? sweep_in_thread<true, kept>(problem, work, status)
+                     : sweep_in_thread<false, kept>(problem, work, status);
+  }
 }
 
 }  // namespace spikelet::detail::tridiagonal

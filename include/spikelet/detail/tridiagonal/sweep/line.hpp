@@ -97,26 +97,63 @@ struct SweepLine {
 
   /// Each unknown enters the next formula, so x[-1] is finite only if all are. After a zero pivot
   /// they may overflow, and the pivot is the cause to report.
-  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot, const MaskOf<V>& singular,
-                                            int column = 0) const {
+  KOKKOS_FORCEINLINE_FUNCTION Status status(int slot, const MaskOf<V>& singular) const {
     const Status found = flags.status(slot);
     if (found != Status::ok) return found;
-    return PivotFlags<V>{singular, !is_finite(sides[column].here)}.status(slot);
+    return PivotFlags<V>{singular, !is_finite(sides[0].here)}.status(slot);
+  }
+
+  /// Whether a status can be other than ok.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_doubts(const Problem<ElementOf<V>>& problem,
+                                              int column = 0) const {
+    const ConditionTest<V> test(profile(column), 0, problem.whole_rows);
+    const Side& side = sides[column];
+    return any_of(flags.singular || flags.overflow || !is_finite(side.here) ||
+                  (MaskOf<V>(problem.checks_condition) && RealOf<V>(0) < side.x_bound &&
+                   test.suspects(side.x_bound)));
+  }
+
+  /// What the status of one slot and right-hand side depends on.
+  KOKKOS_FORCEINLINE_FUNCTION SweepLine<ElementOf<V>> of_slot(int slot, int column = 0) const {
+    SweepLine<ElementOf<V>> one;
+    one.flags.singular = element(flags.singular, slot);
+    one.flags.overflow = element(flags.overflow, slot);
+    one.largest_row = L::of_slot(largest_row, slot);
+    one.sides[0].here = element(sides[column].here, slot);
+    one.sides[0].load = sides[column].load.of_slot(slot);
+    one.sides[0].x_bound = element(sides[column].x_bound, slot);
+    return one;
+  }
+
+  /// The same of two stretches of one system, once all rows have left.
+  KOKKOS_FORCEINLINE_FUNCTION void include(const SweepLine& other) {
+    flags.singular = flags.singular || other.flags.singular;
+    flags.overflow = flags.overflow || other.flags.overflow;
+    largest_row = L::max(largest_row, other.largest_row);
+    Side& side = sides[0];
+    side.here = select(is_finite(side.here), other.sides[0].here, side.here);
+    side.load.include(other.sides[0].load);
+    side.x_bound = larger(side.x_bound, other.sides[0].x_bound);
+  }
+
+  /// As if no row were anchored.
+  KOKKOS_FORCEINLINE_FUNCTION Profile<RealOf<V>> profile(int column) const {
+    Profile<RealOf<V>> whole{};
+    whole.largest_row = L::store(largest_row);
+    whole.set_load(0, sides[column].load);
+    return whole;
   }
 
   /// The condition test, once x is written. It reads the matrix and x again only where x is large.
   KOKKOS_INLINE_FUNCTION MaskOf<V> shows_singular(const Problem<ElementOf<V>>& problem,
-                                                  const PackPositions<1>& positions,
-                                                  int column = 0) const {
+                                                  const PackPositions<1>& positions) const {
     if (!problem.checks_condition) return false;
     const std::int64_t cells = count_partitions(problem.rows());
-    Profile<RealOf<V>> whole{};
-    whole.largest_row = L::store(largest_row);
-    whole.set_load(0, sides[column].load);
+    Profile<RealOf<V>> whole = profile(0);
     const auto test = [&] { return ConditionTest<V>(whole, 0, problem.whole_rows); };
     // The first anchor that is found raises the limit.
     for (std::int64_t cell = 0;; ++cell) {
-      if (!any_of(test().suspects(sides[column].x_bound))) return false;
+      if (!any_of(test().suspects(sides[0].x_bound))) return false;
       if (cell == cells || !any_of(!whole.anchored)) break;
       const RowRange range = rows_of_partition<true>(problem.rows(), cell);
       Rows<V, 1> rows;
@@ -132,5 +169,18 @@ struct SweepLine {
     return failed;
   }
 };
+
+template <class T>
+SPIKELET_RARE_FUNCTION Status rare_verdict(const SweepLine<T>& line, const Problem<T>& problem,
+                                           const PackPosition& position) {
+  return line.status(0, line.shows_singular(problem, PackPositions<1>{{position}}));
+}
+
+/// The status of a system whose x has been written.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Status status_of(const SweepLine<T>& line, const Problem<T>& problem,
+                                             const PackPosition& position) {
+  return line.has_doubts(problem) ? rare_verdict(line, problem, position) : Status::ok;
+}
 
 }  // namespace spikelet::detail::tridiagonal

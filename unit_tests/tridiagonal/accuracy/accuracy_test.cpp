@@ -1,5 +1,5 @@
 // Hard matrices against LAPACK, and what the statuses say.
-#include <tridiagonal/solving.hpp>
+#include <tridiagonal/other_forms.hpp>
 
 #include <array>
 #include <fstream>
@@ -81,12 +81,12 @@ bool is_regular(Systems<double>& factors, std::int64_t system) {
 /// The default solves each regular system, and no elimination calls a wrong answer ok. Returns
 /// the number of regular systems.
 int check_hard(const Systems<double>& batch) {
-  const Solved<double> by_default[] = {solve(batch), solve(batch, {.interleaved = true}),
-                                       solve<double, Unswept>(batch),
-                                       solve<double, GpuShapes>(batch)};
-  const Solved<double> checked[] = {solve(batch, {{Pivoting::diagonal}}),
-                                    solve(batch, {{Pivoting::none}}),
-                                    solve(batch, {{.check_residual = true}})};
+  const Solved<double> by_default[] = {
+      solve(batch), solve(batch, {.interleaved = true}), solve<double, Unswept>(batch),
+      solve<double, GpuShapes>(batch), solve_in_kernel(batch, {}, false)};
+  const Solved<double> checked[] = {
+      solve(batch, {{Pivoting::diagonal}}), solve(batch, {{Pivoting::none}}),
+      solve(batch, {{.check_residual = true}}), solve_in_kernel(batch, {{Pivoting::none}}, false)};
   Systems<double> factors = batch;
   int regular = 0;
   for (std::int64_t system = 0; system < batch.count; ++system) {

@@ -12,8 +12,9 @@ struct Packing {
 
 class PackedSystem {
  public:
-  PackedSystem(std::int64_t rows, Packing at)
-      : system_(dominant_systems<double>(rows, 1, 1)), at_(at) {
+  /// With no `solver`, it takes the one-call form.
+  PackedSystem(std::int64_t rows, Packing at, TridiagonalSolver<double>* solver = nullptr)
+      : system_(dominant_systems<double>(rows, 1, 1)), at_(at), solver_(solver) {
     std::vector<double> values(6 * rows);
     const auto place = [&](std::int64_t start, const std::vector<double>& array, std::int64_t first,
                            std::int64_t end) {
@@ -46,12 +47,18 @@ class PackedSystem {
       return Kokkos::View<double*, Kokkos::LayoutStride, Memory>(
           storage_.data() + start, Kokkos::LayoutStride(system_.rows, at_.stride));
     };
+    if (solver_ != nullptr) {
+      solver_->solve(Exec(), view(at_.lower), view(at_.diag), view(at_.upper), view(at_.b),
+                     view(at_.x), how.op);
+      return;
+    }
     solve_tridiagonal(Exec(), view(at_.lower), view(at_.diag), view(at_.upper), view(at_.b),
                       view(at_.x), how.options, how.op);
   }
 
   Systems<double> system_;
   Packing at_;
+  TridiagonalSolver<double>* solver_;
   DeviceVector<double> storage_;
 };
 
@@ -88,6 +95,28 @@ TEST_CASE("tridiagonal: any other overlap is refused before x is written", "[tri
   const DeviceVector<double> a("a", m);
   CHECK_THROWS_WITH(solve_tridiagonal(Exec(), a, Kokkos::subview(x, Kokkos::ALL, 0), a, x, x),
                     ContainsSubstring("x shares memory with diag"));
+}
+
+TEST_CASE("tridiagonal: a repeated call takes its own arrays, and is checked again",
+          "[tridiagonal]") {
+  constexpr std::int64_t m = 16;
+  const Packing apart{0, m, 2 * m, 3 * m, 4 * m};
+  TridiagonalSolver<double> solver(Exec(), {m, 1});
+  for (const Op op : {Op::plain, Op::transposed}) {
+    const How how{.op = op};
+    // The last has the layout of the others, but cannot move in chunks.
+    for (const Packing at : {apart,
+                             {3 * m, 0, m, 4 * m, 2 * m},
+                             {0, m, 2 * m, 3 * m, 3 * m},
+                             {1, m + 1, (2 * m) + 1, (3 * m) + 1, (4 * m) + 1}}) {
+      PackedSystem(m, at, &solver).check_is_solved(how);
+    }
+    PackedSystem(m, {0, 1, 2, 3, 4, 5}, &solver).check_is_solved(how);
+    for (const std::int64_t b : {(3 * m) + 2, (5 * m) - 2}) {
+      PackedSystem(m, apart, &solver).check_is_solved(how);
+      PackedSystem(m, {0, m, 2 * m, b, 4 * m}, &solver).check_is_refused("b", how);
+    }
+  }
 }
 
 }  // namespace spikelet::test::tridiagonal

@@ -23,6 +23,52 @@ TEST_CASE("tridiagonal: inside a thread and inside a team", "[tridiagonal][sanit
   }
 }
 
+/// By the sweep alone, on the host, with x in the place of b.
+template <class T>
+Solved<T> sweep_in_place(const Systems<T>& one, const How& how) {
+  Solved<T> solved{one.b, {Status::invalid_argument}};
+  std::vector<T> work(tridiagonal_work_size(one.rows));
+  const auto view = [](auto& values) {
+    using Item = std::remove_reference_t<decltype(values[0])>;
+    return Kokkos::View<Item*, Kokkos::HostSpace>(values.data(), values.size());
+  };
+  const auto problem =
+      steps::problem_in_kernel(view(one.lower), view(one.diag), view(one.upper), view(solved.x),
+                               view(solved.x), view(work), how.options, how.op);
+  CHECK(steps::try_sweep(problem, how.options, work.data(), solved.statuses[0]));
+  return solved;
+}
+
+TEMPLATE_TEST_CASE("tridiagonal: one thread's sweep, wherever its two ends meet", "[tridiagonal]",
+                   double, float) {
+  using T = TestType;
+  for (const std::int64_t rows : {2, 3, 4, 5, 512, 513, 514, 515, 1300}) {
+    for (const Pivoting pivoting : {Pivoting::partial, Pivoting::none}) {
+      auto one = systems_for<T>(pivoting, rows, 1, 1);
+      one.lower.front() = one.upper.back() = detail::not_a_number<T>;
+      for (const Op op : {Op::plain, Op::transposed}) {
+        const How how{{pivoting}, op};
+        check_solved(one, sweep_in_place(one, how), how);
+      }
+    }
+  }
+  for (const std::int64_t rows : {6, 7}) {
+    // A zero diagonal needs exchanges, and is singular in an odd number of rows.
+    const auto hollow = constant_system<T>(rows, 1, 0, 1);
+    CHECK(sweep_in_place(hollow, {}).statuses[0] == (rows == 6 ? Status::ok : Status::singular));
+    for (std::int64_t place = 1; place < 4 * rows; ++place) {
+      if (place == (3 * rows) - 1) continue;
+      for (const T bad : {detail::not_a_number<T>, detail::infinity<T>}) {
+        auto one = random_systems<T>(rows, 1, 1);
+        std::vector<T>* arrays[] = {&one.lower, &one.diag, &one.upper, &one.b};
+        (*arrays[place / rows])[place % rows] = bad;
+        CAPTURE(rows, place, bad);
+        CHECK(sweep_in_place(one, {}).statuses[0] == Status::not_finite);
+      }
+    }
+  }
+}
+
 TEST_CASE("tridiagonal: open slabs of any size make up a system", "[tridiagonal]") {
   const std::vector<std::vector<std::int64_t>> cuts = {{0, 1},
                                                        {0, 0, 1, 1},

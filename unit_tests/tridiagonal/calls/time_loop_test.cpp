@@ -65,6 +65,34 @@ TEST_CASE("tridiagonal: the pinned mode of a Neumann problem is regular", "[trid
   CHECK(Kokkos::abs(host(7, 2) - ComplexDouble(0, 0.5)) <= 3 * bound<double>);
 }
 
+TEMPLATE_TEST_CASE("tridiagonal: each of many modes gets its own status", "[tridiagonal]", double,
+                   float) {
+  using T = TestType;
+  // The systems fill no whole number of packs, whatever their width.
+  constexpr int rows = 30;
+  constexpr int systems = 37;
+  Random random(1);
+  auto one = constant_system<T>(rows, 0, 0, 0);
+  for (int i = 1; i < rows; ++i) one.lower[i] = one.upper[i - 1] = -2 + random.uniform<T>();
+  for (int i = 0; i < rows; ++i) one.diag[i] = -(one.lower[i] + one.upper[i]);
+  std::vector<T> shifts(systems, 1);
+  std::vector expected(systems, Status::ok);
+  for (const int system : {3, 22, 31, 36}) {
+    shifts[system] = 0;
+    expected[system] = Status::singular;
+  }
+  const auto on_device = to_device(shifts);
+  const auto check_in = [&](const auto& x) {
+    Kokkos::deep_copy(x, Kokkos::complex<T>(0, 1));
+    TridiagonalSolver solver(Exec(), x);
+    solver.solve(Exec(), to_device(one.lower), to_device(one.diag), to_device(one.upper), x, x,
+                 Op::plain, {.shifts = on_device});
+    CHECK(to_host(solver.status()) == expected);
+  };
+  check_in(Kokkos::View<Kokkos::complex<T>**, Kokkos::LayoutLeft, Memory>("x", rows, systems));
+  check_in(Kokkos::View<Kokkos::complex<T>**, Kokkos::LayoutRight, Memory>("x", rows, systems));
+}
+
 TEST_CASE("tridiagonal: statuses accumulate, and name a place in the grid", "[tridiagonal]") {
   const Exec exec;
   const auto beside = to_device(std::vector<double>(5, 1));

@@ -9,13 +9,12 @@
 #include <spikelet/detail/tridiagonal/call/wrong_types.hpp>
 #include <spikelet/detail/tridiagonal/driver.hpp>
 #include <spikelet/tridiagonal/factors.hpp>
+#include <spikelet/tridiagonal/object.hpp>
 #include <spikelet/tridiagonal/options.hpp>
 #include <spikelet/tridiagonal/views.hpp>
 
-#include <array>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -24,20 +23,17 @@ namespace spikelet {
 /// Solves `lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = b[i]` along one axis of the views.
 /// It holds workspace and statuses, and no matrix: each solve may have other values and layouts.
 template <ScalarType T, ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
-class TridiagonalSolver {
+class TridiagonalSolver : public TridiagonalObject<T, Exec> {
  public:
-  /// The scalar of `b` and `x`.
-  using value_type = T;
-  /// Where the solves run.
-  using execution_space = Exec;
-
   /// Allocates for this shape. Throws `std::invalid_argument` for a negative size, more than 2^48
   /// unknowns, or an axis outside 0 to 3.
   TridiagonalSolver(const Exec& exec, TridiagonalShape shape, TridiagonalOptions options = {})
-      : driver_(set_up(exec, shape, options)) {
+      : TridiagonalObject<T, Exec>(detail::Region("spikelet::TridiagonalSolver::TridiagonalSolver"),
+                                   "spikelet::TridiagonalSolver::throw_on_failure", exec, name,
+                                   shape, options) {
     if constexpr (detail::is_complex<T>) {
       real_driver_.emplace(exec, name, shape, options, detail::tridiagonal::Part::whole,
-                           driver_.book());
+                           this->driver().book());
     }
   }
 
@@ -64,43 +60,19 @@ class TridiagonalSolver {
     const auto arguments = detail::tridiagonal::arguments_of(lower, diag, upper, b, x, op,
                                                              per_system.shifts, per_system.lengths);
     if constexpr (std::same_as<ValueOf<Diag>, T>) {
-      driver_.solve(exec, arguments);
+      this->driver().solve(exec, arguments);
     } else {
       real_driver_->solve(exec, arguments);  // NOLINT(bugprone-unchecked-optional-access)
     }
   }
 
-  /// One for each system of the last solve, or with `accumulate_status` the worst since the last
-  /// reset. Of the axes that count systems, the last runs fastest. Does not fence.
-  Kokkos::View<const Status*, typename Exec::memory_space> status() const {
-    return driver_.statuses();
-  }
-
-  /// Queues setting every status to ok.
-  void reset_status(const Exec& exec) { driver_.book()->reset(exec); }
-
-  /// The index in the last solve's `x` of this system's first row.
-  std::array<std::int64_t, 4> index_of(std::int64_t system) const {
-    return driver_.book()->axes().index_of(system);
-  }
-
-  /// Fences, and throws a `NumericalError` unless every status is ok. Its message gives the index
-  /// in `x` of the first that is not.
-  void throw_on_failure(const Exec& exec) const {
-    const detail::Region region("spikelet::TridiagonalSolver::throw_on_failure");
-    driver_.book()->throw_on_failure(exec, name);
-  }
-
-  /// The rows that each solve must have, and the most systems.
-  TridiagonalShape shape() const { return driver_.shape(); }
-
   /// All the memory that the solver holds, statuses included.
   std::size_t bytes() const {
-    return driver_.bytes() + driver_.book()->bytes() + (real_driver_ ? real_driver_->bytes() : 0);
+    return TridiagonalObject<T, Exec>::bytes() + (real_driver_ ? real_driver_->bytes() : 0);
   }
 
   /// Another name for `throw_on_failure`.
-  void check(const Exec& exec) const { throw_on_failure(exec); }
+  void check(const Exec& exec) const { this->throw_on_failure(exec); }
 
   /// Another name for `bytes`.
   std::size_t workspace_bytes() const { return bytes(); }
@@ -115,16 +87,8 @@ class TridiagonalSolver {
              const detail::tridiagonal::AnyPerSystem& = {}) = delete;
 
  private:
-  using Driver = detail::tridiagonal::Driver<T, Exec>;
   static constexpr std::string_view name = "TridiagonalSolver";
 
-  static Driver set_up(const Exec& exec, TridiagonalShape shape,
-                       const TridiagonalOptions& options) {
-    const detail::Region region("spikelet::TridiagonalSolver::TridiagonalSolver");
-    return Driver(exec, name, shape, options);
-  }
-
-  Driver driver_;
   std::optional<detail::tridiagonal::Driver<RealOf<T>, Exec>> real_driver_;  ///< if `T` is complex
 };
 

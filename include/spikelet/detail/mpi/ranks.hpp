@@ -27,11 +27,12 @@ class Ranks {
   int count() const { return count_; }
 
   /// Runs `step`. If it throws on any rank, all throw the first such rank's message, so none is
-  /// left waiting in a later collective.
+  /// left waiting in a later collective. Returns whether all gave the same `choice`.
   template <class Step>
-  void together(const Step& step) const {
+  bool together(const Step& step, int choice = 0) const {
     Failure failure;
-    int first = count_;
+    int least[] = {count_, choice, -choice};
+    int& first = least[0];
     try {
       step();
     } catch (const std::exception& error) {
@@ -39,8 +40,8 @@ class Ranks {
       failure.is_bad_argument = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
       std::string_view(error.what()).copy(failure.message, sizeof failure.message - 1);
     }
-    check(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, communicator_));
-    if (first == count_) return;
+    check(MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT, MPI_MIN, communicator_));
+    if (first == count_) return least[1] == -least[2];
     check(MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, communicator_));
     const std::string message = failure.message + (" (on rank " + std::to_string(first) + ")");
     if (failure.is_bad_argument) throw std::invalid_argument(message);
@@ -68,6 +69,19 @@ class Ranks {
   /// one.
   void trade_in_place(void* all, int bytes) const {
     check(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, communicator_));
+  }
+
+  /// Sends the first of two pieces of `bytes` to one rank, and receives the second from another.
+  /// A negative rank is none. It is a collective, so it cannot meet the caller's own messages.
+  void pass_on(void* pieces, int bytes, int to, int from) const {
+    std::vector<int> sent(count_);
+    std::vector<int> received(count_);
+    const std::vector<int> starts(count_);
+    if (to >= 0) sent[to] = bytes;
+    if (from >= 0) received[from] = bytes;
+    check(MPI_Alltoallv(pieces, sent.data(), starts.data(), MPI_BYTE,
+                        static_cast<char*>(pieces) + bytes, received.data(), starts.data(),
+                        MPI_BYTE, communicator_));
   }
 
   void take_worst(void* statuses, int count) const {

@@ -29,22 +29,39 @@ KOKKOS_INLINE_FUNCTION Reduced<T> merge_shares(Reduced<T> left, std::int64_t lef
   return merge(left, right, factors, flags);
 }
 
-/// Solves the top of one system's tree, in one thread. Share i has the rows `offsets[i]` to
-/// `offsets[i + 1] - 1`, which may be none, and its run in `nodes[i * stride]`. Each node is left
-/// with its share's values, and node 0 with the whole system's profile. Unless the system is
-/// periodic, its two corners must have been zero.
+/// Two runs of shares, each named by its first.
+struct Meeting {
+  std::int64_t left;
+  std::int64_t right;
+  std::int64_t left_rows;
+  std::int64_t right_rows;
+};
+
+/// For the runs of `span` shares that meet, unless the right one is empty. Share i has the rows
+/// `offsets[i]` to `offsets[i + 1] - 1`, which may be none.
+template <class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_meeting(const std::int64_t* offsets, int shares,
+                                                  std::int64_t span, const Body& body) {
+  for (std::int64_t left = 0; left + span < shares; left += 2 * span) {
+    const std::int64_t right = left + span;
+    const std::int64_t right_rows =
+        offsets[right + span < shares ? right + span : shares] - offsets[right];
+    if (right_rows == 0) continue;
+    body(Meeting{left, right, offsets[right] - offsets[left], right_rows});
+  }
+}
+
+/// Solves the top of one system's tree, in one thread. Share i has its run in `nodes[i * stride]`.
+/// Each node is left with its share's values, and node 0 with the whole system's profile. Unless
+/// the system is periodic, its two corners must have been zero.
 template <class T>
 KOKKOS_INLINE_FUNCTION Status solve_shares(Node<T>* nodes, std::int64_t stride,
                                            const std::int64_t* offsets, int shares) {
-  // Calls `body(left, right, left_rows, right_rows)` for runs of `span` shares that meet.
   const auto each_meeting = [&](std::int64_t span, const auto& body) {
-    for (std::int64_t left = 0; left + span < shares; left += 2 * span) {
-      const std::int64_t right = left + span;
-      const std::int64_t right_rows =
-          offsets[right + span < shares ? right + span : shares] - offsets[right];
-      if (right_rows == 0) continue;
-      body(nodes[left * stride], nodes[right * stride], offsets[right] - offsets[left], right_rows);
-    }
+    for_each_meeting(offsets, shares, span, [&](const Meeting& meeting) {
+      body(nodes[meeting.left * stride], nodes[meeting.right * stride], meeting.left_rows,
+           meeting.right_rows);
+    });
   };
   PivotFlags<T> flags;
   std::int64_t span = 1;

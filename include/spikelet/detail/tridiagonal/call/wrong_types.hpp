@@ -72,10 +72,10 @@ template <class T, class Exec, class Lower, class Diag, class Upper, class X>
 using WrongFactoring = FirstCause<CheckOutput<argument::x, X, SideScalar<T, X>, Exec, 1, 4>,
                                   CheckBands<T, Exec, Lower, Diag, Upper, X>>;
 
-template <class T, class Exec, class Lower, class Diag, class Upper>
-using WrongBands = FirstCause<CheckInput<argument::lower, Lower, T, Exec, 1, 4>,
-                              CheckInput<argument::diag, Diag, T, Exec, 1, 4>,
-                              CheckInput<argument::upper, Upper, T, Exec, 1, 4>>;
+template <class T, class Exec, class Lower, class Diag, class Upper, int MostRank = 4>
+using WrongBands = FirstCause<CheckInput<argument::lower, Lower, T, Exec, 1, MostRank>,
+                              CheckInput<argument::diag, Diag, T, Exec, 1, MostRank>,
+                              CheckInput<argument::upper, Upper, T, Exec, 1, MostRank>>;
 
 template <class T, class Exec, class B, class X>
 using WrongSides =

@@ -1,4 +1,4 @@
-// cuSPARSE's pentadiagonal solver on a GPU, and LAPACK's gbsv on a CPU. Neither has corners.
+// The vendor's pentadiagonal solver on a GPU, and LAPACK's gbsv on a CPU. Neither has corners.
 #pragma once
 
 #include <banded/gbsv.hpp>
@@ -7,6 +7,8 @@
 #include <harness/report.hpp>
 #include <harness/vendor.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -61,8 +63,8 @@ double time_gbsv(const Systems<T>& systems, const Report& report) {
                           });
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-/// Writes the five diagonals, with the zero corners that cuSPARSE asks for, and then b.
+#ifdef SPIKELET_HAS_VENDOR
+/// Writes the five diagonals, with the zero corners that the vendors ask for, and then b.
 template <class T>
 struct Interleave {
   detail::Strided<T, 5> matrix;
@@ -81,34 +83,54 @@ struct Interleave {
   }
 };
 
-/// On an interleaved copy, whatever Spikelet's layout is.
+/// Whether most of the interleaved solutions are right, which shows that a peer was called rightly.
+/// It has no status to tell of a singular system.
 template <class T>
-double time_gpsv(const Systems<T>& systems, const Report& report) {
-  const std::int64_t points = systems.sizes.systems * systems.sizes.rows;
+bool solves_most(Systems<T> systems, T* x) {
+  const std::int64_t count = systems.sizes.systems;
+  systems.x = {x, {count, systems.sizes.rows, 1}, {1, count, 0}};
+  const std::vector<double> errors = backward_errors(systems);
+  const auto is_small = [](double error) { return error < std::sqrt(detail::epsilon<T>); };
+  return 2 * std::count_if(errors.begin(), errors.end(), is_small) > count;
+}
+
+/// By QR, on an interleaved copy, whatever Spikelet's layout is.
+template <class T>
+void add_gpsv(const Systems<T>& systems, const Report& report, Row& row) {
+  const auto count = static_cast<int>(systems.sizes.systems);
+  const std::int64_t points = count * systems.sizes.rows;
   const auto copy = detail::allocate<T>(Exec(), "spikelet::perf::peer_input", 6 * points);
-  const Cusparse handle;
-  const auto time = [&](auto size_buffer, auto solve) {
+  T* const a = copy.data();
+  const VendorSparse handle;
+  const auto time = [&](const char* name, auto size_buffer, auto solve, auto qr, auto... batch) {
     const auto call = [&](auto routine, auto last) {
-      constexpr int qr = 0;
-      T* a = copy.data();
-      check_vendor(routine(handle, qr, static_cast<int>(systems.sizes.rows), a, a + points,
-                           a + (2 * points), a + (3 * points), a + (4 * points), a + (5 * points),
-                           static_cast<int>(systems.sizes.systems), last),
-                   "gpsvInterleavedBatch");
+      check_vendor(
+          routine(handle, qr, static_cast<int>(systems.sizes.rows), a, a + points, a + (2 * points),
+                  a + (3 * points), a + (4 * points), a + (5 * points), batch..., last),
+          name);
     };
     std::size_t bytes = 0;
     call(size_buffer, &bytes);
     const auto buffer = detail::allocate<char>(Exec(), "spikelet::perf::peer_buffer", bytes);
-    const Interleave<T> restore{systems.matrix, systems.b, copy.data()};
-    return report.median_ms(
+    const Interleave<T> restore{systems.matrix, systems.b, a};
+    row.peer = name;
+    row.peer_ms = report.median_ms(
         [&] { call(solve, buffer.data()); },
         [&] { Kokkos::parallel_for("spikelet::perf::interleave", Range(0, points), restore); });
   };
-  if constexpr (std::is_same_v<T, float>) {
-    return time(cusparseSgpsvInterleavedBatch_bufferSizeExt, cusparseSgpsvInterleavedBatch);
-  } else {
-    return time(cusparseDgpsvInterleavedBatch_bufferSizeExt, cusparseDgpsvInterleavedBatch);
-  }
+#ifdef KOKKOS_ENABLE_CUDA
+  constexpr int qr = 0;
+  time("gpsvInterleavedBatch",
+       form_for<T>(cusparseSgpsvInterleavedBatch_bufferSizeExt,
+                   cusparseDgpsvInterleavedBatch_bufferSizeExt),
+       form_for<T>(cusparseSgpsvInterleavedBatch, cusparseDgpsvInterleavedBatch), qr, count);
+#else
+  time("gpsv_interleaved_batch",
+       SPIKELET_ROC_FORM(T, rocsparse, gpsv_interleaved_batch_buffer_size),
+       SPIKELET_ROC_FORM(T, rocsparse, gpsv_interleaved_batch), rocsparse_gpsv_interleaved_alg_qr,
+       count, count);
+#endif
+  if (!solves_most(systems, a + (5 * points))) row.peer += wrong_answer;
 }
 #endif
 
@@ -121,11 +143,10 @@ void add_peer(const Systems<T>& systems, const Report& report, [[maybe_unused]] 
     row.peer = "gbsv";
     row.peer_ms = time_gbsv(systems, report);
   }
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SPIKELET_HAS_VENDOR
   if constexpr (!detail::is_complex<T>) {
     if (sizes.widths.lower != 2 || sizes.widths.upper != 2 || sizes.rows < 5) return;
-    row.peer = "gpsvInterleavedBatch";
-    row.peer_ms = time_gpsv(systems, report);
+    add_gpsv(systems, report, row);
   }
 #endif
 }

@@ -67,17 +67,15 @@ PeerTime time_inverse_peer(Report& report, const Workload<T>& workload) {
   if (!report.wants_peer()) return {};
   const DenseBatch<T> inverses(workload, false);
   PeerTime peer;
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (std::is_same_v<T, double>) {
-    peer = time_cublas(report, DenseBatch<T>(workload, false), inverses);
+  if constexpr (!on_gpu) {
+    auto matrices = to_host(inverses.storage);
+    std::vector<std::int64_t> offsets(workload.blocks + 1);
+    for (std::int64_t k = 0; k <= workload.blocks; ++k) offsets[k] = k * workload.size;
+    peer = time_lapack(report, offsets, matrices);
+    std::copy(matrices.begin(), matrices.end(), inverses.storage.data());
+  } else if constexpr (std::is_same_v<T, double>) {
+    peer = time_vendor(report, DenseBatch<T>(workload, false), inverses);
   }
-#elif !defined(KOKKOS_ENABLE_HIP)
-  auto matrices = to_host(inverses.storage);
-  std::vector<std::int64_t> offsets(workload.blocks + 1);
-  for (std::int64_t k = 0; k <= workload.blocks; ++k) offsets[k] = k * workload.size;
-  peer = time_lapack(report, offsets, matrices);
-  std::copy(matrices.begin(), matrices.end(), inverses.storage.data());
-#endif
   if (peer.ms > 0 && !(inverse_residual(workload, inverses) <= workload.residual_bound())) {
     report.fail(std::string(peer.name) + " gave wrong inverses");
   }

@@ -22,14 +22,12 @@ template <class Standard>
 PeerTime time_lapack(const Report& report, const std::vector<std::int64_t>& offsets,
                      std::vector<Standard>& matrices);
 
-/// This back end's peer, with its answer checked. A HIP build has none, and a CUDA build only in
-/// double.
+/// This back end's peer, with its answer checked. A GPU build has one only in double.
 template <class T>
 PeerTime time_inverse_peer(Report& report, const Workload<T>& workload);
 
-#ifdef KOKKOS_ENABLE_CUDA
-PeerTime time_cublas(const Report& report, const DenseBatch<double>& matrices,
+/// In a GPU build.
+PeerTime time_vendor(const Report& report, const DenseBatch<double>& matrices,
                      const DenseBatch<double>& inverses);
-#endif
 
 }  // namespace spikelet::perf::jacobi

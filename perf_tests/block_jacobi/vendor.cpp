@@ -2,15 +2,15 @@
 
 #include <harness/vendor.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
 namespace spikelet::perf::jacobi {
 
+#if defined(KOKKOS_ENABLE_CUDA)
 // A View of pointers would read as a View of rank 2.
 struct Pointer {
   double* to;
 };
 
-PeerTime time_cublas(const Report& report, const DenseBatch<double>& matrices,
+PeerTime time_vendor(const Report& report, const DenseBatch<double>& matrices,
                      const DenseBatch<double>& inverses) {
   const int count = matrices.view.extent_int(0);
   const int n = matrices.view.extent_int(1);
@@ -31,6 +31,27 @@ PeerTime time_cublas(const Report& report, const DenseBatch<double>& matrices,
                 "cublasDmatinvBatched");
           })};
 }
+#elif defined(KOKKOS_ENABLE_HIP)
+// rocSOLVER has no inverse in one call. These two work in place, on a copy that is not timed.
+PeerTime time_vendor(const Report& report, const DenseBatch<double>& matrices,
+                     const DenseBatch<double>& inverses) {
+  const int count = matrices.view.extent_int(0);
+  const int n = matrices.view.extent_int(1);
+  double* const a = inverses.storage.data();
+  const auto pivots = device_items<int>(std::int64_t{count} * n);
+  const auto info = device_items<int>(count);
+  const Rocblas handle;
+  const Action invert = [&] {
+    check_vendor(rocsolver_dgetrf_strided_batched(handle, n, n, a, n, n * n, pivots.data(), n,
+                                                  info.data(), count),
+                 "getrf_strided_batched");
+    check_vendor(rocsolver_dgetri_strided_batched(handle, n, a, n, n * n, pivots.data(), n,
+                                                  info.data(), count),
+                 "getri_strided_batched");
+  };
+  return {"getrf + getri_strided_batched",
+          report.median_ms(invert, [&] { Kokkos::deep_copy(inverses.storage, matrices.storage); })};
+}
+#endif
 
 }  // namespace spikelet::perf::jacobi
-#endif

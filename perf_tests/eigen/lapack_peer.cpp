@@ -1,6 +1,8 @@
 #include <eigen/peer.hpp>
 
-#ifndef KOKKOS_ENABLE_CUDA
+#include <harness/vendor.hpp>
+
+#ifndef SPIKELET_HAS_VENDOR
 #include <harness/host_loop.hpp>
 #include <harness/lapack.hpp>
 
@@ -64,7 +66,6 @@ class LapackSolver {
 
 template <class T>
 std::vector<PeerRun<T>> run_peers(const PeerInput<T>& input, const Report& report) {
-  if (on_gpu) return {};
   const auto n = static_cast<lapack_int>(input.n);
   std::vector<T> vectors(input.size());
   std::vector<RealOf<T>> values(input.count * n);

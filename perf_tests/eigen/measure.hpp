@@ -94,7 +94,6 @@ void add_peer(Row& row, PeerInput<T> input, const Report& report) {
   const std::int64_t count = input.count;
   input.count = peer_count(count, input.n);
   const std::vector<PeerRun<T>> runs = run_peers(input, report);
-  if (runs.empty()) return;
   const PeerRun<T>& fastest =
       *std::min_element(runs.begin(), runs.end(),
                         [](const PeerRun<T>& a, const PeerRun<T>& b) { return a.ms < b.ms; });
@@ -103,7 +102,7 @@ void add_peer(Row& row, PeerInput<T> input, const Report& report) {
   HostBatch<T> last(1, input.n);
   last.entries = input.last_matrix(input.entries.data());
   const bool right = eigen_error(last, fastest.last_pairs, 0) < far_off;
-  row.peer = fastest.name + (right ? "" : " (wrong answer)");
+  row.peer = fastest.name + (right ? "" : wrong_answer);
   row.peer_ms = fastest.ms * static_cast<double>(count) / static_cast<double>(input.count);
   if (input.count < count) row.workload += ", peer scaled from " + std::to_string(input.count);
 }

@@ -38,7 +38,7 @@ struct PeerRun {
   Eigenpairs<T> last_pairs;
 };
 
-/// Each routine that suits the back end and this input: none in a HIP build.
+/// Each routine that suits the back end and this input: one at least.
 template <class T>
 std::vector<PeerRun<T>> run_peers(const PeerInput<T>& input, const Report& report);
 

@@ -8,6 +8,9 @@
 
 namespace spikelet::perf {
 
+/// Follows the name of a peer that failed its check.
+inline constexpr const char* wrong_answer = " (wrong answer)";
+
 /// A time or a target of 0 means that there is none.
 struct Row {
   std::string job{};  ///< the subcommand; `Report::add` fills it in

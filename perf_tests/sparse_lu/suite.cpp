@@ -68,8 +68,14 @@ std::vector<Target> time_peers(Report& report, const Systems<double>& systems,
     targets.push_back(
         {checked(report, systems, run_batched_qr(report, systems)), qr_must, qr_goal});
   }
-  targets.push_back({checked(report, systems, run_dense_lu(report, systems)), 1.5, 4});
 #endif
+#ifdef KOKKOS_ENABLE_HIP
+  const PeerRun csrrf = run_csrrf(report, systems);
+  if (csrrf.ms > 0) targets.push_back({checked(report, systems, csrrf), 1.5, 4});
+#endif
+  if constexpr (on_gpu) {
+    targets.push_back({checked(report, systems, run_dense_lu(report, systems)), 1.5, 4});
+  }
 #ifdef SPIKELET_HAS_CUDSS
   targets.push_back({checked(report, systems, run_cudss(report, systems)), 1.5, 4});
 #endif

@@ -111,13 +111,16 @@ Row time_subset(Report& report, const Copies<T>& copies, int count, const std::v
 template <class T>
 PeerRun run_library_peer(const Report& report, const Systems<T>& systems,
                          [[maybe_unused]] Work work) {
-#ifdef KOKKOS_ENABLE_CUDA
-  return run_dense_lu(report, systems);
-#else
-  PeerRun run = run_klu(report, converted<double>(systems), work);
-  if (std::is_same_v<T, float> && run.ms > 0) run.name += ", in double";
-  return run;
-#endif
+  if constexpr (on_gpu) {
+    PeerRun run = run_dense_lu(report, systems);
+    const double error = worst_backward_error(systems, std::vector<T>(run.x.begin(), run.x.end()));
+    if (!(error < std::sqrt(detail::epsilon<T>))) run.name += wrong_answer;
+    return run;
+  } else {
+    PeerRun run = run_klu(report, converted<double>(systems), work);
+    if (std::is_same_v<T, float> && run.ms > 0) run.name += ", in double";
+    return run;
+  }
 }
 
 template <class T>

@@ -1,14 +1,10 @@
 // cusparseSpMV and cusparseSpMM, the peers of a CUDA build.
 #pragma once
 
-#include <harness/host_data.hpp>
-#include <harness/report.hpp>
-#include <harness/vendor.hpp>
-#include <spmv/workloads.hpp>
+#include <spmv/vendor_peer.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <algorithm>
-#include <memory>
 #include <type_traits>
 #include <vector>
 
@@ -18,11 +14,6 @@ template <class T>
 inline constexpr cudaDataType vendor_type =
     detail::is_complex<T> ? (sizeof(T) == 16 ? CUDA_C_64F : CUDA_C_32F)
                           : (sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F);
-
-template <class Descriptor, class Destroy>
-auto owned(Descriptor descriptor, Destroy destroy) {
-  return std::unique_ptr<std::remove_pointer_t<Descriptor>, Destroy>(descriptor, destroy);
-}
 
 template <class T>
 auto describe(const DeviceVector<T>& vector) {
@@ -100,17 +91,7 @@ double time_fastest(const Report& report, const DeviceCsr<T>& matrix, const Devi
     if (!is_supported(run(steps.multiply)) || !is_timed) return 0;
     return report.median_ms([&] { check_vendor(run(steps.multiply), steps.name); });
   };
-  double least = 0;
-  Algorithm fastest{};
-  for (const Algorithm algorithm : algorithms) {
-    const double ms = time_with(algorithm, true);
-    if (ms == 0 || (least > 0 && ms >= least)) continue;
-    least = ms;
-    fastest = algorithm;
-  }
-  if (least == 0) check_vendor(CUSPARSE_STATUS_NOT_SUPPORTED, steps.name);
-  time_with(fastest, false);
-  return least;
+  return least_time(steps.name, algorithms, time_with);
 }
 
 template <class T>

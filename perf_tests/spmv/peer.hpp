@@ -5,6 +5,7 @@
 #include <harness/host_loop.hpp>
 #include <harness/report.hpp>
 #include <spmv/cusparse_peer.hpp>
+#include <spmv/rocsparse_peer.hpp>
 #include <spmv/workloads.hpp>
 
 #ifdef SPIKELET_HAS_KOKKOS_KERNELS
@@ -110,16 +111,15 @@ struct RowLoop {
 /// A matrix without entries has no peer. Many vectors are real, and their product is not
 /// transposed.
 template <class T>
-PeerTime time_peer(const Report& report, const DeviceCsr<T>& matrix,
-                   [[maybe_unused]] const DeviceVector<T>& x,
-                   [[maybe_unused]] const DeviceVector<T>& y,
-                   [[maybe_unused]] const Product& product = {}) {
+PeerTime time_peer(const Report& report, const DeviceCsr<T>& matrix, const DeviceVector<T>& x,
+                   const DeviceVector<T>& y, const Product& product = {}) {
   if (!report.wants_peer() || matrix.view.entries == 0) return {};
 #if defined(KOKKOS_ENABLE_CUDA)
   return {product.vectors == 1 ? "cusparseSpMV" : "cusparseSpMM",
           time_cusparse(report, matrix, x, y, product)};
 #elif defined(KOKKOS_ENABLE_HIP)
-  return {};
+  return {product.vectors == 1 ? "rocsparse_spmv" : "rocsparse_spmm",
+          time_rocsparse(report, matrix, x, y, product)};
 #elif defined(SPIKELET_HAS_KOKKOS_KERNELS)
   return {"KokkosSparse::spmv", time_kokkos_kernels(report, matrix, x, y, product)};
 #else
@@ -149,14 +149,13 @@ void multiply_blocks(const DeviceCsr<T>& matrix, const T* x, T* y, std::int64_t 
 
 /// For one real vector.
 template <class T>
-PeerTime time_block_peer(const Report& report, [[maybe_unused]] const DeviceCsr<T>& matrix,
-                         [[maybe_unused]] const DeviceVector<T>& x,
-                         [[maybe_unused]] const DeviceVector<T>& y, [[maybe_unused]] int size) {
+PeerTime time_block_peer(const Report& report, const DeviceCsr<T>& matrix, const DeviceVector<T>& x,
+                         const DeviceVector<T>& y, int size) {
   if (!report.wants_peer()) return {};
 #if defined(KOKKOS_ENABLE_CUDA)
   return {"cusparseSpMV or bsrmv", time_cusparse_blocks(report, matrix, x, y, size)};
 #elif defined(KOKKOS_ENABLE_HIP)
-  return {};
+  return {"rocsparse_spmv", time_rocsparse(report, matrix, x, y, Product{.block_size = size})};
 #else
   return {"OpenMP block loop",
           report.median_ms([&] { multiply_blocks(matrix, x.data(), y.data(), size); })};

@@ -5,9 +5,9 @@
 #include <harness/host_loop.hpp>
 #include <harness/report.hpp>
 #include <spikelet/tridiagonal.hpp>
-#include <tridiagonal/cusparse_peer.hpp>
 #include <tridiagonal/lapack_peer.hpp>
 #include <tridiagonal/systems.hpp>
+#include <tridiagonal/vendor_peer.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -19,7 +19,7 @@
 
 namespace spikelet::perf::tridiagonal {
 
-/// Uniform in (-1, 1), with the zero corners that cuSPARSE asks for.
+/// Uniform in (-1, 1), with the zero corners that the vendors ask for.
 template <class T>
 Systems<T> generate(std::int64_t rows, std::int64_t count, std::int64_t matrices) {
   Systems<T> systems = random_systems<T>(rows, count, matrices);
@@ -49,10 +49,10 @@ PeerRun<T> run_peer(const Systems<T>& systems, const Report& report) {
   if (!report.wants_peer() || systems.b.empty() ||
       systems.b.size() > std::numeric_limits<int>::max())
     return {};
-#ifdef KOKKOS_ENABLE_CUDA
-  return systems.rows < 3 ? PeerRun<T>{} : run_cusparse(systems, report);
+#ifdef SPIKELET_HAS_VENDOR
+  return systems.rows < 3 ? PeerRun<T>{} : run_vendor(systems, report);
 #else
-  return on_gpu ? PeerRun<T>{} : run_lapack(systems, report);
+  return run_lapack(systems, report);
 #endif
 }
 

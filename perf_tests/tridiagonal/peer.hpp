@@ -1,10 +1,9 @@
 // What the peers have in common.
 #pragma once
 
-#include <spikelet/core/scalar.hpp>
+#include <harness/form_for.hpp>
 
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace spikelet::perf::tridiagonal {
@@ -16,12 +15,5 @@ struct PeerRun {
   std::vector<T> x{};
   bool pivots = true;
 };
-
-/// Of a library's S, D, C and Z forms of something, the one for `T`.
-template <class T, class... Forms>
-auto form_for(Forms... forms) {
-  constexpr int index = (detail::is_complex<T> ? 2 : 0) + (sizeof(RealOf<T>) == 8 ? 1 : 0);
-  return std::get<index>(std::tuple(forms...));
-}
 
 }  // namespace spikelet::perf::tridiagonal

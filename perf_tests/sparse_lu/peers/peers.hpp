@@ -21,11 +21,14 @@ enum class Work : std::uint8_t { factor_and_solve, solve };
 PeerRun run_klu(const Report& report, const Systems<double>& systems,
                 Work work = Work::factor_and_solve, double pivot_tolerance = 0);
 
-#ifdef KOKKOS_ENABLE_CUDA
-// These take one pattern and one right-hand side.
-PeerRun run_batched_qr(const Report& report, const Systems<double>& systems);
+// These take one pattern and one right-hand side. Any GPU build has the dense ones.
 PeerRun run_dense_lu(const Report& report, const Systems<double>& systems);
 PeerRun run_dense_lu(const Report& report, const Systems<float>& systems);
+#ifdef KOKKOS_ENABLE_CUDA
+PeerRun run_batched_qr(const Report& report, const Systems<double>& systems);
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+PeerRun run_csrrf(const Report& report, const Systems<double>& systems);
 #endif
 #ifdef SPIKELET_HAS_CUDSS
 PeerRun run_cudss(const Report& report, const Systems<double>& systems);

@@ -1,4 +1,4 @@
-// A batch with one pattern, as NVIDIA's solvers take it.
+// A batch with one pattern, as the vendors' solvers take it.
 #pragma once
 
 #include "../systems.hpp"
@@ -6,7 +6,7 @@
 
 #include <harness/vendor.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SPIKELET_HAS_VENDOR
 namespace spikelet::perf::lu {
 
 template <class T>

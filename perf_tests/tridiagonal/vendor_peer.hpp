@@ -1,4 +1,4 @@
-// cuSPARSE's tridiagonal solvers, the peers of a CUDA build.
+// cuSPARSE's and rocSPARSE's tridiagonal solvers, the peers of a GPU build.
 #pragma once
 
 #include <harness/report.hpp>
@@ -6,7 +6,7 @@
 #include <tridiagonal/peer.hpp>
 #include <tridiagonal/systems.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SPIKELET_HAS_VENDOR
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -16,14 +16,26 @@ namespace spikelet::perf::tridiagonal {
 /// The pivoting batch routine has one thread a system, so longer systems go to the strided one.
 inline constexpr std::int64_t longest_interleaved = 4096;
 
+#ifdef KOKKOS_ENABLE_CUDA
+template <class T>
+using VendorScalar = decltype(form_for<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
+#else
+template <class T>
+using VendorScalar =
+    decltype(form_for<T>(float{}, double{}, rocsparse_float_complex{}, rocsparse_double_complex{}));
+
+/// `rocsparse_gtsv` has no kernel for more rows.
+inline constexpr int longest_rocsparse_gtsv = 1 << 25;
+#endif
+
 /// Needs three rows or more, and zero corners.
 template <class T>
-PeerRun<T> run_cusparse(const Systems<T>& systems, const Report& report) {
-  using Scalar = decltype(form_for<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
+PeerRun<T> run_vendor(const Systems<T>& systems, const Report& report) {
+  using Scalar = VendorScalar<T>;
   const auto rows = static_cast<int>(systems.rows);
   const auto count = static_cast<int>(systems.count);
   const bool interleaved = systems.matrices > 1 && rows <= longest_interleaved;
-  const Cusparse handle;
+  const VendorSparse handle;
   const DeviceSystems<T> device(systems, interleaved);
   const auto input = [](const DeviceArray<T>& array) {
     return detail::allocate<T>(Exec(), "spikelet::perf::peer_input", array.storage.size());
@@ -49,6 +61,7 @@ PeerRun<T> run_cusparse(const Systems<T>& systems, const Report& report) {
     return PeerRun<T>{name, ms, device.x.download(), systems.matrices == 1 || interleaved};
   };
 
+#ifdef KOKKOS_ENABLE_CUDA
   if (systems.matrices == 1) {
     return time("gtsv2",
                 form_for<T>(cusparseSgtsv2_bufferSizeExt, cusparseDgtsv2_bufferSizeExt,
@@ -75,6 +88,23 @@ PeerRun<T> run_cusparse(const Systems<T>& systems, const Report& report) {
               form_for<T>(cusparseSgtsv2StridedBatch, cusparseDgtsv2StridedBatch,
                           cusparseCgtsv2StridedBatch, cusparseZgtsv2StridedBatch),
               rows, lower, diag, upper, x, count, rows);
+#else
+  if (systems.matrices == 1) {
+    if (rows > longest_rocsparse_gtsv) return {};
+    return time("gtsv", SPIKELET_ROC_FORM(T, rocsparse, gtsv_buffer_size),
+                SPIKELET_ROC_FORM(T, rocsparse, gtsv), rows, count, lower, diag, upper, x, rows);
+  }
+  if (interleaved) {
+    return time("gtsv_interleaved_batch",
+                SPIKELET_ROC_FORM(T, rocsparse, gtsv_interleaved_batch_buffer_size),
+                SPIKELET_ROC_FORM(T, rocsparse, gtsv_interleaved_batch),
+                rocsparse_gtsv_interleaved_alg_lu, rows, lower, diag, upper, x, count, count);
+  }
+  return time("gtsv_no_pivot_strided_batch",
+              SPIKELET_ROC_FORM(T, rocsparse, gtsv_no_pivot_strided_batch_buffer_size),
+              SPIKELET_ROC_FORM(T, rocsparse, gtsv_no_pivot_strided_batch), rows, lower, diag,
+              upper, x, count, rows);
+#endif
 }
 
 }  // namespace spikelet::perf::tridiagonal

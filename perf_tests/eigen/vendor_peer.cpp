@@ -1,13 +1,44 @@
+// cuSOLVER's and rocSOLVER's batched eigensolvers, the peers of a GPU build.
 #include <eigen/peer.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
 #include <harness/vendor.hpp>
 
+#ifdef SPIKELET_HAS_VENDOR
 #include <memory>
 #include <utility>
 
 namespace spikelet::perf::eigen {
 namespace {
+
+/// The vendors overwrite the matrices with the vectors.
+template <class T, class Handle>
+struct VendorBatch {
+  Handle handle;
+  PeerInput<T> input;
+  int n;
+  int count;
+  DeviceVector<T> a;
+  DeviceVector<RealOf<T>> w;
+  DeviceVector<int> info;
+
+  explicit VendorBatch(const PeerInput<T>& given)
+      : input(given),
+        n(static_cast<int>(given.n)),
+        count(static_cast<int>(given.count)),
+        a("spikelet::perf::peer_vectors", given.size()),
+        w("spikelet::perf::peer_values", given.count * given.n),
+        info("spikelet::perf::peer_info", given.count) {}
+
+  PeerRun<T> time(const char* name, const Report& report, const Action& solve) const {
+    const auto original = Kokkos::subview(input.entries, std::pair(std::int64_t{0}, input.size()));
+    const double ms = report.median_ms(solve, [&] { Kokkos::deep_copy(a, original); });
+    return {name, ms, input.last_pairs(w.data(), a.data())};
+  }
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class T>
+using CusolverBatch = VendorBatch<T, CusolverDense>;
 
 constexpr auto with_vectors = CUSOLVER_EIG_MODE_VECTOR;
 constexpr auto lower_half = CUBLAS_FILL_MODE_LOWER;
@@ -36,32 +67,6 @@ template <>
 struct CusolverOf<Kokkos::complex<double>>
     : CusolverCalls<cuDoubleComplex, CUDA_C_64F, cusolverDnZheevjBatched_bufferSize,
                     cusolverDnZheevjBatched> {};
-
-/// cuSOLVER overwrites the matrices with the vectors.
-template <class T>
-struct CusolverBatch {
-  CusolverDense handle;
-  PeerInput<T> input;
-  int n;
-  int count;
-  DeviceVector<T> a;
-  DeviceVector<RealOf<T>> w;
-  DeviceVector<int> info;
-
-  explicit CusolverBatch(const PeerInput<T>& given)
-      : input(given),
-        n(static_cast<int>(given.n)),
-        count(static_cast<int>(given.count)),
-        a("spikelet::perf::peer_vectors", given.size()),
-        w("spikelet::perf::peer_values", given.count * given.n),
-        info("spikelet::perf::peer_info", given.count) {}
-
-  PeerRun<T> time(const char* name, const Report& report, const Action& solve) const {
-    const auto original = Kokkos::subview(input.entries, std::pair(std::int64_t{0}, input.size()));
-    const double ms = report.median_ms(solve, [&] { Kokkos::deep_copy(a, original); });
-    return {name, ms, input.last_pairs(w.data(), a.data())};
-  }
-};
 
 template <class T>
 PeerRun<T> run_jacobi(const CusolverBatch<T>& b, const Report& report) {
@@ -110,11 +115,52 @@ PeerRun<T> run_tridiagonal(const CusolverBatch<T>& b, const Report& report) {
   });
 }
 #endif
+#else
+#define SPIKELET_EIGEN_FORM(T, method)                                                          \
+  form_for<T>(rocsolver_ssy##method##_strided_batched, rocsolver_dsy##method##_strided_batched, \
+              rocsolver_che##method##_strided_batched, rocsolver_zhe##method##_strided_batched)
+
+template <class T>
+std::vector<PeerRun<T>> run_rocsolver(const VendorBatch<T, Rocblas>& b, const Report& report) {
+  using Real = RealOf<T>;
+  using Value =
+      decltype(form_for<T>(float{}, double{}, rocblas_float_complex{}, rocblas_double_complex{}));
+  const rocblas_stride n = b.n;
+  const auto time = [&](const char* name, const auto& solve, auto... results) {
+    return b.time(name, report, [&] {
+      check_vendor(solve(b.handle, rocblas_evect_original, rocblas_fill_lower, b.n,
+                         reinterpret_cast<Value*>(b.a.data()), b.n, n * n, results...,
+                         b.info.data(), b.count),
+                   name);
+    });
+  };
+  const DeviceVector<Real> work("spikelet::perf::peer_work", b.w.size());
+  std::vector runs{
+      time("syevd_strided_batched", SPIKELET_EIGEN_FORM(T, evd), b.w.data(), n, work.data(), n)};
+  // syevdj leaves smaller matrices to syevj, which does not hold larger ones in one kernel.
+  if (n >= 16) {
+    runs.push_back(time("syevdj_strided_batched", SPIKELET_EIGEN_FORM(T, evdj), b.w.data(), n));
+  }
+  if (n > 64) return runs;
+  constexpr Real to_machine_precision = 0;
+  constexpr int most_sweeps = 100;
+  const DeviceVector<int> sweeps("spikelet::perf::peer_sweeps", b.count);
+  const auto sorted_jacobi = [](rocblas_handle handle, auto... rest) {
+    return SPIKELET_EIGEN_FORM(T, evj)(handle, rocblas_esort_ascending, rest...);
+  };
+  runs.push_back(time("syevj_strided_batched", sorted_jacobi, to_machine_precision, work.data(),
+                      most_sweeps, sweeps.data(), b.w.data(), n));
+  return runs;
+}
+#endif
 
 }  // namespace
 
 template <class T>
 std::vector<PeerRun<T>> run_peers(const PeerInput<T>& input, const Report& report) {
+#ifdef KOKKOS_ENABLE_HIP
+  return run_rocsolver(VendorBatch<T, Rocblas>(input), report);
+#else
   const CusolverBatch<T> on_device(input);
   std::vector<PeerRun<T>> runs;
 #if CUSOLVER_VERSION >= 11701
@@ -123,6 +169,7 @@ std::vector<PeerRun<T>> run_peers(const PeerInput<T>& input, const Report& repor
   // Past one warp's width, Jacobi is far the slower.
   if (input.n <= 32 || runs.empty()) runs.push_back(run_jacobi(on_device, report));
   return runs;
+#endif
 }
 
 template std::vector<PeerRun<float>> run_peers(const PeerInput<float>&, const Report&);

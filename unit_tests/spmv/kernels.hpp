@@ -11,7 +11,7 @@ using Word = std::uint64_t;
 
 /// Tiles so small that a test matrix has many cuts and long spans.
 struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
-  static constexpr int tile_entries = 64;
+  static constexpr int tile_entries = on_gpu ? 2 * detail::max_width<Exec> : 64;  // one a thread
   static constexpr int whole_row = 9;
   static constexpr int even_entries = 256;
   using Even =

@@ -137,10 +137,11 @@ std::vector<PeerRun<T>> run_rocsolver(const VendorBatch<T, Rocblas>& b, const Re
   const DeviceVector<Real> work("spikelet::perf::peer_work", b.w.size());
   std::vector runs{
       time("syevd_strided_batched", SPIKELET_EIGEN_FORM(T, evd), b.w.data(), n, work.data(), n)};
-  // syevdj leaves smaller matrices to syevj, which does not hold larger ones in one kernel.
+  // On smaller matrices, syevdj only calls syevj.
   if (n >= 16) {
     runs.push_back(time("syevdj_strided_batched", SPIKELET_EIGEN_FORM(T, evdj), b.w.data(), n));
   }
+  // On larger ones, syevj launches many kernels for each sweep.
   if (n > 64) return runs;
   constexpr Real to_machine_precision = 0;
   constexpr int most_sweeps = 100;

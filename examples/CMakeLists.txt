@@ -3,7 +3,12 @@ function(spikelet_add_example source library)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${library} ${ARGN})
   spikelet_enable_warnings(${name})
-  add_test(NAME "example: ${name}" COMMAND ${name} ${${name}_arguments})
+  # Only the lint sees the others then. These two use Kokkos Kernels and MPI.
+  if(SPIKELET_TEST_DRAWS_ONLY AND NOT name MATCHES "krylov|heat_adi")
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  else()
+    add_test(NAME "example: ${name}" COMMAND ${name} ${${name}_arguments})
+  endif()
 endfunction()
 
 set(krylov_arguments ${CMAKE_CURRENT_SOURCE_DIR}/rod.mtx)

@@ -43,10 +43,13 @@ bool check_extents(std::string_view name, const spikelet_array& array, bool read
   for (int axis = 0; axis < array.rank; ++axis) {
     const std::int64_t extent = array.extent[axis];
     const std::int64_t stride = reads_strides ? array.stride[axis] : 0;
-    if (extent < 0 || stride < 0) {
-      refuse(std::string(name) + " has the negative " + (extent < 0 ? "extent " : "stride ") +
-             std::to_string(extent < 0 ? extent : stride) + " along axis " + std::to_string(axis));
+    // No axis is named, as Fortran's may be in another order.
+    if (extent < 0) {
+      refuse(std::string(name) + " has the negative extent " + std::to_string(extent) +
+             (extent == -1 ? ", or is a Fortran array of assumed size" : ""));
     }
+    if (stride < 0)
+      refuse(std::string(name) + " has the negative stride " + std::to_string(stride));
     has_items = has_items && extent > 0;
     items *= static_cast<double>(std::max<std::int64_t>(extent, 1));
     span +=
@@ -97,6 +100,7 @@ void refuse_scalar(std::string_view name, spikelet_type type) {
 void check_memory(std::string_view name, const void* data, bool on_host) {
   if (data == nullptr) throw Error(SPIKELET_NULL_POINTER, std::string(name) + " is null");
   const Reach reach = reach_of(data);
+  if (!on_host && reach.is_pageable) has_pageable_array = true;
   if (on_host ? reach.by_host : reach.by_back_end) return;
   throw Error(SPIKELET_UNREACHABLE,
               std::string(name) + (on_host ? " is in a device's memory, but must be in the host's"

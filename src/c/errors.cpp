@@ -44,15 +44,17 @@ std::string counted_from_one(const std::string& message) {
   static const std::regex positions(
       R"((axis|pinned_row|first|representative) is -?\d+, .*|(system|matrix|block|axis) \d+)"
       R"(|rows \d+ to \d+|at x\(.*|\[\d+\](, in row \d+,)? is -?\d+(?=, but (offsets|the))|\[\d+\])"
-      R"(|start at 0|the offsets -?\d+ and -?\d+|block_offsets runs .*)");
+      R"(|row \d+ of system \d+ holds column \d+|start at 0|the offsets -?\d+ and -?\d+|block_offsets runs .*)");
   static const std::regex number(R"(-?\d{1,18})");
   static const std::regex last_offset("end at the entry count");
+  static const std::regex last_column(R"(but the matrix has (\d+) columns)");
   const std::string shifted = replace_each(message, positions, [](const std::string& phrase) {
     return replace_each(phrase, number, [](const std::string& digits) {
       return std::to_string(std::stoll(digits) + 1);
     });
   });
-  return std::regex_replace(shifted, last_offset, "end one past the entry count");
+  return std::regex_replace(std::regex_replace(shifted, last_column, "but must be from 1 to $1"),
+                            last_offset, "end one past the entry count");
 }
 
 }  // namespace

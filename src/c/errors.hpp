@@ -1,12 +1,14 @@
 // Turns exceptions into error codes at the edge of the library.
 #pragma once
 
+#include "quiet_arithmetic.hpp"
+
 #include <spikelet/spikelet.h>
 #include <spikelet/detail/common/arguments/checks.hpp>
 #include <spikelet/detail/common/region.hpp>
 #include <spikelet/detail/lanes/arch/runtime/device.hpp>
+#include <spikelet/detail/lanes/arch/runtime/threads.hpp>
 
-#include <cfenv>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -37,30 +39,21 @@ T* not_null(std::string_view name, T* pointer) {
 /// Keeps the message of the exception that is being handled, and gives its code.
 spikelet_error record_error(const char* function) noexcept;
 
+/// Whether this call gives a device plain host memory. That may be a Fortran compiler's temporary,
+/// which is gone when the call returns, so the call waits.
+inline thread_local bool has_pageable_array = false;
+
 /// Throws unless `spikelet_initialize` is in force.
 void require_started();
 
-/// Kernels divide by zero on purpose, and report through statuses. Fortran programs often trap
-/// that.
-class QuietArithmetic {
- public:
-  QuietArithmetic() { std::feholdexcept(&callers_); }
-  QuietArithmetic(const QuietArithmetic&) = delete;
-  QuietArithmetic& operator=(const QuietArithmetic&) = delete;
-  ~QuietArithmetic() { std::fesetenv(&callers_); }
-
- private:
-  std::fenv_t callers_{};
-};
-
 template <class Body>
 spikelet_error guarded_before_start(const char* function, const Body& body) noexcept {
-  const QuietArithmetic quiet;
   try {
-    if (!may_launch_here()) {
+    if (launches_on_callers_threads && is_in_parallel_region()) {
       throw Error(SPIKELET_UNSUPPORTED,
                   "it is called inside an OpenMP parallel region: give it the whole batch outside");
     }
+    const QuietArithmetic quiet;
     body();
     return SPIKELET_SUCCESS;
   } catch (...) {
@@ -73,7 +66,9 @@ spikelet_error guarded(const char* function, const Body& body) noexcept {
   return guarded_before_start(function, [&] {
     require_started();
     const Region region(function);
+    has_pageable_array = false;
     body();
+    if (has_pageable_array) Kokkos::fence("spikelet::c::pageable");
   });
 }
 

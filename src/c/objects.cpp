@@ -91,12 +91,27 @@ void free_all() {
   all<Memory>().clear();
 }
 
+Grid grid_of(const spikelet_array& x, int axes, std::int64_t rows_axis) {
+  Grid grid;
+  grid.fill(1);
+  for (int axis = 0, next = 0; axis < axes; ++axis) {
+    if (axis != rows_axis && x.extent[axis] != 1) grid.at(next++) = x.extent[axis];
+  }
+  return grid;
+}
+
 void check_status_array(const Solver& solver, const spikelet_array& host_status) {
   const auto items =
       strided<Status, SPIKELET_MAX_RANK>("host_status", host_status, 0, 5, Use::write_on_host);
   std::int64_t count = 1;
   for (const std::int64_t extent : items.extent) count *= extent;
   require_extent(call, "host_status", "items", count, solver.statuses().extent[0]);
+  const Grid given = grid_of(host_status, host_status.rank, -1);
+  const Grid& needed = solver.grid;
+  const bool are_grids = given[1] > 1 && needed[1] > 1;
+  if (are_grids && given != needed && needed[0] * needed[1] * needed[2] == count) {
+    refuse("host_status must be a list, or have the extents of x without the rows' axis");
+  }
 }
 
 void copy_statuses(const Solver& solver, const spikelet_array& host_status) {
@@ -145,8 +160,9 @@ spikelet_error spikelet_allocate(int64_t bytes, void** memory) {
 }
 
 spikelet_error spikelet_free(void* memory) {
+  if (memory == nullptr) return SPIKELET_SUCCESS;
   return guarded(__func__, [&] {
-    if (memory != nullptr && !all<Memory>().find(memory, true)) {
+    if (!all<Memory>().find(memory, true)) {
       refuse("memory has been freed, or is not from spikelet_allocate");
     }
   });
@@ -167,9 +183,8 @@ spikelet_error spikelet_copy_to_host(spikelet_queue queue, void* host_to, const 
 }
 
 spikelet_error spikelet_destroy(void* object) {
-  return guarded(__func__, [&] {
-    if (object != nullptr) look_up("object", object, true);
-  });
+  if (object == nullptr) return SPIKELET_SUCCESS;
+  return guarded(__func__, [&] { look_up("object", object, true); });
 }
 
 spikelet_error spikelet_bytes(const void* object, int64_t* bytes) {

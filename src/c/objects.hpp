@@ -3,6 +3,7 @@
 
 #include "arguments.hpp"
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -18,8 +19,15 @@ struct Object {
   virtual std::int64_t bytes() const { return 0; }
 };
 
+/// The extents of the axes that count systems, with those of 1 last.
+using Grid = std::array<std::int64_t, SPIKELET_MAX_RANK>;
+
+/// Of the first `axes` of an array that has been checked.
+Grid grid_of(const spikelet_array& x, int axes, std::int64_t rows_axis);
+
 struct Solver : Object {
   static constexpr const char* kind = "a solver";
+  mutable Grid grid{};  ///< of a line solver's last call
 
   using Object::Object;
   virtual Strided<const Status, 1> statuses() const = 0;

@@ -19,14 +19,20 @@ void end_own_kokkos() {
   if (started_kokkos && Kokkos::is_initialized()) Kokkos::finalize();
 }
 
+/// A program may exit, or a Fortran one stop, with no `spikelet_finalize`. In a parallel region,
+/// Kokkos aborts if it is ended, and also if its last instance is destroyed.
+void at_exit() {
+  if (!is_in_parallel_region()) return end_own_kokkos();
+  if (Kokkos::is_initialized()) static_cast<void>(new Kokkos::DefaultHostExecutionSpace());
+}
+
 void start_kokkos() {
   if (is_device<Exec> && !has_device()) {
     throw Error(SPIKELET_UNSUPPORTED, "this build runs on a GPU, but finds none");
   }
   Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
   started_kokkos = true;
-  // A program may exit, or a Fortran one stop, with no `spikelet_finalize`.
-  static_cast<void>(std::atexit(end_own_kokkos));
+  static_cast<void>(std::atexit(at_exit));
 }
 
 }  // namespace

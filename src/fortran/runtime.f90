@@ -48,8 +48,10 @@ contains
   subroutine spikelet_destroy(object, stat)
     class(spikelet_object), intent(inout) :: object
     integer, intent(out), optional :: stat
-    call report(c_destroy(object%handle), stat)
-    object%handle = c_null_ptr
+    integer(c_int32_t) :: code
+    code = c_destroy(object%handle)
+    if (code == spikelet_success) object%handle = c_null_ptr
+    call report(code, stat)
   end subroutine
 
   subroutine spikelet_bytes(object, bytes, stat)

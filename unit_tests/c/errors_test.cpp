@@ -49,8 +49,7 @@ TEST_CASE("a wrong argument gets a code and its cause, and nothing is written") 
   refused(invalid, "x has the unknown type 99", [](Lines& l) { l.x.type = 99; });
   refused(invalid, "the rank of x is 9", [](Lines& l) { l.x.rank = 9; });
   refused(invalid, "b has 1 axes, but needs 2", [](Lines& l) { l.b.rank = 1; });
-  refused(invalid, "x has the negative extent -2 along axis 0",
-          [](Lines& l) { l.x.extent[0] = -2; });
+  refused(invalid, "x has the negative extent -2", [](Lines& l) { l.x.extent[0] = -2; });
   refused(invalid, "b has the negative stride -1", [](Lines& l) { l.b.stride[1] = -1; });
   refused(invalid, "b spans over 2^48", [](Lines& l) { l.b.stride[0] = INT64_MAX; });
   refused(invalid, "x spans over 2^48", [](Lines& l) { l.x.extent[0] = INT64_MAX; });
@@ -182,16 +181,21 @@ TEST_CASE("a bad pattern is named, from 0 or from 1") {
   };
   fails(create({1, 2, 3}, {1, 0}), invalid, "column_indices[1], in row 1, is -1");
   CHECK_THAT(spikelet_error_message_from_one(),
-             ContainsSubstring("column_indices[2], in row 2, is 0, but the matrix has 2 columns"));
+             ContainsSubstring("column_indices[2], in row 2, is 0, but must be from 1 to 2"));
   CHECK(create({0, 1, 2}, {1, 2}) == invalid);
   CHECK_THAT(spikelet_error_message_from_one(),
              ContainsSubstring("row_offsets[1] is 0, but offsets must start at 1, never fall, and "
                                "end one past the entry count, 2"));
   fails(create({1, 2, 3}, {1, 0x100000001L}), invalid, "column_indices[1]");
 
-  succeeds(create({1, 2, 3}, {1, 1}));
   const Array values(random, SPIKELET_DOUBLE, {2}, {1, 1}, false);
   spikelet_lu lu = nullptr;
+  succeeds(create({1, 1, 3}, {1, 1}));
+  CHECK(spikelet_lu_create(&pattern, 1, values, nullptr, &lu) == invalid);
+  CHECK_THAT(spikelet_error_message_from_one(),
+             ContainsSubstring("row 2 of system 1 holds column 1 twice"));
+
+  succeeds(create({1, 2, 3}, {1, 1}));
   fails(spikelet_lu_create(&pattern, 1, values, nullptr, &lu), invalid, "structurally singular");
   spikelet_block_jacobi jacobi = nullptr;
   CHECK(spikelet_block_jacobi_create(pattern, values, spikelet_none(), nullptr, &jacobi) ==

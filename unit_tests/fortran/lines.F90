@@ -10,11 +10,12 @@ contains
   subroutine test_tridiagonal()
     SCALAR(wp), dimension(3, 9, 4) :: l, d, u, wanted, b
     SCALAR(wp), dimension(:, :, :), pointer :: lower, diag, upper, side, x
+    SCALAR(wp), pointer :: many(:, :)
     type(spikelet_tridiagonal_options), parameter :: ring = &
         spikelet_tridiagonal_options(axis=2, periodic=.true.)
     type(spikelet_tridiagonal_solver) :: solver
     type(spikelet_tridiagonal_factors) :: factors
-    integer :: statuses(3, 4), stat
+    integer :: statuses(3, 4), turned(4, 3), stat
     integer(int64) :: bytes
     call draw(l); call draw(d); call draw(u); call draw(wanted)
     d = d + 6
@@ -46,6 +47,12 @@ contains
     call spikelet_get_status(solver, statuses)
     call check("statuses lie as the grid", &
         statuses(2, 3) == spikelet_status_singular .and. count(statuses /= 0) == 1)
+    call spikelet_get_status(solver, turned, stat)
+    call check_error(stat, spikelet_invalid_argument, "the extents of x without the rows' axis")
+    call spikelet_allocate(many, [9, 4000])
+    call spikelet_copy_to_device(many, spread(0 * d(1, :, 1), 2, 4000))
+    call spikelet_solve_tridiagonal(many, many, many, many, many, stat=stat)
+    call check_error(stat, spikelet_numerical_failure, "4000 of 4000 failed")
     call spikelet_reset_status(solver)
     call spikelet_check(solver)
     call spikelet_destroy(solver)
@@ -78,7 +85,7 @@ contains
     call check_close("a section", x, wanted)
 
     call spikelet_solve(factors, x(7:2:-1, 2:6:2), x(2:7, 1:5:2), stat=stat)
-    call check_error(stat, spikelet_invalid_argument, "b has the negative stride -1 along axis 1")
+    call check_error(stat, spikelet_invalid_argument, "b has the negative stride -1")
     call spikelet_solve(factors, x(1:6, 2:6:2), x(2:7, 2:6:2), stat=stat)
     call check_error(stat, spikelet_invalid_argument, "x shares memory with b")
     call spikelet_solve(factors, x(2:7, 2:1), x(2:7, 2:1))

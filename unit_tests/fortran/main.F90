@@ -5,14 +5,25 @@ program test_fortran
   use sparse
   use support
   implicit none
-  type(spikelet_queue) :: queue
+  type(spikelet_queue) :: queue, never_made
   integer :: stat
 
-  if (command_argument_count() > 0) call spikelet_wait()
+  if (command_argument_count() == 1) call spikelet_wait()
+  ! Threads that the program has started keep its traps.
+  !$omp parallel
+  !$omp flush
+  !$omp end parallel
   call spikelet_wait(stat=stat)
   call check_error(stat, spikelet_not_started, "spikelet_initialize must be called first")
 
   call spikelet_initialize()
+  if (command_argument_count() == 2) then
+    !$omp parallel
+    !$omp single
+    stop
+    !$omp end single
+    !$omp end parallel
+  end if
   call check("the version", spikelet_version() >= 200)
   print *, "on a device: ", spikelet_uses_device()
   call spikelet_create(queue, c_null_ptr)
@@ -26,5 +37,6 @@ program test_fortran
   call test_lu()
   call test_dense()
   call spikelet_finalize()
+  call spikelet_destroy(never_made)
   if (failures > 0) error stop
 end program

@@ -102,7 +102,9 @@ TEST_CASE("SUNDIALS: a singular cell is recoverable, and stale pivots are mended
   const auto solve_with = [&](std::initializer_list<double> second_cell) {
     for (int i = 0; i < 4; ++i) Matrix::values_of(matrix)(1, i) = second_cell.begin()[i];
     const int flag = SUNLinSolSetup(solver, matrix);
-    return flag != 0 ? flag : SUNLinSolSolve(solver, matrix, x.get(), b.get(), 0);
+    if (flag != 0) return flag;
+    SUNLinSolSolve(solver, matrix, x.get(), vector_of({5, 5, 0, 0, 5, 5}, context).get(), 0);
+    return SUNLinSolSolve(solver, matrix, x.get(), b.get(), 0);
   };
 
   CHECK(solve_with({1, 1, 1, 1}) == SUNLS_LUFACT_FAIL);

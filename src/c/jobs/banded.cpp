@@ -42,14 +42,16 @@ struct SetUp {
   const spikelet_array& x;
   const spikelet_banded_options* options;
 
+  BandedOptions chosen() const {
+    const auto all = over_defaults<spikelet_banded_options>(SPIKELET_BANDED_DEFAULTS, options);
+    return BandedOptions{all.periodic != 0, narrow("axis", all.axis), all.check_condition != 0};
+  }
+
   template <class T>
   banded::Shape shape() const {
-    const auto all = over_defaults<spikelet_banded_options>(SPIKELET_BANDED_DEFAULTS, options);
-    const BandedOptions chosen{all.periodic != 0, narrow("axis", all.axis),
-                               all.check_condition != 0};
     const auto extents = operand<const T>("x", x, widths ? 0 : 1, Use::extents);
-    return widths ? banded::band_shape(call, *widths, extents, chosen)
-                  : banded::block_shape(call, extents, chosen);
+    return widths ? banded::band_shape(call, *widths, extents, chosen())
+                  : banded::block_shape(call, extents, chosen());
   }
 };
 
@@ -65,7 +67,9 @@ struct AnyBands : PlainSolver<Driver> {
                       if (matrix == nullptr) return Driver<T>(instance, call, shape);
                       return Driver<T>(instance, call, shape, matrix->checked<T>(shape.is_band));
                     }),
-        is_band(set_up.widths) {}
+        is_band(set_up.widths) {
+    grid = grid_of(set_up.x, set_up.x.rank - (is_band ? 0 : 1), set_up.chosen().axis);
+  }
 
   template <class T>
   banded::Sides<T> sides(const spikelet_array& b, const spikelet_array& x) const {

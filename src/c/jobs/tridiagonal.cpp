@@ -79,15 +79,22 @@ struct Sides {
 
 struct AnyLines : PlainSolver<Driver> {
   static constexpr const char* kind = "a tridiagonal solver or its factors";
+  const int axis;
 
   AnyLines(const Exec& instance, spikelet_type type, const spikelet_array& x,
            const TridiagonalOptions& options)
-      : PlainSolver(instance, "the matrix", type, [&](auto zero) {
-          using T = decltype(zero);
-          const auto shape =
-              tridiagonal::shape_of(call, field<T>("x", x, x, Use::extents), options.axis);
-          return Driver<T>(instance, call, shape, options);
-        }) {}
+      : PlainSolver(instance, "the matrix", type,
+                    [&](auto zero) {
+                      using T = decltype(zero);
+                      const auto shape = tridiagonal::shape_of(
+                          call, field<T>("x", x, x, Use::extents), options.axis);
+                      return Driver<T>(instance, call, shape, options);
+                    }),
+        axis(options.axis) {
+    note_grid(x);
+  }
+
+  void note_grid(const spikelet_array& x) const { grid = grid_of(x, x.rank, axis); }
 
   void throw_on_failure() const override {
     with_driver([&](auto& driver, auto) { driver.book()->throw_on_failure(exec, call); });
@@ -109,6 +116,7 @@ struct Workspace : AnyLines {
       bands.put_in(arguments);
       driver.solve(exec, arguments);
     });
+    note_grid(sides.x);
   }
 };
 
@@ -201,6 +209,7 @@ spikelet_error spikelet_tridiagonal_substitute(spikelet_tridiagonal_factors fact
     found->with_driver([&](auto& driver, auto zero) {
       driver.solve_factored(found->exec, sides.arguments<decltype(zero)>());
     });
+    found->note_grid(x);
   });
 }
 

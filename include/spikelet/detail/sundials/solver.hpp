@@ -38,6 +38,18 @@ struct HasLargeResidual {
   }
 };
 
+/// A cell at rest tells nothing of its factors.
+struct IsAtRest {
+  Strided<const sunrealtype, 2> b;
+
+  KOKKOS_FUNCTION bool operator()(std::int64_t cell) const {
+    for (std::int64_t row = 0; row < b.extent[1]; ++row) {
+      if (b(cell, row) != 0) return false;
+    }
+    return true;
+  }
+};
+
 /// What the solves since the last set-up have shown of its factors.
 enum class Trust : std::uint8_t { untried, one_pass, needs_refinement };
 
@@ -110,14 +122,13 @@ struct Solver {
     const bool keeps_b = x.data() != b.data();
     if (keeps_b && trust != Trust::needs_refinement) {
       lu->substitute(exec, b, x);
-      const HasLargeResidual test{ref_of(first.cells->pattern), as_input<2>(values), as_input<2>(b),
-                                  as_input<2>(x)};
-      const bool is_good =
-          find_failures(exec, lu->status()).count == 0 &&
-          (trust == Trust::one_pass ||
-           find_first("spikelet::sundials::residual", exec, first.cells->count, test) < 0);
-      trust = is_good ? Trust::one_pass : Trust::needs_refinement;
-      if (is_good) return SUN_SUCCESS;
+      if (find_failures(exec, lu->status()).count > 0) {
+        trust = Trust::needs_refinement;
+      } else if (trust == Trust::untried) {
+        trust = judge(
+            {ref_of(first.cells->pattern), as_input<2>(values), as_input<2>(b), as_input<2>(x)});
+      }
+      if (trust != Trust::needs_refinement) return SUN_SUCCESS;
     }
     lu->solve(exec, values, b, x);
     const Failures flagged = find_failures(exec, lu->status());
@@ -126,6 +137,15 @@ struct Solver {
     if (flagged.count == 0 || !keeps_b) return report(flagged);
     lu->rescue(exec, values, b, x);
     return report(find_failures(exec, lu->status()));
+  }
+
+  Trust judge(const HasLargeResidual& solution) const {
+    const auto in_any_cell = [&](const auto& test) {
+      return find_first("spikelet::sundials::judge", first.cells->exec, first.cells->count, test) >=
+             0;
+    };
+    if (in_any_cell(solution)) return Trust::needs_refinement;
+    return in_any_cell(IsAtRest{solution.b}) ? Trust::untried : Trust::one_pass;
   }
 
   /// A recoverable failure makes an integrator try a shorter step.

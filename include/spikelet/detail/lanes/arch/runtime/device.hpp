@@ -4,7 +4,6 @@
 #include <spikelet/detail/lanes/arch/backend.hpp>
 
 #include <optional>
-#include <type_traits>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #define SPIKELET_RUNTIME(name) cuda##name
@@ -18,16 +17,8 @@ namespace spikelet::detail {
 struct Reach {
   bool by_host;
   bool by_back_end;
+  bool is_pageable = false;  ///< plain host memory, in a build with a device
 };
-
-/// Kokkos aborts at a launch on OpenMP from inside the caller's own parallel region.
-inline bool may_launch_here() {
-#ifdef KOKKOS_ENABLE_OPENMP
-  return !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::OpenMP> || omp_get_level() == 0;
-#else
-  return true;
-#endif
-}
 
 #ifdef SPIKELET_RUNTIME
 
@@ -57,10 +48,11 @@ inline Reach reach_of(const void* address) {
   }();
   if (SPIKELET_RUNTIME(PointerGetAttributes)(&found, address) != SPIKELET_RUNTIME(Success)) {
     static_cast<void>(SPIKELET_RUNTIME(GetLastError)());  // or Kokkos' next launch reports it
-    return {true, reads_pageable};
+    return {true, reads_pageable, true};
   }
   if (found.type == SPIKELET_RUNTIME(MemoryTypeDevice)) return {false, found.device == device};
-  return {true, found.type != SPIKELET_RUNTIME(MemoryTypeUnregistered) || reads_pageable};
+  const bool is_pageable = found.type == SPIKELET_RUNTIME(MemoryTypeUnregistered);
+  return {true, !is_pageable || reads_pageable, is_pageable};
 }
 
 #undef SPIKELET_RUNTIME

@@ -4,7 +4,7 @@
 #include <spikelet/detail/lanes/arch/runtime/threads.hpp>
 
 #include <cfenv>
-#include <optional>
+#include <utility>
 
 namespace spikelet::detail::c {
 
@@ -25,17 +25,17 @@ class QuietArithmetic {
 #endif
   }
 
-  static void hold() { std::feholdexcept(&callers_.emplace()); }
+  static void hold() { is_held_ = std::feholdexcept(&callers_) == 0; }
 
   static void restore() {
-    if (callers_) std::fesetenv(&*callers_);
-    callers_.reset();
+    if (std::exchange(is_held_, false)) std::fesetenv(&callers_);
   }
 
   /// Reaching the other threads costs a launch.
   void on_threads(void (*step)()) const { traps_ ? on_each_launching_thread(step) : step(); }
 
-  inline static thread_local std::optional<std::fenv_t> callers_;
+  inline static thread_local std::fenv_t callers_;
+  inline static thread_local bool is_held_ = false;
   bool traps_ = may_trap();
 };
 

@@ -1,5 +1,7 @@
 #include "arguments.hpp"
 
+#include <spikelet/detail/lanes/arch/memory.hpp>
+
 #include <array>
 
 namespace spikelet::detail::c {
@@ -98,8 +100,7 @@ void refuse_scalar(std::string_view name, spikelet_type type) {
 }
 
 void check_memory(std::string_view name, const void* data, bool on_host) {
-  if (data == nullptr) throw Error(SPIKELET_NULL_POINTER, std::string(name) + " is null");
-  const Reach reach = reach_of(data);
+  const Reach reach = reach_of(not_null(name, data));
   if (!on_host && reach.is_pageable) has_pageable_array = true;
   if (on_host ? reach.by_host : reach.by_back_end) return;
   throw Error(SPIKELET_UNREACHABLE,
@@ -116,7 +117,7 @@ void check_array(std::string_view name, const spikelet_array& array, spikelet_ty
   }
   if (!check_extents(name, array, use != Use::extents) || use == Use::extents) return;
   check_memory(name, array.data, use == Use::write_on_host);
-  if (reinterpret_cast<std::uintptr_t>(array.data) % types[type].alignment != 0) {
+  if (!is_aligned(array.data, types[type].alignment)) {
     refuse("the items of " + std::string(name) + " must lie at multiples of " +
            std::to_string(types[type].alignment) + " bytes, as it has " + types[type].name);
   }

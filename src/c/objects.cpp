@@ -101,8 +101,8 @@ Grid grid_of(const spikelet_array& x, int axes, std::int64_t rows_axis) {
 }
 
 void check_status_array(const Solver& solver, const spikelet_array& host_status) {
-  const auto items =
-      strided<Status, SPIKELET_MAX_RANK>("host_status", host_status, 0, 5, Use::write_on_host);
+  const auto items = strided<Status, SPIKELET_MAX_RANK>("host_status", host_status, 0,
+                                                        SPIKELET_MAX_RANK, Use::write_on_host);
   std::int64_t count = 1;
   for (const std::int64_t extent : items.extent) count *= extent;
   require_extent(call, "host_status", "items", count, solver.statuses().extent[0]);

@@ -11,7 +11,6 @@
 namespace spikelet::detail::c {
 
 struct Object {
-  static constexpr const char* kind = "an object";
   const Exec exec;
 
   explicit Object(const Exec& instance) : exec(instance) {}

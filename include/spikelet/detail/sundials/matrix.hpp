@@ -1,11 +1,13 @@
 // The content and the operations of the `SUNMatrix`.
 #pragma once
 
+#include <spikelet/core/failures.hpp>
 #include <spikelet/detail/common/arguments/overlap.hpp>
 #include <spikelet/detail/lanes/launch.hpp>
 #include <spikelet/detail/sundials/cells.hpp>
 
 #include <sundials/sundials_errors.h>
+#include <sundials/sundials_linearsolver.h>
 #include <sundials/sundials_matrix.h>
 
 #include <cstdint>
@@ -17,12 +19,16 @@
 
 namespace spikelet::detail::sundials {
 
-/// No exception may pass through SUNDIALS. Its integrators take any other code than these two, from
-/// a solve, for success.
+/// No exception may pass through SUNDIALS. A failed cell is recoverable: an integrator tries a
+/// shorter step. From a solve, they take most other negative codes for success.
 template <class Body>
 int guarded(std::string& message, const Body& body) noexcept {
   try {
-    return body();
+    body();
+    return SUN_SUCCESS;
+  } catch (const NumericalError& error) {
+    message = error.what();
+    return SUNLS_LUFACT_FAIL;
   } catch (const std::invalid_argument& error) {
     message = error.what();
     return SUN_ERR_ARG_INCOMPATIBLE;
@@ -123,10 +129,7 @@ struct Matrix {
   /// Guards `body(content, exec)`.
   template <class Body>
   static SUNErrCode operate(SUNMatrix matrix, const Body& body) {
-    return guarded(own(matrix).message, [&] {
-      body(own(matrix), own(matrix).cells->exec);
-      return SUN_SUCCESS;
-    });
+    return guarded(own(matrix).message, [&] { body(own(matrix), own(matrix).cells->exec); });
   }
 
   static SUNMatrix clone(SUNMatrix matrix) {

@@ -76,12 +76,11 @@ struct Solver {
       return own(self).last_flag;
     };
     solver->ops->setup = [](SUNLinearSolver self, SUNMatrix a) {
-      return own(self).operate(a, [&](const Values& values) { return own(self).factor(values); });
+      return own(self).operate(a, [&](const Values& values) { own(self).factor(values); });
     };
     solver->ops->solve = [](SUNLinearSolver self, SUNMatrix a, N_Vector x, N_Vector b,
                             sunrealtype) {
-      return own(self).operate(a,
-                               [&](const Values& values) { return own(self).solve(values, b, x); });
+      return own(self).operate(a, [&](const Values& values) { own(self).solve(values, b, x); });
     };
     solver->ops->free = destroy;
     return solver;
@@ -97,10 +96,10 @@ struct Solver {
 
   template <class Body>
   int operate(SUNMatrix matrix, const Body& body) {
-    return last_flag = guarded(message, [&] { return body(first.values_of_clone(matrix)); });
+    return last_flag = guarded(message, [&] { body(first.values_of_clone(matrix)); });
   }
 
-  int factor(const Values& values) {
+  void factor(const Values& values) {
     const Exec& exec = first.cells->exec;
     if (!lu) {
       lu = std::make_unique<BatchedSparseLU<sunrealtype, Exec>>(exec, first.cells->pattern, values,
@@ -110,11 +109,11 @@ struct Solver {
     }
     lu->factor(exec, values);
     trust = Trust::untried;
-    return report(find_failures(exec, lu->status()));
+    require_solved();
   }
 
   /// Tries ever dearer ways, for as long as some cell is flagged.
-  int solve(const Values& values, N_Vector b_vector, N_Vector x_vector) {
+  void solve(const Values& values, N_Vector b_vector, N_Vector x_vector) {
     const Exec& exec = first.cells->exec;
     if (!lu) throw_invalid("SundialsSolver", "SUNLinSolSetup must be called first");
     const auto b = first.cells->of("b", b_vector);
@@ -128,15 +127,15 @@ struct Solver {
         trust = judge(
             {ref_of(first.cells->pattern), as_input<2>(values), as_input<2>(b), as_input<2>(x)});
       }
-      if (trust != Trust::needs_refinement) return SUN_SUCCESS;
+      if (trust != Trust::needs_refinement) return;
     }
     lu->solve(exec, values, b, x);
     const Failures flagged = find_failures(exec, lu->status());
+    if (flagged.count == 0) return;
     // A rescue analyses each cell by itself, which is dear where the pivots suit most cells badly.
     if (2 * flagged.count > first.cells->count) next_representative = flagged.first;
-    if (flagged.count == 0 || !keeps_b) return report(flagged);
-    lu->rescue(exec, values, b, x);
-    return report(find_failures(exec, lu->status()));
+    if (keeps_b) lu->rescue(exec, values, b, x);
+    require_solved();
   }
 
   Trust judge(const HasLargeResidual& solution) const {
@@ -148,13 +147,8 @@ struct Solver {
     return in_any_cell(IsAtRest{solution.b}) ? Trust::untried : Trust::one_pass;
   }
 
-  /// A recoverable failure makes an integrator try a shorter step.
-  int report(const Failures& failures) {
-    if (failures.count == 0) return SUN_SUCCESS;
-    message = "spikelet::SundialsSolver: cell " + std::to_string(failures.first) + " is " +
-              std::string(to_string(failures.status)) + " (" + std::to_string(failures.count) +
-              " of " + std::to_string(first.cells->count) + " failed)";
-    return SUNLS_LUFACT_FAIL;
+  void require_solved() const {
+    throw_on_failure(first.cells->exec, lu->status(), "SundialsSolver", "cell");
   }
 };
 

@@ -19,8 +19,8 @@ constexpr std::int64_t default_batch = on_gpu ? 16384 : 1024;
 
 // Larger inputs take seconds in the demo, or for the peer's repeated runs.
 constexpr std::int64_t largest_in_demo = 1200;
-constexpr std::int64_t largest_with_peer = 256;
-constexpr double longest_with_peer_ms = 30;
+constexpr std::int64_t largest_with_peer = on_gpu ? 4096 : 256;
+constexpr double longest_with_peer_ms = on_gpu ? 250 : 30;
 
 /// Stacks the matrices' results. A failed one's rows are NaN, padding included.
 template <class T>

@@ -37,6 +37,8 @@ TEST_CASE("eigen: large matrices", "[eigen]") {
   check_pairs(single, solve(single));
   const auto hermitian = random_batch<ComplexDouble>(2, 291);
   check_pairs(hermitian, solve(hermitian));
+  const auto single_hermitian = random_batch<ComplexFloat>(1, 515);
+  check_pairs(single_hermitian, solve(single_hermitian));
 }
 
 TEST_CASE("eigen: the error measure sees a wrong value and a wrong vector", "[eigen]") {
@@ -57,6 +59,7 @@ TEST_CASE("eigen: the device's size classes give right answers on the host", "[e
     CAPTURE(n);
     auto batch = hard_families<double>(n);
     check_pairs(batch, solve_with_device_classes(batch));
+    check_pairs(batch, solve_with_device_classes<LargestClassDriver<double>>(batch));
     for (std::int64_t b = 0; b < batch.count(); b += 5) batch.sizes[b] = static_cast<int>(b % n);
     check_pairs(batch, solve_with_device_classes(batch));
   }
@@ -93,6 +96,7 @@ TEST_CASE("eigen: bisection leaves only large clusters to QL", "[eigen]") {
   }
   CHECK(solve_with_device_classes(glued, 0).status[0] == Status::not_converged);
   check_pairs(glued, solve_with_device_classes(glued));
+  check_pairs(glued, solve_with_device_classes<LargestClassDriver<double>>(glued));
 }
 
 }  // namespace spikelet::test::eigen

@@ -91,7 +91,7 @@ TEMPLATE_TEST_CASE("eigen: NaN, Inf and overflow are flagged, and spoil no neigh
 
 TEST_CASE("eigen: a matrix that runs out of sweeps is not converged", "[eigen]") {
   // A device runs QL on these sizes, whatever their spectrum.
-  for (const int n : {12, on_gpu ? 520 : 68}) {
+  for (const int n : {12, on_gpu ? 16 : 68}) {
     HostBatch<double> batch = random_batch<double>(2, n);
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < i; ++j) batch.set(1, i, j, 0);

@@ -24,6 +24,11 @@ using DeviceClassesDriver = detail::eigen::Driver<
     double, Exec,
     std::conditional_t<on_gpu, detail::DefaultTuning, detail::eigen::DeviceTuning<Exec, double>>>;
 
+/// Runs the class of a device's largest matrices at any size, on any back end.
+template <class T>
+using LargestClassDriver =
+    detail::eigen::Driver<T, Exec, detail::eigen::SizeClasses<detail::eigen::LargestClass<T>>>;
+
 /// Its statuses start as one that the eigensolver never gives.
 template <class T>
 struct DeviceBatch : DeviceProblem<T> {
@@ -49,10 +54,11 @@ Eigenpairs<T> solve(const HostBatch<T>& batch, EigenOptions options = {}) {
 }
 
 /// A device build runs these shapes in every other test.
-inline Eigenpairs<double> solve_with_device_classes(const HostBatch<double>& batch,
+template <class Driver = DeviceClassesDriver>
+Eigenpairs<double> solve_with_device_classes(const HostBatch<double>& batch,
                                                     std::optional<int> sweep_limit = std::nullopt) {
   const std::vector<std::int64_t> sizes(batch.sizes.begin(), batch.sizes.end());
-  DeviceClassesDriver driver("test", Exec(), sizes, batch.n, {});
+  Driver driver("test", Exec(), sizes, batch.n, {});
   if (sweep_limit) driver.set_sweep_limit(*sweep_limit);
   const DeviceBatch<double> device(batch);
   const auto vectors = detail::as_output<3>(device.v);

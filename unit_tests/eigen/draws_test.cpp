@@ -145,6 +145,7 @@ void check_draw(Random& random) {
 
 TEST_CASE("eigen: drawn problems", "[eigen][draws]") {
   for_each_draw(300, [](Random& random) {
+    if (random.below(8) == 0) return check_draw<double, LargestClassDriver<double>>(random);
     if (!on_gpu && random.below(3) == 0) return check_draw<double, DeviceClassesDriver>(random);
     with_drawn_scalar(random,
                       [&]<class T>(T) { check_draw<T, detail::eigen::Driver<T, Exec>>(random); });

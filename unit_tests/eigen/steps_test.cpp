@@ -1,6 +1,7 @@
 // tred1, the tridiagonal QL and the back-transformation, each by itself.
 #include <eigen/check.hpp>
 #include <eigen/families.hpp>
+#include <support/draws.hpp>
 
 #include <fstream>
 
@@ -87,7 +88,7 @@ TEST_CASE("eigen: each step flags what is not finite", "[eigen][small]") {
 }
 
 TEST_CASE("eigen: the STCollection's matrices have their reference eigenvalues", "[eigen]") {
-  constexpr int largest_as_dense = 500;
+  constexpr int largest_in_short_run = 500;
   constexpr double reference_accuracy = 1e-13;
   int files = 0;
   for (const auto& file : std::filesystem::directory_iterator(data_path("tridiagonal"))) {
@@ -118,13 +119,14 @@ TEST_CASE("eigen: the STCollection's matrices have their reference eigenvalues",
     solver.tridiagonal_ql(Exec(), w, ValuesView<double>(off_diagonal.data(), 1, n - 1), w, status);
     CHECK(distance_of_values(to_host(w).data(), reference) < bound);
 
-    if (n > largest_as_dense) continue;
+    if (n > largest_in_short_run && !long_run()) continue;
     HostBatch<double> dense(1, n);
     for (int i = 0; i < n; ++i) {
       dense.set(0, i, i, d[i]);
       if (i > 0) dense.set(0, i, i - 1, e[i - 1]);
     }
     check_pairs(dense, solve(dense));
+    if (n > largest_in_short_run) continue;
     const auto pairs = solve_with_device_classes(dense);
     check_pairs(dense, pairs);
     CHECK(distance_of_values(pairs.values.data(), reference) < bound);

@@ -117,6 +117,9 @@ void check_drawn_problem(Random& random) {
 
 TEST_CASE("eigen: drawn metrics, ranges and functions", "[eigen][draws]") {
   for_each_draw(300, [](Random& random) {
+    if (random.below(6) == 0) {
+      return check_drawn_problem<ComplexDouble, LargestClassDriver<ComplexDouble>>(random);
+    }
     if (!on_gpu && random.coin()) return check_drawn_problem<double, DeviceClassesDriver>(random);
     with_drawn_scalar(random, [&]<class T>(T) {
       check_drawn_problem<T, detail::eigen::Driver<T, Exec>>(random);

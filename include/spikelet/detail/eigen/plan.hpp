@@ -46,7 +46,7 @@ struct Plan {
   std::int64_t matrix_size = 0;
   std::int64_t vector_size = 0;
   std::int64_t factor_size = 0;
-  // For bisection alone.
+  // For bisection alone. `AcrossTeams` counts in `teams` the matrices that it holds at a time.
   int groups = 0;
   int column_stride = 0;
 

@@ -5,7 +5,8 @@
 
 namespace spikelet::detail::eigen {
 
-/// Each class is an `InScratch`, a `ByBisection` or an `InWorkspace`, smallest first.
+/// Each class is an `InScratch`, a `ByBisection`, an `AcrossTeams` or an `InWorkspace`, smallest
+/// first.
 template <class... Classes>
 struct SizeClasses {
   template <class T>

@@ -1,6 +1,7 @@
 // The size classes of each back end, smallest first.
 #pragma once
 
+#include <spikelet/detail/eigen/across_teams/across_teams.hpp>
 #include <spikelet/detail/eigen/bisection/by_bisection.hpp>
 #include <spikelet/detail/eigen/kernels/complex_pack.hpp>
 #include <spikelet/detail/eigen/kernels/in_scratch.hpp>
@@ -43,7 +44,20 @@ struct TeamSizing {
     }
     return divide_up(count, in_wave) * in_wave;
   }
+
+  /// Whether several teams to a matrix repay a launch for each of its rows.
+  static bool spreads(const Sizes& sizes, int concurrency) {
+#ifdef TUNE
+    if (const char* from = getenv("SPREAD")) return sizes.largest >= atoi(from);
+#endif
+    return sizeof(T) * sizes.largest * sizes.largest >= std::size_t{1} << 20 &&
+           2 * sizes.count * most_resident_threads <= concurrency;
+  }
 };
+
+template <class T>
+using LargestClass = AcrossTeams<TeamShape<group_width, 16, Flow::independent, 1>,
+                                 Blocking<8, 1, 8 / bulk<T>>, 16 / bulk<T>>;
 
 /// Bisection's steps wait on latency, so in scratch memory they take as few registers as they can.
 template <class Exec, class T>
@@ -54,14 +68,13 @@ using DeviceTuning = SizeClasses<
                 Blocking<2, 1, 4>, MatrixPlace::scratch, TeamSizing<Exec, T>>,
     ByBisection<TeamShape<group_width, 16, Flow::independent, 1>, Blocking<2, 1, 8 / bulk<T>>,
                 MatrixPlace::workspace, TeamSizing<Exec, T>>,
-    InWorkspace<T, TeamShape<32, 16, Flow::lockstep, 1>, Blocking<8, 8 / bulk<T>, 8 / bulk<T>>,
-                2048 * bulk<T>, device_scratch_bytes>>;
+    LargestClass<T>>;
 
 /// A pack of matrices is faster than one matrix across a pack, for as long as the caches hold it.
 template <class Exec, class T, class V = AnyPackOf<Exec, T>>
 using HostTuning =
     SizeClasses<InScratch<128, V, TeamShape<1, 1>, Blocking<2, 2, 1>, fast_scratch_bytes<Exec>>,
-                InWorkspace<V, TeamShape<1, 1>, Blocking<4, 4, 1>, 1, fast_scratch_bytes<Exec>>>;
+                InWorkspace<V, Blocking<4, 4, 1>, fast_scratch_bytes<Exec>>>;
 
 template <class Exec, class T>
 using NativeTuning =

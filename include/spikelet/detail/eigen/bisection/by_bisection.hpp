@@ -1,10 +1,9 @@
 // A team takes one matrix after another, and no step has a chain that one thread runs for all.
 #pragma once
 
-#include <spikelet/detail/eigen/bisection/roots.hpp>
+#include <spikelet/detail/eigen/bisection/spectrum.hpp>
 #include <spikelet/detail/eigen/bisection/team_tred1.hpp>
 #include <spikelet/detail/eigen/bisection/transform.hpp>
-#include <spikelet/detail/eigen/bisection/vectors.hpp>
 #include <spikelet/detail/eigen/kernels/pipeline.hpp>
 
 #include <algorithm>
@@ -19,6 +18,7 @@ enum class MatrixPlace : std::uint8_t { scratch, workspace };
 template <class T, class Shape, class Blocks, MatrixPlace Place>
 struct BisectionKernel {
   using R = RealOf<T>;
+  using Index = std::int16_t;
   using WorkType = Work<MatrixRef<T, int>, Blocks>;
   using Sums = StepSums<T, Shape::groups>;
   static constexpr int least_shift = Place == MatrixPlace::scratch ? 1 : 3;
@@ -30,7 +30,7 @@ struct BisectionKernel {
   /// tred1's partial products, and then the `Segments`' rows and values.
   KOKKOS_FORCEINLINE_FUNCTION static constexpr std::size_t shared_bytes(int n, int groups) {
     const std::size_t products = sizeof(T) * groups * group_width;
-    const std::size_t segments = (sizeof(RowState) + sizeof(R)) * n;
+    const std::size_t segments = (sizeof(RowState<Index>) + sizeof(R)) * n;
     return products > segments ? products : segments;
   }
 
@@ -83,47 +83,13 @@ struct BisectionKernel {
     const bool dense = batch.task != Task::tridiagonal_ql;
     if (dense) TeamTred1<Team, WorkType, Sums>(team, work, static_cast<T*>(shared), sums).run();
 
-    const Segments<R> t(work.n, work.d, work.e, reinterpret_cast<R*>(work.spare), shared);
-    TridiagonalVectors<R> vectors{{z, 0, 0}, true};
-    const bool has_pairs = batch.task != Task::tred1 && batch.pairs.count_in(work.n) > 0;
-    if (has_pairs) {
-      find_segments(team, t);
-      // The ranks of several segments' eigenvalues are known only once all are found.
-      const Interval wanted =
-          t.rows[0].end < t.n
-              ? Interval{0, t.n}
-              : Interval{batch.pairs.first, batch.pairs.first + batch.pairs.count_in(t.n)};
-      find_roots(team, t, wanted);
-      if (batch.vectors) vectors = find_vectors<Blocks>(team, t, z, wanted, batch.sweep_limit);
-      collect_values(team, t, wanted);
-    }
-    Outcome<R> outcome = scaling.undo(team, work);
-    outcome.converged = vectors.converged;
-    const Status status = with_metric(outcome.status(0), factor, batch, 0);
-    if (has_pairs) find_order(team, work, index_value<R>(work.n));
-    store_values(team, work, status, batch, index, 0);
-    if (batch.task == Task::tred1) store_matrix(team, work, status, batch, index, 0);
-    if (has_pairs && batch.vectors) {
-      store_vectors<least_shift>(team, work, t.rows, vectors.z, dense && scaling.by_block(), status,
-                                 batch, index);
-      if (batch.metric != Metric::none) apply_factor(team, work, factor, status, batch, index);
-    }
-  }
-
-  /// Leaves the eigenvalues in d. The least and the greatest stand in for those not `wanted`.
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void collect_values(const Team& team, const Segments<R>& t,
-                                                         Interval wanted) {
-    team.for_each(t.n, [&](int k) {
-      R value = t.values[wanted.holds(k) ? k : wanted.first];
-      SPIKELET_NO_UNROLL
-      for (int j = wanted.first; j < wanted.end && !wanted.holds(k); ++j) {
-        value = k < wanted.first ? smaller(value, t.values[j]) : larger(value, t.values[j]);
-      }
-      t.d[k] = value;
-      t.e[k] = 0;
-    });
-    team.barrier();
+    const Segments<R, Index> t(work.n, work.d, work.e, reinterpret_cast<R*>(work.spare), shared);
+    const auto found = find_spectrum(team, work, t, SegmentVectors<R, Index>{z, work.n, 1}, scaling,
+                                     factor, batch, index);
+    if (!gives_vectors(batch, work.n)) return;
+    store_vectors<least_shift>(team, work, t.rows, found.z, dense && scaling.by_block(),
+                               found.status, batch, index);
+    if (batch.metric != Metric::none) apply_factor(team, work, factor, found.status, batch, index);
   }
 };
 
@@ -132,7 +98,7 @@ inline constexpr int largest_without_workspace = 32;
 
 /// The size class of the matrices that `Shape`'s teams can hold, with the working matrix in
 /// `Place`. `Sizing::groups(n, Place, crowded)` sizes a team, where `crowded` says that the batch
-/// fills the card.
+/// fills the card, and `Sizing::spreads` leaves a batch to the next class.
 template <class Shape, class Blocks, MatrixPlace Place, class Sizing>
 struct ByBisection {
   template <class T>
@@ -140,7 +106,7 @@ struct ByBisection {
 
   template <class T>
   static bool takes(const Sizes& sizes, int concurrency) {
-    return sizes.largest <= std::min(Shape::threads, most_in_lanes<T, Kernel<T>::least_shift>) &&
+    return !Sizing::spreads(sizes, concurrency) && sizes.largest <= std::min(Shape::threads, most_in_lanes<T, Kernel<T>::least_shift>) &&
            plan<T>(sizes, concurrency).scratch_bytes <= device_scratch_bytes;
   }
 

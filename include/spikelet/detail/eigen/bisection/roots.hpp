@@ -4,8 +4,6 @@
 
 #include <spikelet/detail/eigen/bisection/segments.hpp>
 
-#include <cstdint>
-
 namespace spikelet::detail::eigen {
 
 /// det(T - x) = `value` 2^`exponent`, and how many eigenvalues lie below x.
@@ -19,8 +17,8 @@ struct SturmSample {
 
 /// The three-term recurrence, which has no division. A step shrinks it by a coupling at most, or
 /// about epsilon / 12, so a power of two brings it back in range every few steps.
-template <class R>
-KOKKOS_FORCEINLINE_FUNCTION SturmSample<R> sturm_sample(const Segments<R>& t, Interval segment,
+template <class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION SturmSample<R> sturm_sample(const Segments<R, Index>& t, Interval segment,
                                                         R x) {
   constexpr int steps = sizeof(R);
   constexpr int bits = 8 * sizeof(R);
@@ -67,8 +65,8 @@ KOKKOS_FORCEINLINE_FUNCTION R grid_point(int point, int size) {
 }
 
 /// The `rank`-th eigenvalue of a segment whose rows note the counts at its grid points.
-template <class R>
-KOKKOS_FORCEINLINE_FUNCTION R find_root(const Segments<R>& t, Interval segment, int rank) {
+template <class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION R find_root(const Segments<R, Index>& t, Interval segment, int rank) {
   constexpr R tolerance = epsilon<R>;
   constexpr int most_secants = 32;
   constexpr int widest_ratio = 60;
@@ -111,13 +109,13 @@ KOKKOS_FORCEINLINE_FUNCTION R find_root(const Segments<R>& t, Interval segment, 
 }
 
 /// Fills in the `wanted` roots and values.
-template <Workers W, class R>
-KOKKOS_FORCEINLINE_FUNCTION void find_roots(const W& workers, const Segments<R>& t,
+template <Workers W, class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION void find_roots(const W& workers, const Segments<R, Index>& t,
                                             Interval wanted) {
   workers.for_each(t.n, [&](int k) {
     const Interval segment = t.rows[k].segment();
     const R x = grid_point<R>(k - segment.first, segment.size());
-    t.rows[k].note = static_cast<std::int16_t>(sturm_sample(t, segment, x).below);
+    t.rows[k].note = static_cast<Index>(sturm_sample(t, segment, x).below);
   });
   workers.barrier();
   workers.for_each(wanted.size(), [&](int index) {

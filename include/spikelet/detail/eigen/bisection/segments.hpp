@@ -6,6 +6,7 @@
 #include <spikelet/detail/dense/symmetric_eigen/steps/scaling.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::eigen {
 
@@ -21,17 +22,22 @@ struct Interval {
   }
 };
 
-/// What is known of row k, and of eigenvalue k.
+/// What is known of row k, and of eigenvalue k. A narrow `Index` spares scratch memory.
+template <class Index>
 struct [[gnu::may_alias]] RowState {
-  std::int16_t first;
-  std::int16_t end;
-  std::int16_t exponent;  ///< of the power of two that the segment was divided by
-  std::int16_t note;      ///< each step's own
+  Index first;
+  Index end;
+  Index exponent;  ///< of the power of two that the segment was divided by
+  Index note;      ///< each step's own
 
   KOKKOS_FORCEINLINE_FUNCTION Interval segment() const { return {first, end}; }
 };
 
-template <class R>
+/// The tridiagonal matrix's vectors.
+template <class R, class Index>
+using SegmentVectors = MatrixRef<R, std::conditional_t<sizeof(Index) == 2, int, std::int64_t>>;
+
+template <class R, class Index>
 struct Segments {
   int n;
   R* d;
@@ -39,7 +45,7 @@ struct Segments {
   R* pairs;  ///< d[i] and the square of e[i - 1], side by side
   R* roots;  ///< the eigenvalues, shifted and scaled
   R* residuals;
-  RowState* rows;
+  RowState<Index>* rows;
   R* values;  ///< each row's shift, and then its eigenvalue
 
   /// `spare` holds 4 n reals, and `kept` n `RowState`s and n reals.
@@ -50,7 +56,7 @@ struct Segments {
         pairs(spare),
         roots(spare + (2 * n)),
         residuals(roots + n),
-        rows(static_cast<RowState*>(kept)),
+        rows(static_cast<RowState<Index>*>(kept)),
         values(reinterpret_cast<R*>(rows + n)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Chunk<R, 2> pair(int i) const {
@@ -58,8 +64,8 @@ struct Segments {
   }
 };
 
-template <Workers W, class R>
-KOKKOS_FORCEINLINE_FUNCTION void find_segments(const W& workers, const Segments<R>& t) {
+template <Workers W, class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION void find_segments(const W& workers, const Segments<R, Index>& t) {
   workers.for_each(t.n, [&](int row) {
     R largest = 0;
     for (int i = 0; i < t.n; ++i) {
@@ -82,8 +88,8 @@ KOKKOS_FORCEINLINE_FUNCTION void find_segments(const W& workers, const Segments<
     }
     const R shift = low + ((high - low) / 2);
     const int exponent = scale_exponent(larger(high - shift, shift - low) + (2 * coupling)) + 1;
-    t.rows[row] = RowState{static_cast<std::int16_t>(own.first), static_cast<std::int16_t>(own.end),
-                           static_cast<std::int16_t>(exponent), 0};
+    t.rows[row] = RowState<Index>{static_cast<Index>(own.first), static_cast<Index>(own.end),
+                           static_cast<Index>(exponent), 0};
     t.values[row] = shift;
     const R factor = power_of_two<R>(-exponent);
     const R before = row > own.first ? t.e[row - 1] * factor : R(0);
@@ -92,7 +98,7 @@ KOKKOS_FORCEINLINE_FUNCTION void find_segments(const W& workers, const Segments<
   });
   workers.barrier();
   workers.for_each(t.n, [&](int row) {
-    const RowState state = t.rows[row];
+    const RowState<Index> state = t.rows[row];
     t.d[row] = t.pairs[2 * row];
     t.e[row] = row + 1 < state.end ? t.e[row] * power_of_two<R>(-state.exponent) : R(0);
   });

@@ -46,4 +46,13 @@ struct SizedTeam {
   KOKKOS_FORCEINLINE_FUNCTION bool barrier_any(bool vote) const { return team.barrier_any(vote); }
 };
 
+/// Adds up one value of each group, which lie `stride` apart.
+template <class TeamType, class T>
+KOKKOS_FORCEINLINE_FUNCTION T sum_over_groups(const SizedTeam<TeamType>& team, const T* values,
+                                              int stride) {
+  T sum = values[0];
+  for (int group = 1; group < team.groups; ++group) sum += values[group * stride];
+  return sum;
+}
+
 }  // namespace spikelet::detail::eigen

@@ -4,8 +4,6 @@
 
 #include <spikelet/detail/eigen/bisection/segments.hpp>
 
-#include <cstdint>
-
 namespace spikelet::detail::eigen {
 
 /// Raising a pivot to epsilon squared changes the matrix by far less than rounding does.
@@ -22,8 +20,8 @@ KOKKOS_FORCEINLINE_FUNCTION R inverse_pivot(R pivot) {
 /// The `earlier` vectors of a cluster peak at their twists. With those rows cut out, the matrix
 /// still has an eigenvalue in the cluster, whose vector is zero there and so differs from theirs.
 /// A cut row's inverse pivot is zero.
-template <int Ahead, class R>
-KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R>& t, const MatrixRef<R, int>& z,
+template <int Ahead, class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R, Index>& t, const SegmentVectors<R, Index>& z,
                                              int k, int earlier) {
   const Interval segment = t.rows[k].segment();
   const int last = segment.end - 1;
@@ -96,7 +94,7 @@ KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R>& t, const MatrixR
         next_entry(t.e[i - 1], pivot);
         z(i, k) = entry;
       });
-  t.rows[k].note = static_cast<std::int16_t>(twist);
+  t.rows[k].note = static_cast<Index>(twist);
   return is_finite(square) ? least * fast_rsqrt(square) : R(1);
 }
 

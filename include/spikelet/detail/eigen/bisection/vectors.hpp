@@ -6,15 +6,13 @@
 #include <spikelet/detail/dense/symmetric_eigen/steps/ql.hpp>
 #include <spikelet/detail/eigen/bisection/twisted.hpp>
 
-#include <cstdint>
-
 namespace spikelet::detail::eigen {
 
 /// Two vectors overlap by at most the sum of their residuals over their eigenvalues' gap. This
 /// gives how many neighbours on each side vector k must be made orthogonal to, for the bounds of
 /// all the others to add up to 20 n epsilon, and none to pass 4 n epsilon.
-template <class R>
-KOKKOS_FORCEINLINE_FUNCTION int neighbours_to_clear(const Segments<R>& t, Interval peers, int k) {
+template <class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION int neighbours_to_clear(const Segments<R, Index>& t, Interval peers, int k) {
   const R unit = R(t.n) * epsilon<R>;
   const R root = t.roots[k];
   const R own = t.residuals[k] + (epsilon<R> / 2);
@@ -40,8 +38,8 @@ struct EntryPair {
 };
 
 /// Takes column `other` out of column k, and gives the square of the cosine that they had.
-template <int Ahead, class R>
-KOKKOS_FORCEINLINE_FUNCTION R clear_overlap(const MatrixRef<R, int>& z, Interval segment, int k,
+template <int Ahead, class R, class Stride>
+KOKKOS_FORCEINLINE_FUNCTION R clear_overlap(const MatrixRef<R, Stride>& z, Interval segment, int k,
                                             int other) {
   const auto both = [&](int i) {
     return EntryPair<R>{z(segment.first + i, k), z(segment.first + i, other)};
@@ -63,14 +61,14 @@ KOKKOS_FORCEINLINE_FUNCTION R clear_overlap(const MatrixRef<R, int>& z, Interval
 
 /// Gram-Schmidt on all pairs at one distance at once. That leaves overlaps of the second order, so
 /// it goes on until they were small. False if two vectors were too near to being parallel.
-template <int Ahead, class Team, class R>
-KOKKOS_FORCEINLINE_FUNCTION bool orthogonalize(const Team& team, const Segments<R>& t,
-                                               const MatrixRef<R, int>& z, Interval wanted) {
+template <int Ahead, class Team, class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION bool orthogonalize(const Team& team, const Segments<R, Index>& t,
+                                               const SegmentVectors<R, Index>& z, Interval wanted) {
   constexpr int most_passes = 4;
   team.for_each(wanted.size(), [&](int index) {
     const int k = wanted.first + index;
     t.rows[k].note =
-        static_cast<std::int16_t>(neighbours_to_clear(t, t.rows[k].segment().within(wanted), k));
+        static_cast<Index>(neighbours_to_clear(t, t.rows[k].segment().within(wanted), k));
   });
   for (int pass = 0; pass < most_passes; ++pass) {
     R largest = 0;
@@ -100,9 +98,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool orthogonalize(const Team& team, const Segments<
 }
 
 /// Whether the `wanted` columns of `z` have become orthogonal eigenvectors, of any length.
-template <int Ahead, class Team, class R>
-KOKKOS_FORCEINLINE_FUNCTION bool vectors_from_roots(const Team& team, const Segments<R>& t,
-                                                    const MatrixRef<R, int>& z, Interval wanted) {
+template <int Ahead, class Team, class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION bool vectors_from_roots(const Team& team, const Segments<R, Index>& t,
+                                                    const SegmentVectors<R, Index>& z, Interval wanted) {
   constexpr int largest_cluster = 8;
   // How many eigenvalues before k cannot be told from it.
   const auto place_in_cluster = [&](int k) {
@@ -130,23 +128,22 @@ KOKKOS_FORCEINLINE_FUNCTION bool vectors_from_roots(const Team& team, const Segm
   return orthogonalize<Ahead>(team, t, z, wanted);
 }
 
-template <class R>
+template <class R, class Index>
 struct TridiagonalVectors {
-  MatrixRef<R, int> z;  ///< row k's note is eigenvalue k's column; only its segment's rows count
+  SegmentVectors<R, Index> z;  ///< row k's note is eigenvalue k's column; only its segment's rows count
   bool converged;
 };
 
-/// `memory` holds n x n reals. Overwrites all of `t` but its rows and values.
-template <class Blocks, class Team, class R>
-KOKKOS_FORCEINLINE_FUNCTION TridiagonalVectors<R> find_vectors(const Team& team,
-                                                               const Segments<R>& t, R* memory,
+/// `by_rows` is n x n. Overwrites all of `t` but its rows and values.
+template <class Blocks, class Team, class R, class Index>
+KOKKOS_FORCEINLINE_FUNCTION TridiagonalVectors<R, Index> find_vectors(const Team& team,
+                                                               const Segments<R, Index>& t, const SegmentVectors<R, Index>& by_rows,
                                                                Interval wanted, int sweep_limit) {
-  const MatrixRef<R, int> by_rows{memory, t.n, 1};
   if (vectors_from_roots<Blocks::ahead>(team, t, by_rows, wanted)) {
-    team.for_each(t.n, [&](int k) { t.rows[k].note = static_cast<std::int16_t>(k); });
+    team.for_each(t.n, [&](int k) { t.rows[k].note = static_cast<Index>(k); });
     return {by_rows, true};
   }
-  Work<MatrixRef<R, int>, Blocks> work(by_rows.transposed(), t.n, t.pairs);
+  Work<SegmentVectors<R, Index>, Blocks> work(by_rows.transposed(), t.n, t.pairs);
   work.d = t.d;
   work.e = t.e;
   load_identity(team, work);
@@ -156,7 +153,7 @@ KOKKOS_FORCEINLINE_FUNCTION TridiagonalVectors<R> find_vectors(const Team& team,
     const Interval segment = t.rows[column].segment();
     const auto rank =
         static_cast<int>(rank_of(t.d + segment.first, segment.size(), column - segment.first));
-    t.rows[converged ? segment.first + rank : column].note = static_cast<std::int16_t>(column);
+    t.rows[converged ? segment.first + rank : column].note = static_cast<Index>(column);
   });
   team.barrier();
   return {work.a, converged};

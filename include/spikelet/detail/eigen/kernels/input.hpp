@@ -18,10 +18,14 @@ struct Slots {
 
   std::int64_t first;
   int sizes[pack_size<V>];
+  int smallest;
 
   KOKKOS_FORCEINLINE_FUNCTION Slots(const Sizes& all, std::int64_t first_matrix)
-      : first(first_matrix) {
-    for (int slot = 0; slot < pack_size<V>; ++slot) sizes[slot] = all[first + slot];
+      : first(first_matrix), smallest(all.largest) {
+    for (int slot = 0; slot < pack_size<V>; ++slot) {
+      sizes[slot] = all[first + slot];
+      smallest = Kokkos::min(smallest, sizes[slot]);
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION R each_size() const {
@@ -31,6 +35,10 @@ struct Slots {
   template <class Item>
   KOKKOS_FORCEINLINE_FUNCTION V entry(const Strided<Item, 3>& matrices, int row, int column,
                                       RealOf<T> padding = 0) const {
+    if (pack_size<V> > 1 && row < smallest && column < smallest) {
+      const Item* const entries = &matrices(first, row, column);
+      return make_pack<V>([&](int slot) { return entries[slot * matrices.stride[0]]; });
+    }
     return make_pack<V>([&](int slot) {
       const bool inside = row < sizes[slot] && column < sizes[slot];
       return inside ? matrices(first + slot, row, column) : T(padding);

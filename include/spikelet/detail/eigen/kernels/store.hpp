@@ -41,17 +41,19 @@ KOKKOS_FORCEINLINE_FUNCTION void store_matrix(const W& workers, const Work& work
   const int rows = batch.sizes[index];
   const int columns = batch.pairs.count_in(rows);
   if (columns == 0) return;
-  // Neighbouring threads write neighbouring addresses.
+  // Neighbouring threads write neighbouring addresses. A pack's one thread goes by columns.
   const auto& out = batch.matrices_out;
-  const bool by_rows = out.stride[1] <= out.stride[2];
+  const bool by_rows = pack_size<typename Work::V> == 1 && out.stride[1] <= out.stride[2];
   const std::int64_t step = by_rows ? out.stride[2] : out.stride[1];
+  const bool is_triangle = batch.task == Task::tred1;
   workers.for_each(by_rows ? rows : columns, [&](int own) {
     T* const line = by_rows ? &out(index, own, 0) : &out(index, 0, own);
+    const int own_source = by_rows ? 0 : source_of(work, batch, own, slot);
     const auto entry = [&](int other) {
       const int row = by_rows ? own : other;
       const int column = by_rows ? other : own;
-      const T x = element(work.a(row, source_of(work, batch, column, slot)), slot);
-      return batch.task == Task::tred1 && row > column ? T(0) : x;
+      const T x = element(work.a(row, by_rows ? source_of(work, batch, column, slot) : own_source), slot);
+      return is_triangle && row > column ? T(0) : x;
     };
     stream<Work::Blocks::ahead>(by_rows ? columns : rows, entry, [&](int other, const T& x) {
       line[other * step] = result_of(x, status);

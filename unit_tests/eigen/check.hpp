@@ -56,7 +56,7 @@ Eigenpairs<T> solve(const HostBatch<T>& batch, EigenOptions options = {}) {
 /// A device build runs these shapes in every other test.
 template <class Driver = DeviceClassesDriver>
 Eigenpairs<double> solve_with_device_classes(const HostBatch<double>& batch,
-                                                    std::optional<int> sweep_limit = std::nullopt) {
+                                             std::optional<int> sweep_limit = std::nullopt) {
   const std::vector<std::int64_t> sizes(batch.sizes.begin(), batch.sizes.end());
   Driver driver("test", Exec(), sizes, batch.n, {});
   if (sweep_limit) driver.set_sweep_limit(*sweep_limit);

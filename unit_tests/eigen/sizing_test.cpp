@@ -44,7 +44,8 @@ bool suffices(const Plan& plan, const Sizes& sizes,
   const std::size_t factor_bytes = sizeof(T) * factor_values(sizes);
   std::size_t taken =
       sizeof(Span) + sizeof(typename Kernel::Sums) + used_bytes<typename Kernel::WorkType>(n) +
-      std::max(threads * sizeof(T), n * (sizeof(detail::eigen::RowState<std::int16_t>) + sizeof(RealOf<T>)));
+      std::max(threads * sizeof(T),
+               n * (sizeof(detail::eigen::RowState<std::int16_t>) + sizeof(RealOf<T>)));
   const auto placed = [&](std::int64_t in_workspace, std::size_t bytes) {
     if (in_workspace == 0) taken += bytes;
     return in_workspace == 0 || in_workspace * sizeof(T) >= bytes;
@@ -99,8 +100,7 @@ bool suffices(const Plan& plan, const Sizes& sizes,
   using Work = typename detail::eigen::WorkspaceKernel<T, Row, Blocks>::WorkType;
   const int n = sizes.largest;
   const bool spills = plan.vector_size > 0;
-  const std::size_t vector_bytes =
-      spills ? plan.vector_size * sizeof(T) : plan.scratch_bytes;
+  const std::size_t vector_bytes = spills ? plan.vector_size * sizeof(T) : plan.scratch_bytes;
   return plan.teams <= sizes.count && (plan.teams > 0 || sizes.count == 0) &&
          vector_bytes >= used_bytes<Work>(n) &&
          plan.matrix_size >= std::int64_t{Work::padded(n)} * n &&
@@ -125,10 +125,10 @@ void check_plans(std::size_t scratch_limit, std::int64_t most_teams,
       Classes::with_class(plan.size_class, [&]<class Class>(Class) {
         right = suffices(plan, sizes, static_cast<typename Class::template Kernel<T>*>(nullptr));
       });
-      const std::int64_t row_values = (std::int64_t{sizes.generalized ? 4 : 2} * n) + (n > 256 ? 32 : 0);
+      const std::int64_t row_values =
+          (std::int64_t{sizes.generalized ? 4 : 2} * n) + (n > 256 ? 32 : 0);
       if (!right || plan.scratch_bytes > scratch_limit || plan.teams > most_teams ||
-          plan.workspace_size() >
-              (n <= 32 ? 0 : sizes.count * n * row_values)) {
+          plan.workspace_size() > (n <= 32 ? 0 : sizes.count * n * row_values)) {
         FAIL(sizes.count << " of n = " << n << " on " << concurrency << " threads");
       }
     }

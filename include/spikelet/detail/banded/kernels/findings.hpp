@@ -9,14 +9,8 @@ namespace spikelet::detail::banded {
 /// The manual's bound on the backward error, in epsilons.
 inline constexpr int error_bound = 32;
 
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
-  return select(a < b, b, a);
-}
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real smaller(const Real& a, const Real& b) {
-  return select(a < b, a, b);
-}
+using detail::larger;
+using detail::smaller;
 
 // A device has one instruction for these, where a host has a call.
 KOKKOS_FORCEINLINE_FUNCTION float larger(float a, float b) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <spikelet/core/scalar.hpp>
+#include <spikelet/detail/lanes/arch/memory.hpp>
 
-#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -12,7 +12,7 @@ namespace spikelet::detail {
 
 template <class T>
 T* aligned_as(const void* data) {
-  if (reinterpret_cast<std::uintptr_t>(data) % alignof(T) != 0) {
+  if (!is_aligned(data, alignof(T))) {
     throw std::invalid_argument("spikelet: an array of std::complex must start at a multiple of " +
                                 std::to_string(alignof(T)) +
                                 " bytes, as Kokkos::complex does, but one does not");

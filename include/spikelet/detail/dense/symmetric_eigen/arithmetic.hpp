@@ -64,16 +64,6 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<V> add_real_dot(RealOf<V> sum, const V& a, co
   return multiply_add(real_part(a), real_part(b), sum);
 }
 
-template <class R>
-KOKKOS_FORCEINLINE_FUNCTION R larger(const R& a, const R& b) {
-  return select(a < b, b, a);
-}
-
-template <class R>
-KOKKOS_FORCEINLINE_FUNCTION R smaller(const R& a, const R& b) {
-  return select(b < a, b, a);
-}
-
 /// The larger of |re| and |im|.
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<V> entry_size(const V& x) {

@@ -1,4 +1,5 @@
-// Several teams to a matrix in tred1 and the back-transformation, and one in the stages around them.
+// Several teams to a matrix in tred1 and the back-transformation, and one in the stages around
+// them.
 #pragma once
 
 #include <spikelet/detail/eigen/across_teams/blocked_transform.hpp>
@@ -38,8 +39,9 @@ struct StageKernel {
     } else if (stage == Stage::spectrum) {
       constexpr std::int64_t parts = is_complex<T> ? 2 : 1;
       const MatrixRef<R> by_rows{reinterpret_cast<R*>(held.square), parts * work.n, parts};
-      const auto found = find_spectrum(team, work, held.segments(), by_rows,
-                                       Scaling<R>(progress.scaling), held.factor, batch, held.index);
+      const auto found =
+          find_spectrum(team, work, held.segments(), by_rows, Scaling<R>(progress.scaling),
+                        held.factor, batch, held.index);
       team.single([&] { progress.spectrum = found; });
       if (batch.task != Task::solve || !gives_vectors(batch, work.n)) return;
       note_overlaps(team, work.a, work.n);
@@ -66,15 +68,17 @@ struct AcrossTeams {
     using Held = HeldMatrix<T, Blocks>;
     const int n = sizes.largest;
     const int multiprocessors = divide_up(concurrency, most_resident_threads);
-    const std::int64_t waves = std::max<std::int64_t>(divide_up(sizes.count, 2 * multiprocessors), 1);
+    const std::int64_t waves =
+        std::max<std::int64_t>(divide_up(sizes.count, 2 * multiprocessors), 1);
     const auto column_stride = static_cast<int>(Held::room(sizeof(T) * n));
-    Plan decided{.teams = divide_up(sizes.count, waves),
-                 .scratch_bytes = Tred1StepKernel<T, Blocks>::scratch_bytes(Shape::groups),
-                 .matrix_size = std::int64_t{column_stride} * n,
-                 .vector_size = Held::vector_size(n),
-                 .factor_size = sizes.generalized ? Held::room(sizeof(T) * PackedFactor<T>::size(n)) : 0,
-                 .groups = Shape::groups,
-                 .column_stride = column_stride};
+    Plan decided{
+        .teams = divide_up(sizes.count, waves),
+        .scratch_bytes = Tred1StepKernel<T, Blocks>::scratch_bytes(Shape::groups),
+        .matrix_size = std::int64_t{column_stride} * n,
+        .vector_size = Held::vector_size(n),
+        .factor_size = sizes.generalized ? Held::room(sizeof(T) * PackedFactor<T>::size(n)) : 0,
+        .groups = Shape::groups,
+        .column_stride = column_stride};
     // Where teams are many, small ones hide each other's barriers.
     if (decided.teams * divide_up(n, group_width) > 4 * multiprocessors) decided.groups /= 4;
 #ifdef TUNE
@@ -90,7 +94,8 @@ struct AcrossTeams {
     for (Wave<T, Blocks> wave{batch, workspace, decided, 0}; wave.first < batch.sizes.count;
          wave.first += decided.teams) {
       const auto run = [&](Stage stage) {
-        launch_teams<Shape>(label, exec, wave.count(), decided.scratch_bytes, Kernel<T>{wave, stage});
+        launch_teams<Shape>(label, exec, wave.count(), decided.scratch_bytes,
+                            Kernel<T>{wave, stage});
       };
       run(Stage::load);
       if (ends_at_start(batch.task)) continue;

@@ -97,8 +97,8 @@ class BlockedTransform {
       if (lane >= count_) return;
       const MatrixRef<R>& z = held_.progress->spectrum.z;
       const auto state = held_.segments().rows[source_of(held_.work, batch_, first_ + lane, 0)];
-      const Vector x{reinterpret_cast<T*>(&z(0, state.note)), z.row_stride / (is_complex<T> ? 2 : 1),
-                     state.segment(), lane};
+      const Vector x{reinterpret_cast<T*>(&z(0, state.note)),
+                     z.row_stride / (is_complex<T> ? 2 : 1), state.segment(), lane};
       body(x, group, sums_ + (group * block * group_width) + lane);
     });
   }
@@ -141,7 +141,8 @@ class BlockedTransform {
       if (before < 0 || before + k >= n) continue;
       T product = totals_[(k * group_width) + x.lane];
       SPIKELET_UNROLL
-      for (int j = 0; j < k; ++j) product = add_product(product, a(before + k, before + j), weights[j]);
+      for (int j = 0; j < k; ++j)
+        product = add_product(product, a(before + k, before + j), weights[j]);
       weights[k] = add_product(T(0), -a(before + k, before + k), product);
     }
     const int rows = Kokkos::min(next + block, n);
@@ -169,7 +170,7 @@ class BlockedTransform {
       }
     };
     each_run(group, rows, [&](int first) {
-      first + run <= before && next + block <= n ? take(first, true) : take(first, false);
+      first + run <= before&& next + block <= n ? take(first, true) : take(first, false);
     });
     SPIKELET_UNROLL
     for (int k = 0; k < block; ++k) sums[k * group_width] = products[k];
@@ -178,7 +179,8 @@ class BlockedTransform {
   KOKKOS_FORCEINLINE_FUNCTION void add_up(int count) const {
     team_.barrier();
     team_.for_each(count * group_width, [&](int k) {
-      if (k % group_width < count_) totals_[k] = sum_over_groups(team_, sums_ + k, block * group_width);
+      if (k % group_width < count_)
+        totals_[k] = sum_over_groups(team_, sums_ + k, block * group_width);
     });
     team_.barrier();
   }

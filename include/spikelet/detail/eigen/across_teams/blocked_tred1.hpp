@@ -161,7 +161,8 @@ class BlockedTred1 {
       for (int k = 0; k < tred1_block; ++k) {
         if (k >= waiting) break;
         sums[k] = add_product(sums[k], conjugate(x), waiting_[row].u[k]);
-        sums[tred1_block + k] = add_product(sums[tred1_block + k], conjugate(x), waiting_[row].p[k]);
+        sums[tred1_block + k] =
+            add_product(sums[tred1_block + k], conjugate(x), waiting_[row].p[k]);
       }
       sums[tail_sums - 1] = T(add_real_dot(real_part(sums[tail_sums - 1]), x, x));
     });

@@ -106,7 +106,8 @@ struct ByBisection {
 
   template <class T>
   static bool takes(const Sizes& sizes, int concurrency) {
-    return !Sizing::spreads(sizes, concurrency) && sizes.largest <= std::min(Shape::threads, most_in_lanes<T, Kernel<T>::least_shift>) &&
+    return !Sizing::spreads(sizes, concurrency) &&
+           sizes.largest <= std::min(Shape::threads, most_in_lanes<T, Kernel<T>::least_shift>) &&
            plan<T>(sizes, concurrency).scratch_bytes <= device_scratch_bytes;
   }
 

@@ -18,8 +18,8 @@ struct SturmSample {
 /// The three-term recurrence, which has no division. A step shrinks it by a coupling at most, or
 /// about epsilon / 12, so a power of two brings it back in range every few steps.
 template <class R, class Index>
-KOKKOS_FORCEINLINE_FUNCTION SturmSample<R> sturm_sample(const Segments<R, Index>& t, Interval segment,
-                                                        R x) {
+KOKKOS_FORCEINLINE_FUNCTION SturmSample<R> sturm_sample(const Segments<R, Index>& t,
+                                                        Interval segment, R x) {
   constexpr int steps = sizeof(R);
   constexpr int bits = 8 * sizeof(R);
   constexpr int headroom = 16;

@@ -89,7 +89,7 @@ KOKKOS_FORCEINLINE_FUNCTION void find_segments(const W& workers, const Segments<
     const R shift = low + ((high - low) / 2);
     const int exponent = scale_exponent(larger(high - shift, shift - low) + (2 * coupling)) + 1;
     t.rows[row] = RowState<Index>{static_cast<Index>(own.first), static_cast<Index>(own.end),
-                           static_cast<Index>(exponent), 0};
+                                  static_cast<Index>(exponent), 0};
     t.values[row] = shift;
     const R factor = power_of_two<R>(-exponent);
     const R before = row > own.first ? t.e[row - 1] * factor : R(0);

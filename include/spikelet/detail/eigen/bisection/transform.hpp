@@ -32,9 +32,10 @@ KOKKOS_FORCEINLINE_FUNCTION const typename Work::R* find_input_rows(const Team& 
 /// Eigenvalue k's vector is the rows of its segment, in the column of `z` that its row notes.
 template <int LeastShift, class Team, class Work, class T, class R>
 KOKKOS_FORCEINLINE_FUNCTION void store_vectors(const Team& team, const Work& work,
-                                               const RowState<std::int16_t>* rows, const MatrixRef<R, int>& z,
-                                               bool rows_moved, Status status,
-                                               const Batch<T>& batch, std::int64_t index) {
+                                               const RowState<std::int16_t>* rows,
+                                               const MatrixRef<R, int>& z, bool rows_moved,
+                                               Status status, const Batch<T>& batch,
+                                               std::int64_t index) {
   using Group = typename Team::Group;
   const R* const input_rows = rows_moved ? find_input_rows(team, work) : nullptr;
   const MatrixRef<T> out = matrix_of(batch.matrices_out, index);
@@ -44,8 +45,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_vectors(const Team& team, const Work& wor
     SPIKELET_NO_UNROLL
     for (int first = lanes.rank() * x.count(); first < total; first += team.groups * x.count()) {
       x.load_normalized([&](int vector) {
-        const auto state =
-            rows[source_of(work, batch, Kokkos::min(first + vector, total - 1), 0)];
+        const auto state = rows[source_of(work, batch, Kokkos::min(first + vector, total - 1), 0)];
         return
             [&z, state](int row) { return state.segment().holds(row) ? z(row, state.note) : R(0); };
       });

@@ -21,8 +21,9 @@ KOKKOS_FORCEINLINE_FUNCTION R inverse_pivot(R pivot) {
 /// still has an eigenvalue in the cluster, whose vector is zero there and so differs from theirs.
 /// A cut row's inverse pivot is zero.
 template <int Ahead, class R, class Index>
-KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R, Index>& t, const SegmentVectors<R, Index>& z,
-                                             int k, int earlier) {
+KOKKOS_FORCEINLINE_FUNCTION R twisted_vector(const Segments<R, Index>& t,
+                                             const SegmentVectors<R, Index>& z, int k,
+                                             int earlier) {
   const Interval segment = t.rows[k].segment();
   const int last = segment.end - 1;
   const R root = t.roots[k];

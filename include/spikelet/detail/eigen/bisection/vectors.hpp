@@ -12,7 +12,8 @@ namespace spikelet::detail::eigen {
 /// gives how many neighbours on each side vector k must be made orthogonal to, for the bounds of
 /// all the others to add up to 20 n epsilon, and none to pass 4 n epsilon.
 template <class R, class Index>
-KOKKOS_FORCEINLINE_FUNCTION int neighbours_to_clear(const Segments<R, Index>& t, Interval peers, int k) {
+KOKKOS_FORCEINLINE_FUNCTION int neighbours_to_clear(const Segments<R, Index>& t, Interval peers,
+                                                    int k) {
   const R unit = R(t.n) * epsilon<R>;
   const R root = t.roots[k];
   const R own = t.residuals[k] + (epsilon<R> / 2);
@@ -100,7 +101,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool orthogonalize(const Team& team, const Segments<
 /// Whether the `wanted` columns of `z` have become orthogonal eigenvectors, of any length.
 template <int Ahead, class Team, class R, class Index>
 KOKKOS_FORCEINLINE_FUNCTION bool vectors_from_roots(const Team& team, const Segments<R, Index>& t,
-                                                    const SegmentVectors<R, Index>& z, Interval wanted) {
+                                                    const SegmentVectors<R, Index>& z,
+                                                    Interval wanted) {
   constexpr int largest_cluster = 8;
   // How many eigenvalues before k cannot be told from it.
   const auto place_in_cluster = [&](int k) {
@@ -130,15 +132,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool vectors_from_roots(const Team& team, const Segm
 
 template <class R, class Index>
 struct TridiagonalVectors {
-  SegmentVectors<R, Index> z;  ///< row k's note is eigenvalue k's column; only its segment's rows count
+  SegmentVectors<R, Index>
+      z;  ///< row k's note is eigenvalue k's column; only its segment's rows count
   bool converged;
 };
 
 /// `by_rows` is n x n. Overwrites all of `t` but its rows and values.
 template <class Blocks, class Team, class R, class Index>
-KOKKOS_FORCEINLINE_FUNCTION TridiagonalVectors<R, Index> find_vectors(const Team& team,
-                                                               const Segments<R, Index>& t, const SegmentVectors<R, Index>& by_rows,
-                                                               Interval wanted, int sweep_limit) {
+KOKKOS_FORCEINLINE_FUNCTION TridiagonalVectors<R, Index> find_vectors(
+    const Team& team, const Segments<R, Index>& t, const SegmentVectors<R, Index>& by_rows,
+    Interval wanted, int sweep_limit) {
   if (vectors_from_roots<Blocks::ahead>(team, t, by_rows, wanted)) {
     team.for_each(t.n, [&](int k) { t.rows[k].note = static_cast<Index>(k); });
     return {by_rows, true};

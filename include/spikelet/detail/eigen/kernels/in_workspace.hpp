@@ -1,4 +1,5 @@
-// QL for matrices of any size: a host thread takes one after another, in its own part of the workspace.
+// QL for matrices of any size: a host thread takes one after another, in its own part of the
+// workspace.
 #pragma once
 
 #include <spikelet/detail/eigen/kernels/pipeline.hpp>
@@ -52,11 +53,10 @@ struct InWorkspace {
   static Plan plan(const Sizes& sizes, int concurrency) {
     using WorkType = typename Kernel<T>::WorkType;
     const int n = sizes.largest;
-    Plan decided{
-        .teams = std::min<std::int64_t>(sizes.count, concurrency),
-        .scratch_bytes = Scratch::bytes<T>(WorkType::size(n)),
-        .matrix_size = std::int64_t{WorkType::padded(n)} * n,
-        .factor_size = sizes.generalized ? PackedFactor<T>::size(n) : 0};
+    Plan decided{.teams = std::min<std::int64_t>(sizes.count, concurrency),
+                 .scratch_bytes = Scratch::bytes<T>(WorkType::size(n)),
+                 .matrix_size = std::int64_t{WorkType::padded(n)} * n,
+                 .factor_size = sizes.generalized ? PackedFactor<T>::size(n) : 0};
     if (decided.scratch_bytes > ScratchBytes) {
       // Every team's vectors start on a multiple of two values.
       decided.vector_size = WorkType::size(n) + ((WorkType::size(n) + decided.team_size()) % 2);
@@ -69,7 +69,7 @@ struct InWorkspace {
   static void launch(const char* label, const Exec& exec, const Plan& decided,
                      const Batch<T>& batch, T* workspace) {
     launch_teams<TeamShape<1, 1>>(label, exec, decided.teams, decided.scratch_bytes,
-                        Kernel<T>{batch, workspace, decided});
+                                  Kernel<T>{batch, workspace, decided});
   }
 };
 

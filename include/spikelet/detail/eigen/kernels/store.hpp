@@ -52,7 +52,8 @@ KOKKOS_FORCEINLINE_FUNCTION void store_matrix(const W& workers, const Work& work
     const auto entry = [&](int other) {
       const int row = by_rows ? own : other;
       const int column = by_rows ? other : own;
-      const T x = element(work.a(row, by_rows ? source_of(work, batch, column, slot) : own_source), slot);
+      const T x =
+          element(work.a(row, by_rows ? source_of(work, batch, column, slot) : own_source), slot);
       return is_triangle && row > column ? T(0) : x;
     };
     stream<Work::Blocks::ahead>(by_rows ? columns : rows, entry, [&](int other, const T& x) {

@@ -210,4 +210,13 @@ void set_element(Pack<T, Bytes>& pack, int slot, const T& item) {
 
 #endif
 
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V larger(const V& a, const V& b) {
+  return select(a < b, b, a);
+}
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V smaller(const V& a, const V& b) {
+  return select(a < b, a, b);
+}
+
 }  // namespace spikelet::detail

@@ -60,11 +60,6 @@ struct MatrixIndex {
   const int *pivot_entries, *pivot_deficits;
 };
 
-template <class V>
-KOKKOS_FORCEINLINE_FUNCTION V larger(const V& a, const V& b) {
-  return select(a < b, b, a);
-}
-
 /// The same value, which -ffast-math cannot cancel or fold.
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V unfoldable(const V& value) {

@@ -46,11 +46,6 @@ struct PivotFlags {
   }
 };
 
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real larger(const Real& a, const Real& b) {
-  return select(a < b, b, a);
-}
-
 /// A zero pivot gives 0, so that a NaN in the answer always means bad input or an overflow.
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION V invert(const V& pivot, PivotFlags<V>& flags) {

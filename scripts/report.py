@@ -18,7 +18,7 @@ COLOURS = {
     "lu": "#cc79a7",
     "eigen": "#56b4e9",
 }
-WIDTH, AXIS_START, AXIS_LENGTH, TOP, ROW_HEIGHT = 980, 590, 340, 64, 17
+WIDTH, AXIS_START, AXIS_LENGTH, CAPTION_HEIGHT, ROW_HEIGHT = 1020, 590, 340, 36, 17
 
 
 @dataclass
@@ -33,6 +33,7 @@ class Row:
     error: float | None
     must: float
     goal: float
+    family: str = ""
 
     @property
     def ratio(self) -> float:
@@ -50,12 +51,19 @@ class Family:
     goal: dict[str, float]
     missed: bool
 
+    def written(self, pair: dict[str, float]) -> str:
+        unit = "x" if self.measure == "ratio" else ""
+        return (
+            f"{figure(pair['mean'], unit)} / {figure(pair['worst'], unit)}" if pair["mean"] else ""
+        )
+
 
 def read_suite(path: Path) -> tuple[str, list[Row], list[Family]]:
     suite = json.loads(path.read_bytes())
 
     def read(kind: type[Any], items: list[dict[str, Any]]) -> list[Any]:
-        return [kind(*(item[field.name] for field in fields(kind))) for item in items]
+        names = {field.name for field in fields(kind)}
+        return [kind(**{name: item[name] for name in names & item.keys()}) for item in items]
 
     return suite["device"], read(Row, suite["rows"]), read(Family, suite.get("families", []))
 
@@ -99,11 +107,8 @@ def table(rows: list[Row]) -> str:
 def family_table(families: list[Family]) -> str:
     lines = []
     for family in families:
-        unit, times = ("x", "peer / ours") if family.measure == "ratio" else ("", "ours / floor")
-        found, must, goal = (
-            f"{figure(pair['mean'], unit)} / {figure(pair['worst'], unit)}" if pair["mean"] else ""
-            for pair in (family.found, family.must, family.goal)
-        )
+        times = "peer / ours" if family.measure == "ratio" else "ours / floor"
+        found, must, goal = map(family.written, (family.found, family.must, family.goal))
         must += " **missed**" if family.missed else ""
         names = [cell(family.job), cell(family.family)]
         lines.append([*names, str(family.draws), times, found, must, goal])
@@ -114,39 +119,104 @@ def text(x: float, y: float, content: str, style: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{escape(content)}</text>'
 
 
-def chart(device: str, rows: list[Row]) -> str:
-    rows = [row for row in rows if row.ratio > 0]
-    ratios = [1.0, *(row.ratio for row in rows), *(row.must for row in rows if row.must > 0)]
-    low, high = math.floor(math.log2(min(ratios))), math.floor(math.log2(max(ratios))) + 1
-    bottom = TOP + ROW_HEIGHT * len(rows)
+@dataclass
+class Bar:
+    job: str
+    name: str
+    beside: str
+    value: float
+    must: float
+    label: str
+    worst: float = 0
 
-    def x_of(ratio: float) -> float:
-        return AXIS_START + AXIS_LENGTH * (math.log2(ratio) - low) / (high - low)
 
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 12}" '
-        'font-family="sans-serif" font-size="11">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        text(10, 22, f"The peer's time over Spikelet's: {device}", 'font-size="15"'),
-        text(10, 40, "Longer is better. A tick marks the least ratio that the project allows."),
-    ]
+def panel(top: int, caption: str, unit: str, bars: list[Bar]) -> tuple[list[str], int]:
+    """The parts of a chart on a logarithmic axis, and where it ends."""
+    values = [1.0, *(x for bar in bars for x in (bar.value, bar.must, bar.worst) if x > 0)]
+    low, high = math.floor(math.log2(min(values))), math.floor(math.log2(max(values))) + 1
+    start = top + CAPTION_HEIGHT
+    bottom = start + ROW_HEIGHT * len(bars)
+
+    def x_of(value: float) -> float:
+        return AXIS_START + AXIS_LENGTH * (math.log2(value) - low) / (high - low)
+
+    parts = [text(10, top + 12, caption)]
     for power in range(low, high + 1):
         x = x_of(2.0**power)
-        parts.append(f'<path d="M{x:.0f} {TOP}V{bottom}" stroke="{"#ddd" if power else "#333"}"/>')
-        parts.append(text(x, TOP - 6, figure(2.0**power, "x"), 'text-anchor="middle"'))
-    for number, row in enumerate(rows):
-        y = TOP + ROW_HEIGHT * (number + 0.5)
-        colour = COLOURS.get(row.job, "#888")
-        if number == 0 or rows[number - 1].job != row.job:
-            parts.append(text(10, y + 4, row.job, f'font-weight="bold" fill="{colour}"'))
-        parts.append(text(86, y + 4, row.workload))
-        parts.append(text(AXIS_START - 8, y + 4, row.peer, 'text-anchor="end" fill="#666"'))
-        bar = f"M{x_of(1):.1f} {y}H{x_of(row.ratio):.1f}"
-        parts.append(f'<path d="{bar}" stroke="{colour}" stroke-width="11"/>')
-        if row.must > 0:
-            parts.append(f'<path d="M{x_of(row.must):.1f} {y - 7}v14" stroke="black"/>')
-        parts.append(text(x_of(max(row.ratio, row.must, 1)) + 5, y + 4, figure(row.ratio, "x")))
-    return "\n".join([*parts, "</svg>"])
+        stroke = "#ddd" if power else "#333"
+        parts.append(f'<path d="M{x:.0f} {start}V{bottom}" stroke="{stroke}"/>')
+        parts.append(text(x, start - 6, figure(2.0**power, unit), 'text-anchor="middle"'))
+    for number, bar in enumerate(bars):
+        y = start + ROW_HEIGHT * (number + 0.5)
+        colour = COLOURS.get(bar.job, "#888")
+        if number == 0 or bars[number - 1].job != bar.job:
+            parts.append(text(10, y + 4, bar.job, f'font-weight="bold" fill="{colour}"'))
+        parts.append(text(86, y + 4, bar.name))
+        parts.append(text(AXIS_START - 8, y + 4, bar.beside, 'text-anchor="end" fill="#666"'))
+        path = f"M{x_of(1):.1f} {y}H{x_of(bar.value):.1f}"
+        parts.append(f'<path d="{path}" stroke="{colour}" stroke-width="11"/>')
+        if bar.must > 0:
+            parts.append(f'<path d="M{x_of(bar.must):.1f} {y - 7}v14" stroke="black"/>')
+        if bar.worst > 0:
+            place = f'cx="{x_of(bar.worst):.1f}" cy="{y}"'
+            parts.append(f'<circle {place} r="3" fill="white" stroke="black"/>')
+        parts.append(text(x_of(max(bar.value, bar.must, bar.worst, 1)) + 7, y + 4, bar.label))
+    return parts, bottom + 12
+
+
+def chart(title: str, *panels: tuple[str, str, list[Bar]]) -> str:
+    parts, bottom = [text(10, 22, title, 'font-size="15"')], 28
+    for caption, unit, bars in panels:
+        if bars:
+            more, bottom = panel(bottom, caption, unit, bars)
+            parts += more
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom}" '
+        'font-family="sans-serif" font-size="11">'
+    )
+    return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>"])
+
+
+def suite_chart(device: str, rows: list[Row]) -> str:
+    bars = [
+        Bar(row.job, row.workload, row.peer, row.ratio, row.must, figure(row.ratio, "x"))
+        for row in rows
+        if row.ratio > 0
+    ]
+    caption = "Longer is better. A tick marks the least ratio that the project allows."
+    return chart(f"The peer's time over Spikelet's: {device}", (caption, "x", bars))
+
+
+def sweep_chart(device: str, rows: list[Row], families: list[Family]) -> str:
+    def bars(measure: str) -> list[Bar]:
+        return [
+            Bar(
+                family.job,
+                family.family,
+                peers(family) if measure == "ratio" else "the floor",
+                family.found["mean"],
+                family.must["mean"],
+                family.written(family.found),
+                family.found["worst"],
+            )
+            for family in families
+            if family.measure == measure and family.found["mean"]
+        ]
+
+    def peers(family: Family) -> str:
+        own = (row for row in rows if (row.job, row.family) == (family.job, family.family))
+        return ", ".join(sorted({row.peer for row in own if row.peer}))
+
+    key = "The bar is the geometric mean, the tick its target, and the dot the worst draw."
+    return chart(
+        f"Random shapes: {device}",
+        (f"The peer's time over Spikelet's: further right is better. {key}", "x", bars("ratio")),
+        (
+            "Spikelet's time over a copy of its inputs and outputs: shorter is better.",
+            "",
+            bars("floor"),
+        ),
+    )
 
 
 def main() -> None:
@@ -156,10 +226,12 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         device, rows, families = read_suite(arguments.suite)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         parser.error(f"{arguments.suite} cannot be read as the suite's JSON: {error!r}")
-    if arguments.form != "families":
-        print(chart(device, rows) if arguments.form == "chart" else table(rows))
+    if arguments.form == "chart":
+        print(sweep_chart(device, rows, families) if families else suite_chart(device, rows))
+    elif arguments.form == "table":
+        print(table(rows))
     elif families:
         print(family_table(families))
     else:

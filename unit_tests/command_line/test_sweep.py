@@ -1,5 +1,6 @@
 import json
 import math
+from xml.etree import ElementTree
 
 from harness import JOBS, CommandLineCase
 
@@ -33,6 +34,9 @@ class Sweep(CommandLineCase):
         table = self.report("families", "sweep.json").stdout
         self.assertIn("| tridiagonal | in-kernel | 2 |", table)
         self.assertEqual("**missed**" in table, missed)
+        texts = list(ElementTree.fromstring(self.report("chart", "sweep.json").stdout).itertext())
+        self.assertIn("in-kernel", texts)
+        self.assertIn(f"{mean:.3g}x / {min(ratios):.3g}x", texts)
 
         second = (*family, "--first-draw", 1, "--count", 1, "--no-peer")
         self.assertEqual(shapes(self.measured(*second, "--seed", 7)), shapes(sweep)[1:])

@@ -94,9 +94,10 @@ void dispatch(const Exec& exec, [[maybe_unused]] const Plan& plan,
     if (op != Op::plain) {
       const bool conjugated = op == Op::conjugate_transposed;
       if constexpr (is_plan<Plan>) {
-        choose_kernel<Tuning, MayHoldMany>(
-            exec, plan.transposed_tiles.tiling(exec, plan.transpose.path()),
-            plan.transpose.entries(matrix.values, conjugated), form, selection, not_even);
+        const auto tiling = plan.transposed_tiles.tiling(exec, plan.transpose.path());
+        auto entries = plan.transpose.entries(matrix.values, conjugated);
+        entries.scattered = tiling.scattered;
+        choose_kernel<Tuning, MayHoldMany>(exec, tiling, entries, form, selection, not_even);
       } else {
         scatter<Tuning>(exec, matrix, form, conjugated);
       }

@@ -128,6 +128,8 @@ struct TransposedEntries {
   const Offset* origins;
   const Value* values;
   bool conjugated;
+  bool scattered =
+      false;  ///< no value's cache line is read again in time, so x may keep the caches
 
   template <Reuse reuse>
   KOKKOS_FORCEINLINE_FUNCTION Index column(std::int64_t entry) const {
@@ -145,7 +147,8 @@ struct TransposedEntries {
     return value_at((((static_cast<std::int64_t>(origins[entry]) * size) + j) * size) + i);
   }
   KOKKOS_FORCEINLINE_FUNCTION ReadAs<Value> value_at(std::int64_t place) const {
-    const auto stored = read_value<Reuse::read_only>(values, place);
+    const auto stored = scattered ? read_value<Reuse::once>(values, place)
+                                  : read_value<Reuse::read_only>(values, place);
     return conjugated ? conjugate(stored) : stored;
   }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_column(std::int64_t entry) const {
@@ -155,7 +158,7 @@ struct TransposedEntries {
     prefetch(origins + entry);
   }
   KOKKOS_FORCEINLINE_FUNCTION TransposedEntries from(std::int64_t first) const {
-    return {opaque(columns + first), opaque(origins + first), values, conjugated};
+    return {opaque(columns + first), opaque(origins + first), values, conjugated, scattered};
   }
 };
 

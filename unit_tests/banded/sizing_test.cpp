@@ -56,7 +56,9 @@ void check_table() {
                plan_fits<Table, Class>(stairs, count, steps::Mode::factors);
       });
       steps::with_quick_kernel(typename Table::Quick(), structure, count, [&](auto kernel) {
-        fits = fits && decltype(kernel)::type::scratch_bytes <= Table::most_scratch_bytes;
+        fits = fits &&
+               decltype(kernel)::type::scratch_bytes(structure.block_rows * structure.block_size) <=
+                   Table::most_scratch_bytes;
       });
       REQUIRE(fits);
     }

@@ -159,7 +159,7 @@ bool Driver<T, Exec, Tuning>::try_quick([[maybe_unused]] const Exec& exec,
     if (!is_taken) return;
     const Region region("spikelet::banded::quick");
     launch_teams<typename Kernel::Shape>(
-        "spikelet::banded::quick", exec, plan.teams, Kernel::scratch_bytes,
+        "spikelet::banded::quick", exec, plan.teams, Kernel::scratch_bytes(problem.stairs.rows),
         Kernel{Kernel::arranged(problem), words_.data(), plan.teams, statuses_.data()});
   });
   return is_taken;

@@ -21,14 +21,15 @@ struct BlockLine {
   static constexpr int columns = 3 * N;
   static constexpr int round_steps = divide_up<int>(RoundBytes, N * N * sizeof(T));
   static constexpr int ring_steps = Rounds * round_steps;
-  static constexpr std::size_t scratch_bytes =
-      Scratch::bytes<T>(ring_steps * (columns + 1) * Threads);
   /// A step's formulas lie column after column, with the systems of a warp interleaved. The first
   /// block is triangular, and the right-hand side comes last.
   static constexpr int word_stride = 32 / width;
   static constexpr int triangle = N * (N - 1) / 2;
   static constexpr int step_words = (triangle + (((2 * N) + 1) * N)) * word_stride;
 
+  static std::size_t scratch_bytes(int /*rows*/) {
+    return Scratch::bytes<T>(ring_steps * (columns + 1) * Threads);
+  }
   static bool takes(const Structure& structure) { return structure.block_size == N; }
   static bool reads(const Problem<T>& /*problem*/) { return true; }
   /// A transposed matrix has other arrays below and above, which `block_row` reads one row off.

@@ -4,6 +4,7 @@
 
 #include <spikelet/detail/banded/quick/outcome.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,7 +20,11 @@ struct Pentadiagonal {
   static constexpr int word_pitch = Threads + 1;
   static constexpr int row_pitch = (diagonals + 1) * word_pitch;
   static constexpr int tile_words = Rows * row_pitch;
-  static constexpr std::size_t scratch_bytes = Scratch::bytes<T>(Tiles * tile_words);
+
+  /// Short systems leave room for more teams.
+  static std::size_t scratch_bytes(int rows) {
+    return Scratch::bytes<T>(std::min(rows, Tiles * Rows) * row_pitch);
+  }
 
   static bool takes(const Structure& structure) {
     return structure.block_size == 1 && structure.lower == 2 && structure.upper == 2 &&

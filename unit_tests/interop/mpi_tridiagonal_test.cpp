@@ -7,12 +7,19 @@
 
 #include <algorithm>
 #include <complex>
+#include <cstdlib>
 
 namespace spikelet::test::mpi {
 
 using Shares = std::vector<int>;
 
 detail::Ranks world() { return detail::Ranks(MPI_COMM_WORLD); }
+
+/// Only an MPI that knows of the GPU takes its memory.
+MpiBuffers buffers() {
+  return std::getenv("SPIKELET_TEST_MPI_ON_DEVICE") != nullptr ? MpiBuffers::device
+                                                               : MpiBuffers::host;
+}
 
 /// The arrays are (row, system), the system running fastest.
 template <class T>
@@ -86,11 +93,11 @@ struct Problem {
     };
     if (factored) {
       MpiTridiagonalFactors factors(Exec(), MPI_COMM_WORLD, own(lower), own(diag), own(upper),
-                                    in_place, options);
+                                    in_place, options, buffers());
       factors.solve(Exec(), in_place, in_place);
       return results(factors);
     }
-    MpiTridiagonalSolver solver(Exec(), MPI_COMM_WORLD, in_place, options);
+    MpiTridiagonalSolver solver(Exec(), MPI_COMM_WORLD, in_place, options, buffers());
     solver.solve(Exec(), own(lower), own(diag), own(upper), in_place, in_place);
     return results(solver);
   }

@@ -31,6 +31,9 @@ using GroupClass =
 /// A thread for each row, and more to share the columns where the card has room for them.
 template <class Exec, class T>
 struct TeamSizing {
+  /// Past this size, blocking and several teams repay a launch for each row.
+  static constexpr int largest = 256;
+
   static int groups(int n, MatrixPlace place, bool crowded) {
     constexpr int in_wave = max_width<Exec> / group_width;
     // Smaller teams are more, and push each other's matrices out of the cache.
@@ -43,15 +46,6 @@ struct TeamSizing {
       count = std::max(strips, static_cast<int>(to_fill));
     }
     return divide_up(count, in_wave) * in_wave;
-  }
-
-  /// Whether several teams to a matrix repay a launch for each of its rows.
-  static bool spreads(const Sizes& sizes, int concurrency) {
-#ifdef TUNE
-    if (const char* from = getenv("SPREAD")) return sizes.largest >= atoi(from);
-#endif
-    return sizeof(T) * sizes.largest * sizes.largest >= std::size_t{1} << 20 &&
-           2 * sizes.count * most_resident_threads <= concurrency;
   }
 };
 

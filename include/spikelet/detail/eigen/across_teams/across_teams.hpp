@@ -81,9 +81,6 @@ struct AcrossTeams {
         .column_stride = column_stride};
     // Where teams are many, small ones hide each other's barriers.
     if (decided.teams * divide_up(n, group_width) > 4 * multiprocessors) decided.groups /= 4;
-#ifdef TUNE
-    if (const char* g = getenv("GROUPS_")) decided.groups = atoi(g);
-#endif
     return decided;
   }
 

@@ -98,7 +98,7 @@ inline constexpr int largest_without_workspace = 32;
 
 /// The size class of the matrices that `Shape`'s teams can hold, with the working matrix in
 /// `Place`. `Sizing::groups(n, Place, crowded)` sizes a team, where `crowded` says that the batch
-/// fills the card, and `Sizing::spreads` leaves a batch to the next class.
+/// fills the card.
 template <class Shape, class Blocks, MatrixPlace Place, class Sizing>
 struct ByBisection {
   template <class T>
@@ -106,8 +106,8 @@ struct ByBisection {
 
   template <class T>
   static bool takes(const Sizes& sizes, int concurrency) {
-    return !Sizing::spreads(sizes, concurrency) &&
-           sizes.largest <= std::min(Shape::threads, most_in_lanes<T, Kernel<T>::least_shift>) &&
+    return sizes.largest <= std::min({Sizing::largest, Shape::threads,
+                                      most_in_lanes<T, Kernel<T>::least_shift>}) &&
            plan<T>(sizes, concurrency).scratch_bytes <= device_scratch_bytes;
   }
 

@@ -8,10 +8,7 @@ if(TARGET spikelet_cvode)
   target_sources(test_interop PRIVATE sundials_test.cpp)
   target_link_libraries(test_interop PRIVATE spikelet_cvode)
 endif()
-# nvcc 13's front end never finishes these files as one unit.
-if(SPIKELET_BACKEND STREQUAL CUDA)
-  set_target_properties(test_interop PROPERTIES UNITY_BUILD OFF)
-endif()
+spikelet_files_in_cuda_unit(test_interop 1)
 spikelet_discover(interop)
 
 if(TARGET spikelet_mpi)

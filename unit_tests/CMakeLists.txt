@@ -35,13 +35,6 @@ function(spikelet_test_users_program target)
   endif()
 endfunction()
 
-# nvcc 13's front end never finishes some programs as one unit.
-function(spikelet_files_in_cuda_unit target count)
-  if(SPIKELET_BACKEND STREQUAL CUDA AND TARGET ${target})
-    set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE ${count})
-  endif()
-endfunction()
-
 function(spikelet_discover name)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 600)
@@ -63,9 +56,6 @@ foreach(folder core ${SPIKELET_JOBS})
   set_target_properties(test_${folder}_draws PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   spikelet_discover(${folder}_draws)
 endforeach()
-
-spikelet_files_in_cuda_unit(test_sparse_lu 6)
-spikelet_files_in_cuda_unit(test_tridiagonal 4)
 
 add_subdirectory(fuzz)
 # These draw all four scalars.

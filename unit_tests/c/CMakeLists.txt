@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 spikelet_test_program(test_c ${sources})
 target_link_libraries(test_c PRIVATE Spikelet::c)
-spikelet_files_in_cuda_unit(test_c 1)
 spikelet_discover(c)
 
 add_executable(test_c_lifetime lifetime.c)

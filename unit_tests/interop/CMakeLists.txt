@@ -8,7 +8,6 @@ if(TARGET spikelet_cvode)
   target_sources(test_interop PRIVATE sundials_test.cpp)
   target_link_libraries(test_interop PRIVATE spikelet_cvode)
 endif()
-spikelet_files_in_cuda_unit(test_interop 1)
 spikelet_discover(interop)
 
 if(TARGET spikelet_mpi)

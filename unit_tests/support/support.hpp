@@ -13,6 +13,14 @@
 #include <string>
 #include <vector>
 
+// nvcc 13's front end can loop for ever in the stack of warning pragmas that these leave.
+#ifdef __NVCC__
+#undef CATCH_INTERNAL_START_WARNINGS_SUPPRESSION
+#undef CATCH_INTERNAL_STOP_WARNINGS_SUPPRESSION
+#define CATCH_INTERNAL_START_WARNINGS_SUPPRESSION
+#define CATCH_INTERNAL_STOP_WARNINGS_SUPPRESSION
+#endif
+
 namespace spikelet::test {
 
 using namespace spikelet::perf;

@@ -21,10 +21,11 @@ struct SquareFactor {
 
 /// Overwrites each of the working matrix's first `rows` rows x with x L^-H, or `Backward` with
 /// x L^-1. Backward is forward with the columns counted from the last. Each tile's part of L is
-/// staged in the work's spare memory, with the reciprocals of its diagonal.
+/// staged in the work's spare memory, with the reciprocals of its diagonal. With `lower_only`,
+/// entries right of the diagonal may be left as they were.
 template <bool Backward, Workers W, class Work, class Factor>
 KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, int rows,
-                                            const Factor& factor) {
+                                            const Factor& factor, bool lower_only = false) {
   using V = typename Work::V;
   using Row = RowOf<typename Work::Matrix>;
   constexpr int in_chunk = is_complex<V> ? 1 : 2;
@@ -48,7 +49,8 @@ KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, 
       for (int c = 0; c < tile_width; ++c) work.spare[(k * tile_width) + c] = entries[c];
     });
     workers.barrier();
-    for_each_row(workers, work.a, rows, [&](int, const auto& cursor) {
+    for_each_row(workers, work.a, rows, [&](int row, const auto& cursor) {
+      if (lower_only && row + rows_at_once<typename Work::Matrix> <= first) return;
       Row sums[tile_width];
       SPIKELET_UNROLL_ALWAYS
       for (int c = 0; c < tile_width; ++c) {
@@ -71,13 +73,13 @@ KOKKOS_FORCEINLINE_FUNCTION void solve_rows(const W& workers, const Work& work, 
   }
 }
 
-/// Overwrites the working matrix, which has both triangles of A, with L^-1 A L^-H.
+/// The working matrix has both triangles of A, and gets the lower one of L^-1 A L^-H.
 template <Workers W, class Work, class Factor>
 KOKKOS_FORCEINLINE_FUNCTION void to_standard_form(const W& workers, const Work& work,
                                                   const Factor& factor) {
   SPIKELET_NO_UNROLL
   for (int side = 0; side < 2; ++side) {
-    solve_rows<false>(workers, work, work.n, factor);
+    solve_rows<false>(workers, work, work.n, factor, side == 1);
     if (side == 0) conjugate_transpose(workers, work);
   }
 }

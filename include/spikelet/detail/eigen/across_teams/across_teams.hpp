@@ -18,15 +18,15 @@ template <class T, class Blocks>
 struct StageKernel {
   using R = RealOf<T>;
 
-  Wave<T, Blocks> wave;
+  HeldMatrices<T, Blocks> all;
   Stage stage;
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& whole) const {
     Scratch scratch = whole.scratch();
     const SizedTeam<TeamType> team{whole, TeamType::groups, scratch.take<Span>()};
-    const HeldMatrix<T, Blocks> held = wave[whole.index()];
-    const Batch<T>& batch = wave.batch;
+    const HeldMatrix<T, Blocks> held = all[whole.index()];
+    const Batch<T>& batch = all.batch;
     const auto& work = held.work;
     Progress<T>& progress = *held.progress;
     if (stage == Stage::load) {
@@ -68,11 +68,11 @@ struct AcrossTeams {
     using Held = HeldMatrix<T, Blocks>;
     const int n = sizes.largest;
     const int multiprocessors = divide_up(concurrency, most_resident_threads);
-    const std::int64_t waves =
+    const std::int64_t turns =
         std::max<std::int64_t>(divide_up(sizes.count, 2 * multiprocessors), 1);
     const auto column_stride = static_cast<int>(Held::room(sizeof(T) * n));
     Plan decided{
-        .teams = divide_up(sizes.count, waves),
+        .teams = divide_up(sizes.count, turns),
         .scratch_bytes = Tred1StepKernel<T, Blocks>::scratch_bytes(Shape::groups),
         .matrix_size = std::int64_t{column_stride} * n,
         .vector_size = Held::vector_size(n),
@@ -88,28 +88,27 @@ struct AcrossTeams {
   static void launch(const char* label, const Exec& exec, const Plan& decided,
                      const Batch<T>& batch, T* workspace) {
     const int n = batch.sizes.largest;
-    for (Wave<T, Blocks> wave{batch, workspace, decided, 0}; wave.first < batch.sizes.count;
-         wave.first += decided.teams) {
+    for (HeldMatrices<T, Blocks> all{batch, workspace, decided, 0}; all.first < batch.sizes.count;
+         all.first += decided.teams) {
       const auto run = [&](Stage stage) {
-        launch_teams<Shape>(label, exec, wave.count(), decided.scratch_bytes,
-                            Kernel<T>{wave, stage});
+        launch_teams<Shape>(label, exec, all.count(), decided.scratch_bytes, Kernel<T>{all, stage});
       };
       run(Stage::load);
       if (ends_at_start(batch.task)) continue;
       for (int step = 0; step < n - 1 && batch.task != Task::tridiagonal_ql; ++step) {
         const int strips = divide_up(n - 1 - step, group_width);
         using Step = Tred1StepKernel<T, Blocks>;
-        launch_teams<Shape>("spikelet::eigen::tred1_step", exec, wave.count() * strips,
+        launch_teams<Shape>("spikelet::eigen::tred1_step", exec, all.count() * strips,
                             Step::scratch_bytes(decided.groups),
-                            Step{wave, step, strips, decided.groups}, decided.groups);
+                            Step{all, step, strips, decided.groups}, decided.groups);
       }
       run(Stage::spectrum);
       if (!gives_vectors(batch, n)) continue;
       const int sets = divide_up(batch.pairs.count_in(n), group_width);
       const int groups = std::min(decided.groups, TransformGroups);
       using Transform = TransformKernel<T, Blocks>;
-      launch_teams<Shape>("spikelet::eigen::transform", exec, wave.count() * sets,
-                          Transform::scratch_bytes(groups), Transform{wave, sets, groups}, groups);
+      launch_teams<Shape>("spikelet::eigen::transform", exec, all.count() * sets,
+                          Transform::scratch_bytes(groups), Transform{all, sets, groups}, groups);
       if (batch.metric != Metric::none) run(Stage::metric);
     }
   }

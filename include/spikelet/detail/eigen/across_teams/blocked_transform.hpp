@@ -2,7 +2,7 @@
 // time, and writes them out. A team has a vector for each lane, and its groups share the rows.
 #pragma once
 
-#include <spikelet/detail/eigen/across_teams/wave.hpp>
+#include <spikelet/detail/eigen/across_teams/held.hpp>
 #include <spikelet/detail/eigen/bisection/sized_team.hpp>
 
 #include <cstddef>
@@ -196,7 +196,7 @@ class BlockedTransform {
 
 template <class T, class Blocks>
 struct TransformKernel {
-  Wave<T, Blocks> wave;
+  HeldMatrices<T, Blocks> all;
   int sets;  ///< of vectors, for each matrix
   int groups;
 
@@ -208,10 +208,10 @@ struct TransformKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& whole) const {
     const SizedTeam<TeamType> team{whole, groups, nullptr};
     const auto place = static_cast<int>(whole.index());
-    const HeldMatrix<T, Blocks> held = wave[place / sets];
+    const HeldMatrix<T, Blocks> held = all[place / sets];
     const int first = place % sets * group_width;
-    if (first >= wave.batch.pairs.count_in(held.work.n)) return;
-    BlockedTransform<SizedTeam<TeamType>, T, Blocks>(team, held, wave.batch, first,
+    if (first >= all.batch.pairs.count_in(held.work.n)) return;
+    BlockedTransform<SizedTeam<TeamType>, T, Blocks>(team, held, all.batch, first,
                                                      whole.scratch().template take<T>(0))
         .run_all();
   }

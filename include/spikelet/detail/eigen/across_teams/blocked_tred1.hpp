@@ -4,7 +4,7 @@
 #pragma once
 
 #include <spikelet/detail/dense/symmetric_eigen/steps/tred1.hpp>
-#include <spikelet/detail/eigen/across_teams/wave.hpp>
+#include <spikelet/detail/eigen/across_teams/held.hpp>
 #include <spikelet/detail/eigen/bisection/sized_team.hpp>
 #include <spikelet/detail/lanes/arch/ordered_atomics.hpp>
 
@@ -210,7 +210,7 @@ class BlockedTred1 {
 
 template <class T, class Blocks>
 struct Tred1StepKernel {
-  Wave<T, Blocks> wave;
+  HeldMatrices<T, Blocks> all;
   int step;
   int strips;
   int groups;
@@ -224,7 +224,7 @@ struct Tred1StepKernel {
     Scratch scratch = whole.scratch();
     const SizedTeam<TeamType> team{whole, groups, scratch.take<Span>()};
     const auto place = static_cast<int>(whole.index());
-    const HeldMatrix<T, Blocks> held = wave[place / strips];
+    const HeldMatrix<T, Blocks> held = all[place / strips];
     BlockedTred1<SizedTeam<TeamType>, T, Blocks>(team, held, scratch.take<T>(0))
         .run(step, place % strips);
   }

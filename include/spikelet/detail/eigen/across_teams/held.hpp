@@ -75,7 +75,7 @@ struct HeldMatrix {
 };
 
 template <class T, class Blocks>
-struct Wave {
+struct HeldMatrices {
   Batch<T> batch;
   T* workspace;
   Plan plan;

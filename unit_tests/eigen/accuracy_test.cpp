@@ -28,6 +28,13 @@ TEST_CASE("eigen: hard families at n = 128", "[eigen]") {
   check_pairs(batch, solve(batch));
 }
 
+TEMPLATE_TEST_CASE("eigen: hard families where a GPU has several teams to a matrix", "[eigen]",
+                   double, ComplexFloat) {
+  if (!on_gpu && !long_run()) SKIP("slow on a CPU: give --draws");
+  const auto batch = hard_families<TestType>(600);
+  check_pairs(batch, solve(batch));
+}
+
 TEST_CASE("eigen: large matrices", "[eigen]") {
   for (const int n : {256, 257, 515}) {
     const auto batch = random_batch<double>(2, n);

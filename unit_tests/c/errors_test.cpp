@@ -153,6 +153,35 @@ TEST_CASE("null, stale and mistaken handles get a code") {
   if (!on_gpu) fails(spikelet_queue_create(&no_stream, &queue), SPIKELET_UNSUPPORTED, "no GPU");
 }
 
+/// Null where the back end has no streams.
+template <class Space>
+void* stream_of(const Space& instance) {
+  if constexpr (requires { instance.cuda_stream(); }) return instance.cuda_stream();
+  if constexpr (requires { instance.hip_stream(); }) return instance.hip_stream();
+  return nullptr;
+}
+
+TEST_CASE("an object works in the order of the caller's stream") {
+  constexpr std::int64_t rows = on_gpu ? 1 << 24 : 64;
+  const Started started;
+  const Exec exec = on_gpu ? Kokkos::Experimental::partition_space(Exec(), 1, 1)[0] : Exec();
+  const DeviceVector<double> beside("beside", rows), diag("diag", rows), x("x", rows);
+  const auto array = [](const DeviceVector<double>& vector) {
+    return spikelet_vector(SPIKELET_DOUBLE, vector.data(), rows);
+  };
+  spikelet_queue queue = nullptr;
+  spikelet_tridiagonal_solver solver = nullptr;
+  succeeds(spikelet_queue_create(stream_of(exec), &queue));
+  succeeds(spikelet_tridiagonal_create(queue, SPIKELET_DOUBLE, array(x), nullptr, &solver));
+  Kokkos::deep_copy(exec, diag, 4);
+  Kokkos::deep_copy(exec, x, 1);
+  succeeds(spikelet_tridiagonal_solve(solver, array(beside), array(diag), array(beside), array(x),
+                                      array(x), SPIKELET_PLAIN, nullptr));
+  Kokkos::deep_copy(exec, diag, x);
+  exec.fence();
+  CHECK(std::ranges::count(to_host(diag), 0.25) == rows);
+}
+
 TEST_CASE("sizes that no machine has get a code") {
   const Started started;
   double other = 0;

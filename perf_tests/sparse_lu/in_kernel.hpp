@@ -32,7 +32,7 @@ struct SolveInKernel {
     Policy policy(b.extent_int(0), on_gpu && !in_scratch ? 4 : 1,
                   detail::is_device<Exec> ? detail::max_width<Exec> : 1);
     policy.set_scratch_size(0, Kokkos::PerTeam(in_scratch ? work_bytes + sizeof(T) : 0));
-    Kokkos::parallel_for("spikelet::perf::in_kernel", policy, *this);
+    Kokkos::parallel_for("spikelet::perf::in_kernel", detail::light_weight(policy), *this);
   }
 
   KOKKOS_FUNCTION void operator()(const typename Policy::member_type& team) const {

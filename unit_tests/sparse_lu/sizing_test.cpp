@@ -88,31 +88,24 @@ bool sides_fit(Random& random) {
            sides % detail::pack_size<typename Tuning::Pack> == 0));
 }
 
-/// Whether the pieces that a warp takes from its scratch end within it, at every size.
-template <class T, class... Shapes>
-bool on_chip_fits(std::tuple<Shapes...> /*shapes*/) {
-  const auto fits = []<int Packs>(std::integral_constant<int, Packs>, int rows) {
-    alignas(16) static char memory[4 * detail::device_scratch_bytes];
-    detail::Scratch scratch(memory);
-    const int entries = detail::lu::leading_dimension(rows) * rows;
-    detail::lu::MatrixIndex index{};
-    index.rows = rows;
-    index.factor_entries = entries;
-    const detail::lu::DenseArrays<T, Packs> arrays(scratch, index);
-    const auto taken = static_cast<std::size_t>(scratch.take<char>(0) - memory) +
-                       detail::lu::assignment_bytes<Packs>;
-    const std::size_t bytes = detail::lu::DenseIndex::scratch_bytes<T, Packs>(rows);
-    return bytes > detail::device_scratch_bytes ||
-           (arrays.row_scales + (Packs * rows) <= arrays.vectors &&
-            holds_tallies<T, detail::lu::SystemGroup<T, Packs>>({1, 1, bytes}, taken));
-  };
+/// Whether the lanes past the last row, which read on from the last column, stay in the scratch.
+template <class T, class Shape>
+bool on_chip_fits() {
+  using detail::lu::DenseIndex;
   bool all = true;
-  for (int rows = 1; rows <= 64; ++rows) {
-    all = all &&
-          ((rows > Shapes::most_rows || fits(std::integral_constant<int, Shapes::packs>(), rows)) &&
-           ...);
+  for (int rows = 1; rows <= Shape::most_rows; ++rows) {
+    const int last_column =
+        (detail::lu::padded_size(rows) - 1) * DenseIndex::height_for(rows, true);
+    const int reach =
+        (Shape::in_scratch ? last_column * Shape::packs : 0) + (Shape::tiers * Shape::width);
+    all = all && reach * sizeof(T) <= detail::lu::on_chip_scratch_bytes<T, Shape>(rows);
   }
   return all;
+}
+
+template <class T, class... Shapes>
+bool on_chip_fits(std::tuple<Shapes...> /*shapes*/) {
+  return (on_chip_fits<T, Shapes>() && ...);
 }
 
 inline bool staging_fits(Random& random) {

@@ -1,5 +1,5 @@
 // Drawn batches, layouts, scalars and options, with guards around every array.
-#include "../cases.hpp"
+#include "../dense_oracle.hpp"
 #include "../sparse_patterns.hpp"
 
 #include <support/draws.hpp>
@@ -217,19 +217,78 @@ void check_drawn_batch(Random& random) {
                         : check_drawn_batch<T, Tuning, 2>)(random);
 }
 
+/// A device's shapes, which a GPU's compiled driver has already; on the host, with the width of an
+/// AMD wavefront.
+using DeviceShapes = std::conditional_t<on_gpu, detail::DefaultTuning,
+                                        detail::lu::DeviceTuning<double, detail::max_width<Exec>>>;
+
 TEST_CASE("Drawn batches are solved within their arrays", "[draws]") {
   for_each_draw(300, [](Random& random) {
-    // A device's shapes; on the host, with the width of an AMD wavefront.
-    using Wavefronts = detail::lu::DeviceTuning<double, detail::max_width<Exec>>;
-    if (!on_gpu && random.below(3) == 0) {
-      // A GPU's compiled driver has those already.
-      return check_drawn_batch<double,
-                               std::conditional_t<on_gpu, detail::DefaultTuning, Wavefronts>>(
-          random);
-    }
+    if (!on_gpu && random.below(3) == 0) return check_drawn_batch<double, DeviceShapes>(random);
     with_drawn_scalar(random,
                       [&]<class T>(T) { check_drawn_batch<T, detail::DefaultTuning>(random); });
   });
+}
+
+/// A sound system, and then one each with a row of zeros, an infinity, two equal rows, a row of the
+/// least numbers that are not zero, and nothing on the diagonal.
+template <class T>
+Systems<T> troubled_full_systems(int size, Random& random) {
+  HostCsr<T> matrix = partly_full<T>(size, 2, random);
+  draw_dominant_values(matrix, random);
+  Systems<T> systems = neighbours_of(matrix, 6, random, 2);
+  const auto row = static_cast<int>(random.below(size));
+  const auto line = [&](int system, int i) {
+    return systems.values.begin() + systems.first_entries[system] + (i * size);
+  };
+  std::fill_n(line(1, row), size, T{});
+  line(2, row)[random.below(size)] = detail::infinity<T>;
+  std::copy_n(line(3, (row + 1) % size), size, line(3, row));
+  std::fill_n(line(4, row), size, T(std::numeric_limits<RealOf<T>>::denorm_min()));
+  for (int i = 0; i < size; ++i) line(5, i)[i] = T{};
+  return systems;
+}
+
+template <class T>
+void check_full_systems(int size, Random& random) {
+  const Systems<T> systems = troubled_full_systems<T>(size, random);
+  const DeviceSystems<T> device(systems, random.coin());
+  const Op op = random.one_of({Op::plain, Op::transposed, Op::conjugate_transposed});
+  CAPTURE(size, op);
+  device.apply([&](const auto& patterns, const auto& values, const auto& b, const auto& x) {
+    const auto problem = detail::lu::problem_ref(values, b, x, op);
+    detail::lu::Driver<T, Exec, DeviceShapes> driver(Exec(), detail::lu::pattern_refs(patterns),
+                                                     problem.values);
+    driver.analyse(Exec(), problem.values, {.engine = LuEngine::one_pattern});
+    driver.factor(Exec(), problem.values);
+    CHECK(to_host(driver.status()) == std::vector{Status::ok, Status::singular, Status::not_finite,
+                                                  Status::ok, Status::ok, Status::ok});
+    CHECK(to_host(driver.replaced_pivots())[5] > 0);
+    const DeviceVector<RealOf<T>> log_sizes("log_sizes", 6);
+    const DeviceVector<T> signs("signs", 6);
+    driver.log_determinant(Exec(), detail::as_output<1>(log_sizes), detail::as_output<1>(signs));
+    const double wanted = DenseOracle(systems, 0).log_size;
+    CHECK(std::abs(to_host(log_sizes)[0] - wanted) <=
+          4 * (std::abs(wanted) + (size * size)) * detail::epsilon<T>);
+    for (const bool fused : {false, true}) {
+      fused ? driver.factor_and_solve(Exec(), problem) : driver.solve(Exec(), problem);
+      const Solved<T> solved = read_results(device, driver);
+      check_solved(systems, solved, 0, op);
+      CHECK(solved.statuses[3] != Status::ok);
+      if (solved.statuses[5] == Status::ok) check_solved(systems, solved, 5, op);
+    }
+  });
+}
+
+TEST_CASE("Full systems at the edges of each size class are solved, or flagged") {
+  Random random(1);
+  for (const int size : {2, 12, 13, 16, 17, 24, 25, 32, 33, 48, 49, 64, 87, 144}) {
+    check_full_systems<double>(size, random);
+    if constexpr (on_gpu) {
+      check_full_systems<std::conditional_t<on_gpu, float, double>>(size, random);
+      check_full_systems<std::conditional_t<on_gpu, ComplexDouble, double>>(size, random);
+    }
+  }
 }
 
 }  // namespace spikelet::test::lu

@@ -74,6 +74,23 @@ TEST_CASE("A system with no factors is flagged, and keeps its x") {
   CHECK_THROWS_WITH(batch.lu.factors(exec, 2), ContainsSubstring("system 2 has no factors"));
 }
 
+TEST_CASE("Each selection from a large batch holds its own systems once, and none of the last") {
+  constexpr int count = 5000;
+  Random random(1);
+  const detail::lu::Selector<Exec> selector(Exec(), count);
+  for (const int length : {9000, 0, 3000, 1, 700}) {
+    std::vector<int> list(length), flags(count);
+    for (int& system : list) flags[system = static_cast<int>(random.below(count))] = 1;
+    const auto listed_items = to_device(list), mask = to_device(flags);
+    for (const auto& subset : {listed(listed_items).ref, masked(mask).ref}) {
+      const auto selection = selector.select(Exec(), subset);
+      const int found = detail::download(Exec(), selection.ledger, 1)[0].count;
+      REQUIRE(found == std::ranges::count(flags, 1));
+      CHECK(selector.members(Exec(), subset) == std::vector<bool>(flags.begin(), flags.end()));
+    }
+  }
+}
+
 TEST_CASE("A bad index is passed over and reported once; a short mask is refused") {
   const Exec exec;
   GridBatch batch(4, each_engine());

@@ -169,8 +169,7 @@ void Driver<T, Exec, Tuning>::analyse(const Exec& exec, const ValuesRef<T>& valu
   factored_ = has_rescued_ = false;
   engine_.reset();
   rescuers_.clear();
-  engine_ = pick_engine<T, TableOf<Tuning, TuningFor<T, Exec>>>(exec, batch_, analyses, options,
-                                                                checked.is_interleaved());
+  engine_ = pick_engine<T, TableOf<Tuning, TuningFor<T, Exec>>>(exec, batch_, analyses, options);
   picked_ = engine_->kind;
   drop_factors(exec, {batch_.systems}, 0);
   if (batch_.has_one_pattern()) shared_analysis_ = std::move(analyses[0]);
@@ -424,11 +423,8 @@ template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve_flagged(const Exec& exec, const Problem<T>& problem,
                                             const SubsetRef& subset) {
   const Region region("spikelet::sparse_lu::rescue");
-  std::vector<int> wanted(batch_.systems, 1);
-  if (subset.kind != SubsetRef::Kind::all) {
-    wanted = download(exec, selector_.select(exec, subset).flags, batch_.systems);
-    selector_.throw_if_bad(exec, "BatchedSparseLU::rescue");
-  }
+  const std::vector<bool> wanted = selector_.members(exec, subset);
+  if (subset.kind != SubsetRef::Kind::all) selector_.throw_if_bad(exec, "BatchedSparseLU::rescue");
   // Sparse factors first; partial pivoting for what is left.
   for (const double threshold : {0.1, 1.0}) {
     SparseLuOptions options = options_;
@@ -440,7 +436,7 @@ void Driver<T, Exec, Tuning>::solve_flagged(const Exec& exec, const Problem<T>& 
     for (int system = 0; system < batch_.systems; ++system) {
       const bool may_help =
           statuses[system] == Status::inaccurate || statuses[system] == Status::not_finite;
-      if (wanted[system] == 0 || !may_help) continue;
+      if (!wanted[system] || !may_help) continue;
       flagged.push_back({batch_.place(system), static_cast<int>(analyses.size())});
       systems.push_back(system);
       analyses.push_back(analyse_system(exec, problem.values, system, options));
@@ -449,7 +445,7 @@ void Driver<T, Exec, Tuning>::solve_flagged(const Exec& exec, const Problem<T>& 
     auto engine = std::make_unique<SupernodalEngine<T, Exec, TableOf<Tuning, TuningFor<T, Exec>>>>(
         exec, analyses, flagged, problem.columns > 1 ? options.max_concurrent_sides : 1);
     const auto list = upload(exec, "spikelet::sparse_lu::rescued", systems);
-    const Selection all_its_own{static_cast<int>(systems.size()), nullptr, list.data()};
+    const Selection all_its_own{static_cast<int>(systems.size()), list.data()};
     const int number = rescuers_.empty() ? 1 : rescuers_.rbegin()->first + 1;
     const AnyEngine& kept = *(rescuers_[number] = std::move(engine));
     has_rescued_ = true;

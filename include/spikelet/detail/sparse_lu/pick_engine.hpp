@@ -17,20 +17,15 @@ namespace spikelet::detail::lu {
 /// On chip in the first shape from `First` on that suits, and else in microblocks.
 template <class T, class Tuning, std::size_t First = 0, class Exec>
 std::unique_ptr<Engine<T, Exec>> one_pattern_engine(const Exec& exec, const Analysis& analysis,
-                                                    int systems, bool interleaved,
-                                                    int allowed_sides) {
+                                                    int systems, int allowed_sides) {
   using Shapes = typename Tuning::OnChipShapes;
   if constexpr (First == std::tuple_size_v<Shapes>) {
     return std::make_unique<OnePatternEngine<T, Exec, Tuning>>(exec, analysis, systems,
                                                                allowed_sides);
   } else {
     using OnChip = OnChipEngine<T, Exec, Tuning, std::tuple_element_t<First, Shapes>>;
-    // Microblocks read such values as they lie, and catch up once their teams fill the device.
-    const bool fills = systems >= Tuning::resident_threads / Tuning::OnePatternTeam::packs;
-    if (!is_dense(analysis) || !OnChip::holds(analysis.pattern->size()) ||
-        (interleaved && fills && OnChip::rereads_a_copy)) {
-      return one_pattern_engine<T, Tuning, First + 1>(exec, analysis, systems, interleaved,
-                                                      allowed_sides);
+    if (!is_dense(analysis) || !OnChip::holds(analysis.pattern->size())) {
+      return one_pattern_engine<T, Tuning, First + 1>(exec, analysis, systems, allowed_sides);
     }
     return std::make_unique<OnChip>(exec, analysis, systems,
                                     size_sides<Tuning>(allowed_sides, systems, 0, 0));
@@ -50,12 +45,12 @@ bool suits_one_pattern(const Analysis& analysis, int systems) {
 template <class T, class Tuning, class Exec>
 std::unique_ptr<Engine<T, Exec>> pick_engine(const Exec& exec, const Batch& batch,
                                              const std::vector<Analysis>& analyses,
-                                             const SparseLuOptions& options, bool interleaved) {
+                                             const SparseLuOptions& options) {
   const Region region("spikelet::sparse_lu::plan");
   const bool suits = options.engine == LuEngine::automatic && batch.has_one_pattern() &&
                      suits_one_pattern<Tuning>(analyses[0], batch.systems);
   if (options.engine == LuEngine::one_pattern || suits) {
-    return one_pattern_engine<T, Tuning>(exec, analyses[0], batch.systems, interleaved,
+    return one_pattern_engine<T, Tuning>(exec, analyses[0], batch.systems,
                                          options.max_concurrent_sides);
   }
   std::vector<PlannedSystem> systems(batch.systems);

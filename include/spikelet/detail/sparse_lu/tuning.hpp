@@ -15,24 +15,75 @@ struct InterleavedShape : TeamShapeType {
   static constexpr int packs = Packs;
   static constexpr int row_lanes = RowLanes;
   static constexpr int depth = Depth;  ///< see `pipelined_for`
-  static constexpr int residual_depth = Depth;
   static constexpr int workers_per_group = TeamShapeType::width / Packs;
 };
 
-/// One warp, in which `Workers` lanes share a system. Each works on `Tiers` rows of `Panel`
-/// columns, and keeps those rows of the matrix too if they take at most 144 registers.
-template <class T, int Width, int Workers, int Tiers, int Panel, int Resident>
-struct OnChipShape : InterleavedShape<TeamShape<Width, 1, Flow::lockstep, Resident * 32 / Width>,
-                                      Width / Workers, 1, Tiers> {
-  static constexpr int residual_depth = sizeof(T) > 8 ? 8 : 16;
-  static constexpr bool holds_rows = sizeof(T) * Tiers * Tiers * Workers <= 144 * 4;
-  static constexpr int tiers = Tiers;
-  static constexpr int panel = Panel;
-  static constexpr int most_rows = Workers * Tiers;
+/// Where a residual finds the matrix that the factors have overwritten.
+enum class RowHome : std::uint8_t {
+  registers,
+  stack,  ///< a lane's own memory, which the second cache holds
+  values,
 };
 
+/// One warp, in which `Workers` lanes share a system of up to `MostRows` rows, and factor `Panel`
+/// columns at a time.
+template <int Width, int Workers, int MostRows, int Panel, int Resident,
+          RowHome Home = RowHome::registers>
+struct OnChipShape : InterleavedShape<TeamShape<Width, 1, Flow::lockstep, Resident * 32 / Width>,
+                                      Width / Workers, 4, 8> {
+  static constexpr bool in_scratch = true;
+  static constexpr bool holds_rows = Home != RowHome::values;
+  static constexpr RowHome row_home = Home;
+  static constexpr int tiers = (MostRows + Workers - 1) / Workers;
+  static constexpr int panel = Panel;
+  static constexpr int most_rows = MostRows;
+};
+
+/// One warp with one system, whose factors may lie in any memory.
+template <int Width, int MostRows, int Resident = 0>
+struct WarpShapeInMemory : OnChipShape<Width, Width, MostRows, 4, Resident, RowHome::values> {
+  static constexpr bool in_scratch = false;
+};
+
+/// A square team, whose threads each hold `Tiers` by `Tiers` entries.
+template <int Tiers, int Resident>
+struct TileShape : TeamShape<16, 16, Flow::lockstep, Resident> {
+  static constexpr int tiers = Tiers;
+  static constexpr int most_rows = 16 * Tiers;
+};
+
+/// A team factors a system in tiles, and a warp solves it from device memory.
+template <int Width, class TileShapeType, int Resident>
+struct TiledShape : WarpShapeInMemory<Width, TileShapeType::most_rows, Resident> {
+  using Tiles = TileShapeType;
+};
+
+/// The most rows that one warp factors.
+inline constexpr int most_warp_rows = 64;
+
+/// For complex numbers.
 template <class T, int Width>
-using WholeWarpShape = OnChipShape<T, Width, Width, 64 / Width, is_complex<T> ? 4 : 8, 8>;
+struct OnChipTable {
+  using Shapes = std::tuple<OnChipShape<Width, 8, 16, 4, 8>,
+                            OnChipShape<Width, Width, most_warp_rows, 4, 8, RowHome::values>>;
+};
+
+template <int Width>
+struct OnChipTable<double, Width> {
+  using Shapes = std::tuple<OnChipShape<Width, 8, 16, 4, 16>, OnChipShape<Width, 8, 24, 4, 8>,
+                            OnChipShape<Width, 16, 32, 8, 8>,
+                            OnChipShape<Width, Width, most_warp_rows, 8, 12, RowHome::stack>,
+                            TiledShape<Width, TileShape<9, 1>, 16>>;
+};
+
+template <int Width>
+struct OnChipTable<float, Width> {
+  using Shapes =
+      std::tuple<OnChipShape<Width, 4, 12, 4, 16>, OnChipShape<Width, 8, 16, 4, 20>,
+                 OnChipShape<Width, 8, 24, 4, 12>, OnChipShape<Width, 16, 32, 8, 16>,
+                 OnChipShape<Width, 16, 48, 8, 8>, OnChipShape<Width, Width, most_warp_rows, 8, 8>,
+                 TiledShape<Width, TileShape<9, 2>, 24>>;
+};
 
 template <class T, int Width>
 struct DeviceTuning {
@@ -49,12 +100,7 @@ struct DeviceTuning {
   static constexpr int fewest_systems = 4;          ///< for which `automatic` takes this engine...
   static constexpr bool takes_few_if_light = true;  ///< ...and fewer, if they are quick to plan
   /// The first that holds a system is taken.
-  using OnChipShapes =
-      std::conditional_t<is_complex<T>,
-                         std::tuple<OnChipShape<T, Width, 8, 2, 4, 8>, WholeWarpShape<T, Width>>,
-                         std::tuple<OnChipShape<T, Width, 4, 3, 4, 12>,
-                                    OnChipShape<T, Width, 8, 3, 4, sizeof(T) == 4 ? 12 : 8>,
-                                    OnChipShape<T, Width, 16, 2, 8, 8>, WholeWarpShape<T, Width>>>;
+  using OnChipShapes = typename OnChipTable<T, Width>::Shapes;
   static constexpr int resident_threads = 64 * 1024;  ///< about what a large card holds
 
   // The supernodal engine.
@@ -106,6 +152,8 @@ inline constexpr double light_products = 10;
 /// Systems stay on chip if they have at most so many rows, or their factors are at least this full.
 inline constexpr int always_dense_rows = 24;
 inline constexpr double least_dense_fraction = 0.25;
+/// One too large for a warp must take this many multiplications, or most of its team stands idle.
+inline constexpr double least_tile_multiplications = 1.9e5;
 
 /// The most memory for the vectors of right-hand sides that are solved at once.
 inline constexpr std::int64_t most_side_bytes = std::int64_t{64} << 20;

@@ -117,16 +117,6 @@ struct FirstWarp {
   using Group = Lanes<Exec, max_width<Exec>>;
 
   Group lanes;
-
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_group(const Body& body) const {
-    body(lanes);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { lanes.barrier(); }
-  KOKKOS_FORCEINLINE_FUNCTION bool barrier_any(bool vote) const {
-    barrier();
-    return lanes.any_in_step(vote);
-  }
 };
 
 }  // namespace spikelet::detail::lu

@@ -1,9 +1,10 @@
 // Factors and solves one system inside a caller's kernel, with the batched engines' own steps.
 #pragma once
 
+#include <spikelet/detail/lanes/arch/address_space.hpp>
 #include <spikelet/detail/sparse_lu/in_kernel/caller_team.hpp>
 #include <spikelet/detail/sparse_lu/in_kernel/work_arrays.hpp>
-#include <spikelet/detail/sparse_lu/on_chip/steps.hpp>
+#include <spikelet/detail/sparse_lu/on_chip/solve.hpp>
 #include <spikelet/detail/sparse_lu/one_pattern/steps.hpp>
 
 #include <algorithm>
@@ -13,8 +14,8 @@ namespace spikelet::detail::lu {
 template <class T, class Exec>
 class InKernelSolver {
   using Real = RealOf<T>;
-  using WarpShape = WholeWarpShape<T, max_width<Exec>>;
-  using Warp = InterleavedTeam<FirstWarp<Exec>, WarpShape>;
+  static constexpr int width = max_width<Exec>;
+  using WidestShape = WarpShapeInMemory<width, most_warp_rows>;
   template <class Handle>
   using Caller = CallerTeam<Handle, is_device<Exec> ? 4 : 1>;
 
@@ -28,13 +29,13 @@ class InKernelSolver {
     microblocks_.copy_from(analysis, plan, arena);
     work_size_ = header + ((1 + std::int64_t{vectors_per_system}) * plan.padded_rows) +
                  plan.placement.factor_entries;
-    is_dense_ = is_device<Exec> && rows <= WarpShape::most_rows && is_dense(analysis);
+    is_dense_ = is_device<Exec> && rows <= WidestShape::most_rows && is_dense(analysis);
     Placement placement;
     if (is_dense_) {
-      placement = place_densely(analysis, leading_dimension(rows));
+      placement = place_densely(analysis, DenseIndex::height_for(rows, true));
       dense_.copy_from(analysis, placement, arena);
-      const std::size_t bytes = DenseIndex::scratch_bytes<T, 1>(rows);
-      work_size_ = std::max<std::int64_t>(work_size_, header + divide_up(bytes, sizeof(T)));
+      work_size_ = std::max<std::int64_t>(
+          work_size_, header + dense_.items() + spare_items<T, WidestShape>(rows));
     }
     arena.commit(exec, "spikelet::sparse_lu::in_kernel");
     memory_ = arena.memory();
@@ -58,15 +59,13 @@ class InKernelSolver {
     if (route == Route::microblocks) {
       microblocks_.template factor<2>(Caller<Handle>(lanes), work_arrays(items, state),
                                       operand(values));
+      state = lanes.merged(state);
     } else {
-      in_first_warp(lanes, items, [&](const auto& warp, const auto& system, Scratch) {
-        dense_.template load_values<WarpShape>(warp, system, system.assignments.factors,
-                                               operand(values));
-        dense_.template factor<WarpShape>(warp, system, system.assignments.factors);
-        if (lanes.rank == 0) state = system.state(0, 0);
+      in_first_warp(lanes, items, state, [&](const auto& matrix, const auto& seats) {
+        matrix.load(operand(values), seats);
+        state = matrix.factor()[0];
       });
     }
-    state = lanes.merged(state);
     if (lanes.rank == 0) {
       items[0] = T(static_cast<int>(route));
       items[1] = T(static_cast<int>(state.status));
@@ -104,11 +103,12 @@ class InKernelSolver {
       microblocks_.solve(Caller<Handle>(lanes), work_arrays(items, state), problem, settings,
                          results, Scratch(tallies));
     } else {
-      in_first_warp(lanes, items, [&](const auto& warp, const auto& system, Scratch rest) {
-        dense_.template solve<WarpShape>(warp, system, system.assignments.factors, problem,
-                                         settings, results, rest);
+      in_first_warp(lanes, items, outcome, [&](const auto& matrix, const auto& seats) {
+        const auto states = matrix.lanes().map([&](int) { return state; });
+        const RowsInMemory rows(matrix, problem, seats);
+        outcome.status =
+            OnChipSolve(matrix, rows, problem, seats).run(settings, states)[0].outcome(state);
       });
-      outcome = lanes.merged(outcome);
     }
     lanes.barrier();
     return outcome.status;
@@ -124,7 +124,7 @@ class InKernelSolver {
   template <class Handle>
   KOKKOS_FORCEINLINE_FUNCTION Route route_for(const CallerLanes<Handle>& lanes,
                                               const StridedArray<T>& items) const {
-    const bool has_warp = is_device<Exec> && lanes.count >= max_width<Exec>;
+    const bool has_warp = is_device<Exec> && lanes.count >= width;
     return has_warp && is_dense_ && items.stride == 1 ? Route::dense : Route::microblocks;
   }
 
@@ -138,18 +138,32 @@ class InKernelSolver {
     return {items.from(header), microblocks_.matrix.padded_rows, state};
   }
 
+  /// Runs `body(matrix, seats)`, and then gives the whole team what that has left in `result`.
   template <class Handle, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void in_first_warp([[maybe_unused]] const CallerLanes<Handle>& lanes,
                                                  [[maybe_unused]] const StridedArray<T>& items,
+                                                 [[maybe_unused]] FactorState& result,
                                                  [[maybe_unused]] const Body& body) const {
     if constexpr (is_device<Exec> && CallerLanes<Handle>::is_team) {
-      if (lanes.rank >= max_width<Exec>) return;
-      const FirstWarp<Exec> warp{typename FirstWarp<Exec>::Group(0, lanes.rank)};
-      Scratch scratch(&items[header]);
-      const DenseArrays<T, 1> arrays(scratch, dense_.matrix);
-      body(Warp(warp, 1), SystemGroup<T, 1>{arrays.assignment(0, 0), arrays.vectors, rows()},
-           scratch);
+      if (lanes.rank < width) {
+        T* const start = &items[header];
+        if (rows() <= width && passes_for_scratch(start)) {
+          in_shape<WarpShapeInMemory<width, width>>(lanes.rank, as_scratch(start), body);
+        } else {
+          in_shape<WidestShape>(lanes.rank, start, body);
+        }
+      }
+      if (lanes.count > width) result = lanes.merged(lanes.rank == 0 ? result : FactorState{});
     }
+  }
+
+  template <class Shape, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void in_shape(int lane, T* items, const Body& body) const {
+    using Warp = InterleavedTeam<FirstWarp<Exec>, Shape>;
+    const FirstWarp<Exec> first{typename FirstWarp<Exec>::Group(0, lane)};
+    const Warp warp(first, 1);
+    body(OnChipMatrix<T, Shape, Warp>(warp, first.lanes, dense_, items, items + dense_.items()),
+         first.lanes.map([](int) { return Seat{}; }));
   }
 
   SolveSettings settings_;

@@ -18,7 +18,6 @@ class InterleavedTeam {
   static constexpr int packs = Shape::packs;
   static constexpr int row_lanes = Shape::row_lanes;
   static constexpr int depth = Shape::depth;
-  static constexpr int residual_depth = Shape::residual_depth;
 
   KOKKOS_FORCEINLINE_FUNCTION InterleavedTeam(const TeamType& team, int groups)
       : team_(team), groups_(groups) {}

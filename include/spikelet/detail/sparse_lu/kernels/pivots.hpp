@@ -48,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION V pivot_reciprocal(const V& pivot) {
   if constexpr (is_complex<V>) {
     return reciprocal(pivot);
   } else {
-    return fast_reciprocal(pivot);
+    return unguarded_reciprocal(pivot);
   }
 }
 

@@ -191,7 +191,7 @@ class OnePatternEngine final : public Engine<T, Exec> {
   MicroblockSizing size_for(const Selection& selection, int sides) const {
     if (Shape::packs == 1) return size_for(batch_.systems);
     // The host cannot count a mask, so its teams are as large as suits an eighth of the batch.
-    const bool is_mask = selection.flags != nullptr && selection.most == batch_.systems;
+    const bool is_mask = selection.is_subset() && selection.most == batch_.systems;
     return size_microblocks<T, Tuning>(counts_, selection.most * sides,
                                        Tuning::resident_threads * (is_mask ? 8 : 1));
   }

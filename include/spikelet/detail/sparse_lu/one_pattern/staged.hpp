@@ -72,7 +72,7 @@ void launch_staged(const char* label, const Exec& exec, const TeamLaunch& direct
   const std::size_t values_bytes =
       kernel.batch.index.matrix.entries * sizeof(typename Kernel::Pack);
   const bool copies =
-      Shape::threads == 1 && kernel.selection.flags == nullptr && values.is_interleaved();
+      Shape::threads == 1 && !kernel.selection.is_subset() && values.is_interleaved();
   const StagingSizing sizing =
       size_staging(direct, copies ? values_bytes : 0, exec.concurrency(), max_scratch_bytes<Exec>);
   launch_interleaved_teams<Shape>(

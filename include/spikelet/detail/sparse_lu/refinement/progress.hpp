@@ -13,6 +13,14 @@ inline constexpr RealOf<T> error_bound = 32 * epsilon<T>;
 template <class T>
 inline constexpr RealOf<T> rounding_level = (is_complex<T> ? 8 : 4) * epsilon<T>;
 
+/// While probing, a step solves for the probe before its number, and sets up the next.
+struct RefinementStep {
+  int number;
+  bool probing;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool starts_afresh() const { return probing || number == 0; }
+};
+
 template <class T>
 struct Progress {
   using Real = RealOf<T>;
@@ -24,15 +32,20 @@ struct Progress {
   bool improved;  ///< by the last step
   bool going;
 
-  KOKKOS_FORCEINLINE_FUNCTION void judge(const Errors<Real>& now, bool is_first) {
-    constexpr Real level = rounding_level<T>;
-    improved =
-        is_first || (going && now.normwise <= larger(best.normwise, level) &&
-                     (now.normwise < best.normwise || now.componentwise < best.componentwise));
-    const bool falling = is_first || 2 * now.componentwise <= best.componentwise ||
-                         (now.normwise > level && 2 * now.normwise <= best.normwise);
-    going = improved && falling && now.componentwise > level && is_finite(now.normwise);
-    if (improved) best = now;
+  KOKKOS_FORCEINLINE_FUNCTION void judge(const Errors<Real>& now, RefinementStep step) {
+    if (!step.probing) {
+      judge_solution(now, step.number == 0);
+    } else if (step.number > 0) {
+      going = going && probes.judge(now, step.number - 1);
+      if (probes.is_singular()) status = Status::singular;
+    }
+  }
+
+  /// With no matrix there is no residual, so a small pivot is reason enough for doubt.
+  KOKKOS_FORCEINLINE_FUNCTION void accept_unchecked(const FactorState& factors, bool all_finite) {
+    improved = true;
+    if (factors.small_pivots > 0) status = worse(status, Status::inaccurate);
+    if (!all_finite) status = Status::not_finite;
   }
 
   /// Replaced pivots make a singular matrix regular, and then a huge x has a small backward error
@@ -65,10 +78,53 @@ struct Progress {
     probes = {};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void judge_probe(const Errors<Real>& now, int probe) {
-    going = going && probes.judge(now, probe);
-    if (probes.is_singular()) status = Status::singular;
+  /// What the caller sees.
+  KOKKOS_FORCEINLINE_FUNCTION Status outcome(const FactorState& factors) const {
+    return factors.status == Status::ok ? status : factors.status;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void judge_solution(const Errors<Real>& now, bool is_first) {
+    constexpr Real level = rounding_level<T>;
+    improved =
+        is_first || (going && now.normwise <= larger(best.normwise, level) &&
+                     (now.normwise < best.normwise || now.componentwise < best.componentwise));
+    const bool falling = is_first || 2 * now.componentwise <= best.componentwise ||
+                         (now.normwise > level && 2 * now.normwise <= best.normwise);
+    going = improved && falling && now.componentwise > level && is_finite(now.normwise);
+    if (improved) best = now;
   }
 };
+
+/// A^H x = b is solved as A^T conj(x) = conj(b).
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V as_solved(Op op, const V& value) {
+  return op == Op::conjugate_transposed ? conjugate(value) : value;
+}
+
+/// The order of the steps for a right-hand side that `steps` has read. Probes run in the same loop,
+/// so that a kernel holds one copy of the substitution.
+template <class Steps, class Substitute>
+KOKKOS_FORCEINLINE_FUNCTION void refine_column(Steps& steps, std::int64_t column,
+                                               SolveSettings settings, bool small_pivots,
+                                               const Substitute& substitute) {
+  RefinementStep step{0, false};
+  for (bool going = true; going; ++step.number) {
+    if (step.probing && step.number == 0) {
+      steps.recall_solution(column);
+    } else {
+      substitute(step.starts_afresh());
+    }
+    steps.correct_solution(step.starts_afresh());
+    if (!settings.has_matrix) return steps.accept_unchecked(column);
+    going = steps.judge_residual(step, small_pivots || step.probing);
+    if (step.probing) continue;
+    steps.write_improved(column);
+    if (!going || step.number == settings.max_steps) {
+      going = steps.close_column(settings.check_condition);
+      step = RefinementStep{-1, true};
+    }
+  }
+}
 
 }  // namespace spikelet::detail::lu

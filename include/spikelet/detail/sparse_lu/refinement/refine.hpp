@@ -1,18 +1,11 @@
-// The solve of all engines: one team substitutes and refines until its systems are done, so the
-// host never has to ask whether another step is needed.
+// The solve with its vectors in memory: one team substitutes and refines until its systems are
+// done, so the host never has to ask whether another step is needed.
 #pragma once
 
 #include <spikelet/detail/sparse_lu/kernels/load.hpp>
 #include <spikelet/detail/sparse_lu/refinement/progress.hpp>
 
 namespace spikelet::detail::lu {
-
-template <class Sizes>
-struct Largest {
-  Sizes size;
-
-  KOKKOS_FORCEINLINE_FUNCTION void merge(const Largest& other) { size = larger(size, other.size); }
-};
 
 /// The scratch memory of a refinement.
 template <class T, class Systems>
@@ -37,10 +30,6 @@ struct Tallies {
         progress(scratch.take<Progress<T>>(Systems::capacity)) {}
 };
 
-/// Residuals read the caller's values.
-struct NothingHeld {};
-
-/// A^H x = b is solved as A^T conj(x) = conj(b).
 template <class T, class TeamType, class Systems>
 class Refinement {
   using V = typename Systems::Pack;
@@ -58,59 +47,122 @@ class Refinement {
         tallies_(scratch, team.groups()) {}
 
   /// `substitute(is_first)` overwrites the work vector with the factors' solution, and ends on a
-  /// barrier. The first for a right-hand side may overwrite the solution vector too. `held` may be
-  /// `HeldRows`.
-  template <class Substitute, class Held = NothingHeld>
+  /// barrier. The first for a right-hand side may overwrite the solution vector too.
+  template <class Substitute>
   KOKKOS_FORCEINLINE_FUNCTION void run(SolveSettings settings, const Results<RealOf<T>>& results,
-                                       const Substitute& substitute, const Held& held = {}) const {
+                                       const Substitute& substitute) const {
     each_system<Systems>(team_, [&](int pack, int slot) { progress(pack, slot) = {}; });
     for (std::int64_t column = 0; column < problem_.columns; ++column) {
       // The counts arrive while b does.
       const int counts = small_pivot_counts();
       read_right_hand_side(column);
-      const bool small_pivots = team_.barrier_any(counts != 0);
-      // Probes run in the same loop, so that the kernel holds one copy of the substitution.
-      Step step{0, false};
-      for (bool going = true; going;) {
-        if (step.probing && step.number == 0) {
-          recall_solution(column);
-        } else {
-          substitute(step.starts_afresh());
-        }
-        correct_solution(step.starts_afresh());
-        if (!settings.has_matrix) {
-          accept_unchecked(column);
-          break;
-        }
-        find_residual(step, small_pivots || step.probing, held);
-        going = judge(step);
-        if (!step.probing) {
-          write_improved(column);
-          if (!going || step.number == settings.max_steps) {
-            going = close_column(settings.check_condition);
-            step = Step{-1, true};
-          }
-        }
-        ++step.number;
-      }
+      refine_column(*this, column, settings, team_.barrier_any(counts != 0), substitute);
     }
     each_system<Systems>(team_, [&](int pack, int slot) {
-      const Status factored = systems_.state(pack, slot).status;
       const Progress<T>& own = progress(pack, slot);
-      systems_.publish(results, pack, slot, factored == Status::ok ? own.status : factored,
-                       is_solved(pack, slot) ? own.worst_error : RealOf<T>(0));
+      systems_.publish(results, pack, slot, own.outcome(systems_.state(pack, slot)),
+                       own.worst_error);
+    });
+  }
+
+  // The steps of `refine_column`.
+
+  // Leaves the caller's x where a substitution would. The last correction may have cancelled it.
+  KOKKOS_FORCEINLINE_FUNCTION void recall_solution(std::int64_t column) const {
+    team_.for_each(0, index_.rows, [&](int pack, int row) {
+      V value = as_solved(systems_.rows(problem_.x, pack, column)[row]);
+      if (transposed()) value *= fast_reciprocal(row_scale(pack, row));
+      systems_.vector(Vector::work, pack)[unknown_positions()[row]] = value;
+    });
+    team_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void correct_solution(bool is_first) const {
+    const int* const positions = unknown_positions();
+    team_.each_group([&](const Group& lanes) {
+      auto largest = lanes.map([&](int lane) {
+        const int pack = TeamType::pack(lane);
+        const auto x = systems_.vector(Vector::solution, pack);
+        Largest<Sizes> own{};
+        team_.pipelined_for(
+            TeamType::worker(lanes, lane), index_.rows,
+            [&](int row) {
+              V value = systems_.vector(Vector::work, pack)[positions[row]];
+              if (transposed()) value *= row_scale(pack, row);
+              return is_first ? value : value + x[row];
+            },
+            [&](int row, const V& value) {
+              x[row] = value;
+              own.merge({magnitude(value)});
+            });
+        return own;
+      });
+      team_.post(lanes, largest, tallies_.unknowns);
+    });
+    team_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void accept_unchecked(std::int64_t column) const {
+    team_.each_group([&](const Group& lanes) {
+      auto errors = lanes.map([&](int lane) {
+        const auto x = systems_.vector(Vector::solution, TeamType::pack(lane));
+        Errors<Sizes> own{};
+        for (int row = TeamType::worker(lanes, lane); row < index_.rows; row += team_.workers()) {
+          own.normwise = select(is_finite(x[row]), own.normwise, Sizes(1));
+        }
+        return own;
+      });
+      team_.post(lanes, errors, tallies_.errors);
+    });
+    team_.barrier();
+    advance([&](Progress<T>& own, int pack, int slot) {
+      own.accept_unchecked(systems_.state(pack, slot),
+                           element(team_.collect(tallies_.errors, pack).normwise, slot) == 0);
+    });
+    write_improved(column);
+    team_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool judge_residual(RefinementStep step, bool wants_doubt) const {
+    find_residual(step, wants_doubt);
+    return advance([&](Progress<T>& own, int pack, int slot) {
+      const Errors<Sizes> all = team_.collect(tallies_.errors, pack);
+      const Errors<RealOf<T>> now{element(all.componentwise, slot), element(all.normwise, slot),
+                                  element(all.supplied, slot), element(all.demanded, slot),
+                                  element(all.doubt, slot)};
+      own.judge(now, step);
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool close_column(bool check_condition) const {
+    return advance([&](Progress<T>& own, int pack, int slot) {
+      own.close_column(systems_.state(pack, slot), index_.source, check_condition);
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_improved(std::int64_t column) const {
+    team_.each_worker([&](int pack, int worker) {
+      const auto x = systems_.rows(problem_.x, pack, column);
+      const auto solution = systems_.vector(Vector::solution, pack);
+      unsigned improved = 0;
+      for (int slot = 0; slot < Systems::slots; ++slot) {
+        if (progress(pack, slot).improved) improved |= 1U << slot;
+      }
+      if (improved == 0) return;
+      if constexpr (pack_size<V> > 1) x.write_squares(index_.rows, solution.data, improved);
+      team_.pipelined_for(
+          worker + x.in_squares(index_.rows), index_.rows,
+          [&](int row) { return as_solved(solution[row]); },
+          [&](int row, const V& value) {
+            x.look_ahead(row, index_.rows);
+            for (int slot = 0; slot < Systems::slots; ++slot) {
+              if (((improved >> slot) & 1U) != 0) x.at(slot, row) = element(value, slot);
+            }
+          });
     });
   }
 
  private:
-  /// While probing, a step solves for the probe before its number, and sets up the next.
-  struct Step {
-    int number;
-    bool probing;
-
-    KOKKOS_FORCEINLINE_FUNCTION bool starts_afresh() const { return probing || number == 0; }
-  };
-
   KOKKOS_FORCEINLINE_FUNCTION bool transposed() const { return problem_.op != Op::plain; }
 
   KOKKOS_FORCEINLINE_FUNCTION Progress<T>& progress(int pack, int slot) const {
@@ -123,7 +175,7 @@ class Refinement {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION V as_solved(const V& value) const {
-    return is_complex<T> && problem_.op == Op::conjugate_transposed ? conjugate(value) : value;
+    return is_complex<T> ? lu::as_solved(problem_.op, value) : value;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sizes row_scale(int pack, int row) const {
@@ -179,72 +231,21 @@ class Refinement {
     return transposed() ? index_.row_positions : index_.column_positions;
   }
 
-  // Leaves the caller's x where a substitution would. The last correction may have cancelled it.
-  KOKKOS_FORCEINLINE_FUNCTION void recall_solution(std::int64_t column) const {
-    team_.for_each(0, index_.rows, [&](int pack, int row) {
-      V value = as_solved(systems_.rows(problem_.x, pack, column)[row]);
-      if (transposed()) value *= fast_reciprocal(row_scale(pack, row));
-      systems_.vector(Vector::work, pack)[unknown_positions()[row]] = value;
-    });
-    team_.barrier();
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void correct_solution(bool is_first) const {
-    const int* const positions = unknown_positions();
-    team_.each_group([&](const Group& lanes) {
-      auto largest = lanes.map([&](int lane) {
-        const int pack = TeamType::pack(lane);
-        const auto x = systems_.vector(Vector::solution, pack);
-        Largest<Sizes> own{};
-        team_.pipelined_for(
-            TeamType::worker(lanes, lane), index_.rows,
-            [&](int row) {
-              V value = systems_.vector(Vector::work, pack)[positions[row]];
-              if (transposed()) value *= row_scale(pack, row);
-              return is_first ? value : value + x[row];
-            },
-            [&](int row, const V& value) {
-              x[row] = value;
-              own.merge({magnitude(value)});
-            });
-        return own;
-      });
-      team_.post(lanes, largest, tallies_.unknowns);
-    });
-    team_.barrier();
-  }
-
-  template <class Fetch, class Finish>
-  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Group& lanes, NothingHeld /*held*/,
-                                            const Fetch& fetch, const Finish& finish) const {
-    const RowLists lists =
-        transposed() ? RowLists{index_.column_offsets, index_.column_rows, index_.column_entries,
-                                index_.entries}
-                     : RowLists{index_.row_offsets, index_.columns, nullptr, index_.entries};
-    const auto gather = [&](int pack, int row, int part) {
-      return sum_row<TeamType::residual_depth, TeamType::row_lanes, V>(
-          lists, row, part, systems_.entries(problem_.values, pack),
-          systems_.vector(Vector::solution, pack));
-    };
-    team_.each_row(lanes, index_.rows, fetch, gather, finish);
-  }
-  template <class Held, class Fetch, class Finish>
-  KOKKOS_FORCEINLINE_FUNCTION void each_row(const Group& lanes, const Held& held,
-                                            const Fetch& fetch, const Finish& finish) const {
-    held.each_row(lanes, fetch, finish);
-  }
-
-  template <class Held>
-  KOKKOS_FORCEINLINE_FUNCTION void find_residual(Step step, bool wants_doubt,
-                                                 const Held& held) const {
+  KOKKOS_FORCEINLINE_FUNCTION void find_residual(RefinementStep step, bool wants_doubt) const {
+    const RowLists lists = row_lists(index_, transposed());
     team_.each_group([&](const Group& lanes) {
       const auto largest = lanes.map(
           [&](int lane) { return team_.collect(tallies_.unknowns, TeamType::pack(lane)).size; });
       auto errors = lanes.map([](int) { return Errors<Sizes>{}; });
-      each_row(
-          lanes, held,
+      team_.each_row(
+          lanes, index_.rows,
           [&](int pack, int row) {
             return pair_of(systems_.vector(Vector::right_hand_side, pack)[row], inlet(pack, row));
+          },
+          [&](int pack, int row, int part) {
+            return sum_row<TeamType::depth, TeamType::row_lanes, V>(
+                lists, row, part, systems_.entries(problem_.values, pack),
+                systems_.vector(Vector::solution, pack));
           },
           [&](int lane, int row, int part, const RowSums<V>& sums, const Fetched<V, Inlet>& given) {
             if (part != 0) return;
@@ -263,31 +264,6 @@ class Refinement {
     team_.barrier();
   }
 
-  // With no matrix there is no residual, so a small pivot is reason enough for doubt.
-  KOKKOS_FORCEINLINE_FUNCTION void accept_unchecked(std::int64_t column) const {
-    team_.each_group([&](const Group& lanes) {
-      auto errors = lanes.map([&](int lane) {
-        const auto x = systems_.vector(Vector::solution, TeamType::pack(lane));
-        Errors<Sizes> own{};
-        for (int row = TeamType::worker(lanes, lane); row < index_.rows; row += team_.workers()) {
-          own.normwise = select(is_finite(x[row]), own.normwise, Sizes(1));
-        }
-        return own;
-      });
-      team_.post(lanes, errors, tallies_.errors);
-    });
-    team_.barrier();
-    advance([&](Progress<T>& own, int pack, int slot) {
-      own.improved = true;
-      if (systems_.state(pack, slot).small_pivots > 0)
-        own.status = worse(own.status, Status::inaccurate);
-      if (element(team_.collect(tallies_.errors, pack).normwise, slot) > 0)
-        own.status = Status::not_finite;
-    });
-    write_improved(column);
-    team_.barrier();
-  }
-
   // Runs `body(progress, pack, slot)` for each system, and says whether any goes on.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION bool advance(const Body& body) const {
@@ -298,48 +274,6 @@ class Refinement {
       going = going || progress(pack, slot).going;
     });
     return team_.barrier_any(going);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION bool judge(Step step) const {
-    return advance([&](Progress<T>& own, int pack, int slot) {
-      const Errors<Sizes> all = team_.collect(tallies_.errors, pack);
-      const Errors<RealOf<T>> now{element(all.componentwise, slot), element(all.normwise, slot),
-                                  element(all.supplied, slot), element(all.demanded, slot),
-                                  element(all.doubt, slot)};
-      if (!step.probing) {
-        own.judge(now, step.number == 0);
-      } else if (step.number > 0) {
-        own.judge_probe(now, step.number - 1);
-      }
-    });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION bool close_column(bool check_condition) const {
-    return advance([&](Progress<T>& own, int pack, int slot) {
-      own.close_column(systems_.state(pack, slot), index_.source, check_condition);
-    });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write_improved(std::int64_t column) const {
-    team_.each_worker([&](int pack, int worker) {
-      const auto x = systems_.rows(problem_.x, pack, column);
-      const auto solution = systems_.vector(Vector::solution, pack);
-      unsigned improved = 0;
-      for (int slot = 0; slot < Systems::slots; ++slot) {
-        if (progress(pack, slot).improved) improved |= 1U << slot;
-      }
-      if (improved == 0) return;
-      if constexpr (pack_size<V> > 1) x.write_squares(index_.rows, solution.data, improved);
-      team_.pipelined_for(
-          worker + x.in_squares(index_.rows), index_.rows,
-          [&](int row) { return as_solved(solution[row]); },
-          [&](int row, const V& value) {
-            x.look_ahead(row, index_.rows);
-            for (int slot = 0; slot < Systems::slots; ++slot) {
-              if (((improved >> slot) & 1U) != 0) x.at(slot, row) = element(value, slot);
-            }
-          });
-    });
   }
 
   const TeamType& team_;

@@ -14,6 +14,19 @@ struct RowLists {
   int entry_count;
 };
 
+KOKKOS_FORCEINLINE_FUNCTION RowLists row_lists(const MatrixIndex& index, bool transposed) {
+  return transposed ? RowLists{index.column_offsets, index.column_rows, index.column_entries,
+                               index.entries}
+                    : RowLists{index.row_offsets, index.columns, nullptr, index.entries};
+}
+
+template <class Sizes>
+struct Largest {
+  Sizes size;
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(const Largest& other) { size = larger(size, other.size); }
+};
+
 template <class V>
 struct RowSums {
   V product;        ///< A x
@@ -93,7 +106,8 @@ template <class Sizes>
 KOKKOS_FORCEINLINE_FUNCTION Sizes clamped_inverse(const Sizes& size) {
   using Real = ElementOf<Sizes>;
   const Sizes most(1 / smallest_normal<Real>);
-  return fast_reciprocal(larger(select(size < most, size, most), Sizes(+smallest_normal<Real>)));
+  return unguarded_reciprocal(
+      larger(select(size < most, size, most), Sizes(+smallest_normal<Real>)));
 }
 
 /// A large componentwise error shows nothing where x has underflowed, or where b is zero: x may be

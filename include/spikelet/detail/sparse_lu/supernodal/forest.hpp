@@ -121,7 +121,7 @@ struct ForestIndex {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_in(const Selection& selection, std::int64_t tree) const {
-    return selection.flags == nullptr || selection.has(trees[tree].system.place.system);
+    return !selection.is_subset() || selection.has(trees[tree].system.place.system);
   }
 
   /// With the vectors of all systems in `all_vectors`.

@@ -29,8 +29,7 @@ struct SolveInKernel {
                                     in_scratch ? 0 : b.extent(0) * lu.work_size())) {}
 
   void launch() const {
-    Policy policy(b.extent_int(0), on_gpu && !in_scratch ? 4 : 1,
-                  detail::is_device<Exec> ? detail::max_width<Exec> : 1);
+    Policy policy(b.extent_int(0), 1, detail::is_device<Exec> ? detail::max_width<Exec> : 1);
     policy.set_scratch_size(0, Kokkos::PerTeam(in_scratch ? work_bytes + sizeof(T) : 0));
     Kokkos::parallel_for("spikelet::perf::in_kernel", detail::light_weight(policy), *this);
   }

@@ -70,8 +70,8 @@ struct OnChipTable {
 
 template <int Width>
 struct OnChipTable<double, Width> {
-  using Shapes = std::tuple<OnChipShape<Width, 8, 16, 4, 16>, OnChipShape<Width, 8, 24, 4, 8>,
-                            OnChipShape<Width, 16, 32, 8, 8>,
+  using Shapes = std::tuple<OnChipShape<Width, 4, 12, 4, 16>, OnChipShape<Width, 8, 16, 4, 16>,
+                            OnChipShape<Width, 8, 24, 4, 8>, OnChipShape<Width, 16, 32, 8, 8>,
                             OnChipShape<Width, Width, most_warp_rows, 8, 12, RowHome::stack>,
                             TiledShape<Width, TileShape<9, 1>, 16>>;
 };

@@ -36,6 +36,7 @@ struct FactorInTiles {
 
   struct Shared {
     T columns[2][most_rows];  ///< of even and odd pivots
+    T inverses[most_rows];
     PivotRow<Real> rows[most_rows];
     unsigned largest[edge][most_rows];
     FactorState state;
@@ -74,10 +75,7 @@ struct FactorInTiles {
     for (int tier = 0; tier < tiers; ++tier) {
       const int count = Kokkos::min(+edge, rows - (tier * edge));
       if (count <= 0) break;
-      team.each_group([&](const auto& lanes) {
-        tiles[lanes].pending = {};
-        tiles[lanes].inverse = T{};
-      });
+      team.each_group([&](const auto& lanes) { tiles[lanes].pending = {}; });
       SPIKELET_NO_UNROLL
       for (int k = 0; k < count; ++k) {
         team.each_group([&](const auto& lanes) { offer(lanes, tiles[lanes], shared, tier, k); });
@@ -85,12 +83,10 @@ struct FactorInTiles {
         team.each_group(
             [&](const auto& lanes) { eliminate(lanes, tiles[lanes], shared, tier, k); });
       }
-      team.each_group([&](const auto& lanes) {
-        catch_up(lanes, tiles[lanes], tier);
-        write(lanes, tiles[lanes], tier, system);
-      });
+      team.each_group([&](const auto& lanes) { catch_up(lanes, tiles[lanes], tier); });
     }
     team.barrier();
+    team.each_group([&](const auto& lanes) { write(lanes, tiles[lanes], shared, system); });
     team.each_thread([&](int row) {
       if (row >= rows) return;
       const FactorState own = shared.rows[row].state();
@@ -114,9 +110,8 @@ struct FactorInTiles {
       T upper[tiers];
     };
 
-    PerLane<Group, T> at[tiers][tiers];  ///< L is divided by the pivots as it is written
+    PerLane<Group, T> at[tiers][tiers];  ///< L is not yet divided by the pivots
     Pending pending;
-    T inverse;  ///< of the pivot of this group's column in the current tier
   };
 
   template <class Group, class Body>
@@ -219,30 +214,31 @@ struct FactorInTiles {
       tile.pending.lower[i][lane] = lower;
       tile.at[i][tier][lane] -= lower * upper;
     });
-    if (lanes.rank() != k) return;
-    tile.inverse = inverse;
-    lanes.single([&] { shared.rows[position].pivot_size = magnitude(pivot); });
+    if (lanes.rank() != 0) return;
+    lanes.single([&] {
+      shared.inverses[position] = inverse;
+      shared.rows[position].pivot_size = magnitude(pivot);
+    });
   }
 
-  /// The tier's columns of L and rows of U, which leave while the next tier is worked on.
   template <class Group>
-  KOKKOS_FORCEINLINE_FUNCTION void write(const Group& lanes, Tile<Group>& tile, int tier,
-                                         int system) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write(const Group& lanes, const Tile<Group>& tile,
+                                         const Shared& shared, int system) const {
     const int size = batch.index.matrix.padded_rows;
     T* const factors = batch.items_of(system);
-    const auto store = [&](int lane, int i, int j) {
-      const int row = (i * edge) + lane;
+    SPIKELET_UNROLL
+    for (int j = 0; j < tiers; ++j) {
       const int column = (j * edge) + lanes.rank();
-      if (row < size && column < size)
-        factors[(column * batch.index.height) + row] = tile.at[i][j][lane];
-    };
-    each_row(lanes, tier, [&](int lane, int i) {
-      T& entry = tile.at[i][tier][lane];
-      if (i > tier || lane > lanes.rank()) entry *= tile.inverse;
-      if (i == tier && lane == lanes.rank()) entry = tile.inverse;
-      store(lane, i, tier);
-      if (i > tier) store(lane, tier, i);
-    });
+      if (column >= size) break;
+      const T inverse = column < batch.index.matrix.rows ? shared.inverses[column] : T{};
+      each_row(lanes, 0, [&](int lane, int i) {
+        const int row = (i * edge) + lane;
+        T entry = tile.at[i][j][lane];
+        if (i > j || (i == j && lane > lanes.rank())) entry *= inverse;
+        if (i == j && lane == lanes.rank()) entry = inverse;
+        if (row < size) factors[(column * batch.index.height) + row] = entry;
+      });
+    }
   }
 };
 

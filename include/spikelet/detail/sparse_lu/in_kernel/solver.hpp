@@ -1,7 +1,7 @@
 // Factors and solves one system inside a caller's kernel, with the batched engines' own steps.
 #pragma once
 
-#include <spikelet/detail/lanes/arch/address_space.hpp>
+#include <spikelet/detail/lanes/arch/runtime/address_space.hpp>
 #include <spikelet/detail/sparse_lu/in_kernel/caller_team.hpp>
 #include <spikelet/detail/sparse_lu/in_kernel/work_arrays.hpp>
 #include <spikelet/detail/sparse_lu/on_chip/solve.hpp>

@@ -92,11 +92,10 @@ bool choices_fit(std::int64_t rows, const steps::Batch& batch, steps::Traits kno
 template <class T>
 using Card = steps::DeviceTuning<T, 32>;
 
-/// Whether the tiles of a task that keeps its factors on the chip fit a team and cover the task.
+/// Whether the teams of a streamed task fit their scratch and cover the task.
 template <class T>
 bool tiles_fit(Random& random) {
-  using Stored = typename Card<T>::Stored;
-  using Columns = typename Card<T>::Columns;
+  using Step = typename Card<T>::Streamed;
   const std::int64_t rows = random.log_uniform(2, 4096);
   const std::int64_t systems = random.log_uniform(1, 1 << 26);
   const bool interleaved = random.coin();
@@ -109,25 +108,25 @@ bool tiles_fit(Random& random) {
       {rows, systems, 1},
       {task.parts * (interleaved ? systems : 1), task.parts * (interleaved ? 1 : rows), 0}};
 
-  const steps::BandGrid band = steps::make_band_grid<Stored>(task);
-  const bool band_fits =
-      band.lines == 0 ||
-      (band.pitch >= rows && sizeof(T) * band.lines * band.pitch <= detail::device_scratch_bytes &&
-       band.lines % task.parts == 0 && band.movers >= 1 &&
-       std::int64_t{band.teams_across} * band.lines >= systems * task.parts);
-  const steps::ColumnGrid tile = steps::make_column_grid<Columns>(task);
-  return band_fits &&
-         (tile.lines == 0 ||
-          (tile.pitch > rows && tile.scratch_bytes<T>() <= detail::device_scratch_bytes &&
-           tile.sides % task.parts == 0 && tile.lines * tile.sides <= Columns::Shape::threads &&
-           std::int64_t{tile.teams_across} * tile.lines >= systems &&
-           tile.teams / tile.teams_across * tile.passes * tile.sides >=
-               task.layers.count * task.parts));
+  task.problem.diag.stride[1] = random.below(2);
+  task.problem.has_lower_corner = random.coin();
+  task.problem.edits.pinned_row = random.between(-1, 0);
+
+  steps::FactorWord factors{};
+  const steps::StreamGrid grid = steps::plan_stream<Step>(task, &factors);
+  bool fits = grid.lines == 0;
+  steps::with_stream_method<Step, T>(grid.method, &factors, 0, [&]<class Method>(const Method&) {
+    fits |= steps::StreamScratch<Method>(grid).bytes(grid) <= detail::device_scratch_bytes &&
+            grid.threads() <= Step::Shape::threads && grid.blocks * Method::Block::rows >= rows &&
+            grid.teams * grid.threads() * Method::columns >=
+                systems * task.layers.count * task.parts;
+  });
+  return fits;
 }
 
 }  // namespace
 
-TEST_CASE("tridiagonal: tiles with factors fit a team", "[tridiagonal]") {
+TEST_CASE("tridiagonal: streamed tiles fit a team", "[tridiagonal]") {
   Random random(2);
   for (int shape = 0; shape < 20000; ++shape) {
     if (!(tiles_fit<float>(random) && tiles_fit<double>(random) &&

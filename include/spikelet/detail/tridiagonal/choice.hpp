@@ -2,10 +2,9 @@
 // workspace it uses. Both the allocation and the launches follow it.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/factored/band_kernel.hpp>
-#include <spikelet/detail/tridiagonal/factored/column_grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+#include <spikelet/detail/tridiagonal/stream/launch.hpp>
 #include <spikelet/detail/tridiagonal/tuning.hpp>
 
 #include <algorithm>
@@ -38,6 +37,7 @@ enum class RowStep : std::uint8_t {
   shared_matrix,
   edited,
   general,
+  wide_general,
   general_edited
 };
 
@@ -81,6 +81,7 @@ void with_step(RowStep step, const Body& body) {
     case RowStep::shared_matrix: return body(typename Tuning::SharedMatrix{});
     case RowStep::edited: return body(typename Tuning::Edited{});
     case RowStep::general_edited: return body(typename Tuning::GeneralEdited{});
+    case RowStep::wide_general: return body(typename Tuning::WideGeneral{});
     case RowStep::general: return body(typename Tuning::General{});
   }
 }
@@ -96,7 +97,14 @@ RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) 
   const auto fits = [&]<class Step>(Step) {
     return fits_one_team<Step>(count_cells<Step>(rows), systems, traits.interleaved);
   };
-  if (traits.general) return traits.edited ? RowStep::general_edited : RowStep::general;
+  if (traits.general) {
+    using General = typename Tuning::General;
+    // A quick try picks its pivots for a whole tile.
+    if (traits.edited || (traits.reproducible && General::tries_quickly))
+      return RowStep::general_edited;
+    return !fits(General{}) && fits(typename Tuning::WideGeneral{}) ? RowStep::wide_general
+                                                                    : RowStep::general;
+  }
   if (traits.edited) return RowStep::edited;
   if (traits.shared_matrix &&
       2 * systems > SharedLeaf::columns * pack_size<typename SharedLeaf::Value>) {
@@ -183,20 +191,20 @@ inline bool allows_factors(const TridiagonalOptions& options, std::int64_t rows)
 /// Whether a solver that is given one matrix in each solve first stores its factors.
 template <class Tuning>
 bool pays_to_store(TridiagonalShape shape) {
-  return shape.rows > partition_rows && shape.systems >= Tuning::Stored::least_systems;
+  return shape.rows > partition_rows && shape.systems >= Tuning::Streamed::least_systems;
 }
 
-enum class Stream : std::uint8_t { none, stored, columns, parts };
+enum class Stream : std::uint8_t { none, stored, eliminated, parts };
 
 struct StreamChoice {
   Stream stream = Stream::none;
-  BandGrid band = BandGrid();
-  ColumnGrid columns = ColumnGrid();
+  StreamGrid grid = StreamGrid();  ///< on a device
 };
 
 /// Comes before `choose_algorithm`, which takes each layer of a task that is not streamed.
+/// `factors` has room for those of one matrix, or is null.
 template <class Tuning, class T>
-StreamChoice choose_stream(const Task<T>& task, bool may_store) {
+StreamChoice choose_stream(const Task<T>& task, FactorWord* factors) {
   StreamChoice choice;
   const Problem<T>& problem = task.problem;
   if constexpr (!std::is_void_v<typename Tuning::Parts>) {
@@ -206,18 +214,12 @@ StreamChoice choose_stream(const Task<T>& task, bool may_store) {
       return choice;
     }
   }
-  if (!task.layers.share_matrix()) return choice;
-  if (may_store && task.problem.shares_matrix()) {
-    if constexpr (Tuning::Stored::is_for_device)
-      choice.band = make_band_grid<typename Tuning::Stored>(task);
-    if (!Tuning::Stored::is_for_device || choice.band.lines > 0) choice.stream = Stream::stored;
+  if constexpr (Tuning::Streamed::is_for_device) {
+    choice.grid = plan_stream<typename Tuning::Streamed>(task, factors);
+    if (choice.grid.lines == 0) return choice;
+    choice.stream = Stream::eliminated;
   }
-  if constexpr (!std::is_void_v<typename Tuning::Columns>) {
-    if (choice.stream == Stream::none && task.layers.count * task.parts > 1) {
-      choice.columns = make_column_grid<typename Tuning::Columns>(task);
-      if (choice.columns.lines > 0) choice.stream = Stream::columns;
-    }
-  }
+  if (factors != nullptr && task.shares_matrix()) choice.stream = Stream::stored;
   return choice;
 }
 

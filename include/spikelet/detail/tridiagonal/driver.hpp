@@ -10,7 +10,6 @@
 #include <spikelet/detail/tridiagonal/choice.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_factor.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_on_host.hpp>
-#include <spikelet/detail/tridiagonal/factored/column_kernel.hpp>
 #include <spikelet/detail/tridiagonal/factored/kept_matrix.hpp>
 #include <spikelet/detail/tridiagonal/levels.hpp>
 #include <spikelet/detail/tridiagonal/shares.hpp>
@@ -277,10 +276,10 @@ typename Driver<T, Exec, Tuning>::Plan Driver<T, Exec, Tuning>::make_plan(
     return task;
   };
   const bool may_stream = allows_factors(options_, shape_.rows);
-  const bool by_sides = may_stream && !std::is_void_v<typename Steps::Columns>;
+  const bool by_sides = may_stream && Steps::Streamed::is_for_device;
   plan.task = task_by(by_sides);
   if (plan.axes.systems == 0) return plan;
-  if (may_stream) plan.streamed = choose_stream<Steps>(plan.task, factors_.size() > 0);
+  if (may_stream) plan.streamed = choose_stream<Steps>(plan.task, factors_.data());
   if (plan.streamed.stream != Stream::none) return plan;
   if (by_sides && plan.task.layers.count > 1) plan.task = task_by(false);
   plan.choice = choose(exec, plan.task.problem);
@@ -290,6 +289,7 @@ typename Driver<T, Exec, Tuning>::Plan Driver<T, Exec, Tuning>::make_plan(
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op, bool is_factored) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
+  using Streamed = typename Steps::Streamed;
   const Task<T>& task = plan_.task;
   const StreamChoice& choice = plan_.streamed;
   switch (choice.stream) {
@@ -298,17 +298,17 @@ void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op, bool is_factored) 
       const Region region("spikelet::tridiagonal::substitute");
       FactorWord* factors = stored(is_factored ? op : Op::plain);
       if (!is_factored) launch_band_factor(exec, task.problem, factors);
-      if constexpr (Steps::Stored::is_for_device) {
-        launch_band<typename Steps::Stored>(exec, task, choice.band, factors);
+      if constexpr (Streamed::is_for_device) {
+        launch_stream<Streamed>(exec, task, choice.grid, factors);
       } else {
-        launch_band_on_host<typename Steps::Stored>(exec, task, factors);
+        launch_band_on_host<Streamed>(exec, task, factors);
       }
       break;
     }
-    case Stream::columns:
-      if constexpr (!std::is_void_v<typename Steps::Columns>) {
-        const Region region("spikelet::tridiagonal::columns");
-        launch_columns<typename Steps::Columns>(exec, task, choice.columns);
+    case Stream::eliminated:
+      if constexpr (Streamed::is_for_device) {
+        const Region region("spikelet::tridiagonal::stream");
+        launch_stream<Streamed>(exec, task, choice.grid, nullptr);
       }
       break;
     case Stream::parts:

@@ -34,6 +34,8 @@ struct Task {
   Status* statuses = nullptr;
   bool accumulates = false;
 
+  bool shares_matrix() const { return problem.shares_matrix() && layers.share_matrix(); }
+
   KOKKOS_FORCEINLINE_FUNCTION Problem<T> layer(std::int64_t index, int part) const {
     Problem<T> one = problem;
     one.lower.data += index * layers.lower;

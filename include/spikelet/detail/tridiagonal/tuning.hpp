@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+#include <spikelet/detail/tridiagonal/stream/grid.hpp>
 
 #include <type_traits>
 
@@ -27,14 +28,14 @@ struct Step {
   /// Whether tiles are first tried by `QuickKernel`. A CPU's tiles depend on its threads, and its
   /// bits must not. Two functions may fuse a complex product differently.
   static constexpr bool tries_quickly =
-      !is_one_thread && Leaf::is_plain && !is_complex<typename Leaf::Value>;
+      !is_one_thread && Leaf::may_try_quickly && !is_complex<typename Leaf::Value>;
   /// Whether that try tests the condition. In rows of doubles, a small pivot is rare enough to
   /// leave the test to the second try.
   static constexpr bool tests_condition_quickly =
       Leaf::cell_rows == 0 || sizeof(typename Leaf::Value) < sizeof(double);
   /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
   /// scratch gives the formula back sooner than a spill.
-  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> ||
+  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> || std::is_same_v<Leaf, RowLeaf<double, 1, true>> ||
                                         std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
@@ -76,37 +77,29 @@ struct SweepStep {
   static constexpr int lines_ahead = 16;
 };
 
-/// The shape of the kernel that factors short lines on the chip.
+/// The shapes of a device's sweeps.
 template <class T, int Width>
-struct ColumnShape {
-  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 5>;
-  static constexpr int tile_bytes = 38 * 1024;
-  /// The relative times of a row's factoring, of its substitution, and of a pass's wait for memory.
-  static constexpr double factor_time = 130;
-  static constexpr double side_time = 45;
-  static constexpr double pass_time = 3000;
-  /// The time to move a word, in units of a copy's, where a team finishes `rate` bytes in that
-  /// unit.
-  static constexpr double word_time(double rate) { return 0.75 + (4.4 / rate); }
-  /// That of a row in the partitions, which eliminate again for each right-hand side.
-  static constexpr double partition_row_time = sizeof(T) == 4 ? 7 : 5.75;
-  /// Right-hand sides of one matrix are shared out until there are this many teams.
-  static constexpr int enough_teams = 1024;
-};
-
-/// The shape of a device's solves with the factors of one matrix.
-template <class T, int Width>
-struct BandShape {
+struct StreamStep {
+  using Shape = TeamShape<Width, 1>;
   static constexpr bool is_for_device = true;
-  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 6>;
-  /// Leaves room for the factors in the first cache.
-  static constexpr int tile_bytes = 31 * 1024;
-  /// With fewer in a tile, its chains take longer than the partitions do.
+  using StoredBlock = BlockShape<sizeof(T) == 4 ? 32 : 16, 3>;
+  using PartsBlock = BlockShape<16, 2>;
+  using LayersBlock = BlockShape<16, 2>;
+  using SingleBlock = BlockShape<sizeof(T) == 4 ? 16 : 8, 2>;
+  /// The layers that one elimination serves.
+  static constexpr int layers = 2;
+  /// Longer lines wait for their chains, unless there are enough to fill the card.
+  static constexpr int short_rows = 256;
+  static constexpr int enough_seats = 4096;
+  /// The fewest that are worth a team, and that use memory well.
+  static constexpr int least_seats = 16;
   static constexpr int least_lines = 8;
-  /// The loads that each thread has in flight.
-  static constexpr int batch = sizeof(T) > 8 ? 8 : 16;
+  static constexpr int least_interleaved_lines = sizeof(T) == 4 ? 16 : 8;
+  /// The time to copy a line's matrix, in units of a seat's time.
+  static constexpr double matrix_cost = 0.7;
   /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
   static constexpr std::int64_t least_systems = 1 << 18;
+  static constexpr bool takes_plain(std::int64_t, bool) { return false; }
 };
 
 /// The shape of a CPU's strips.
@@ -134,14 +127,14 @@ struct HostBandShape : StripShape<V, 8192, 64, 4> {
 ///   Sweep         a CPU's batches with no corners and no residual
 ///   Parts         a CPU's real matrices with shifts and complex right-hand sides
 ///   SingleLaunch  long systems, too few to fill a device
-///   Stored        many right-hand sides of one matrix that fits a team
-///   Columns       several right-hand sides of each matrix, which its team factors first
+///   Streamed      a line to a thread or slot: stored factors, and on a device edits and tracers
 ///   Default       systems with a matrix each
 ///   WideTeam      those that fit one team only if it is larger
 ///   SharedMatrix  right-hand sides of one matrix
 ///   Edited        systems with shifts, lengths or a pinned row
 ///   General       every solve that needs the general leaf
-///   GeneralEdited those of them with shifts, lengths or a pinned row
+///   WideGeneral   those of them that fit one team only if it is larger
+///   GeneralEdited those with shifts, lengths or a pinned row
 ///   Upper         the levels of interfaces
 template <class T, int Width>
 struct DeviceTuning {
@@ -159,9 +152,11 @@ struct DeviceTuning {
   using Parts = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
-  using Stored = BandShape<T, Width>;
-  using Columns = ColumnShape<T, Width>;
-  using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
+  using Streamed = StreamStep<T, Width>;
+  using General = std::conditional_t<is_complex<T>, Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>,
+                                     Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, 4, 5>>;
+  using WideGeneral = std::conditional_t<is_complex<T>, General,
+                                      Step<Doubled<RowLeaf<T, 1, true>>, Width, threads, sector, 1>>;
   using GeneralEdited = Step<RowLeaf<T, 1, true, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Edited = std::conditional_t<is_complex<T>, GeneralEdited,
                                     Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
@@ -180,10 +175,10 @@ struct HostTuning {
   using Parts = std::conditional_t<is_complex<T>, void, StripShape<Wide, 2048, 8, 2>>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
+  using WideGeneral = General;
   using GeneralEdited = Step<RowLeaf<V, 1, true, true>, 1, 128, 2>;
   using Edited = GeneralEdited;
-  using Stored = HostBandShape<Wide>;
-  using Columns = void;
+  using Streamed = HostBandShape<Wide>;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
 

@@ -6,7 +6,9 @@
 #include <spikelet/detail/tridiagonal/sweep/line.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -40,6 +42,34 @@ struct alignas(16) BandHead {
   Status status;
 };
 
+/// The widest word that a device can move a record in.
+template <class Record>
+using WordOf = Chunk<std::uint32_t, alignof(Record) / 4>;
+
+template <Reuse reuse = Reuse::ordinary, class Record>
+KOKKOS_FORCEINLINE_FUNCTION Record read_record(const Record* address) {
+  if constexpr (compiles_for_device) {
+    constexpr int count = sizeof(Record) / sizeof(WordOf<Record>);
+    WordOf<Record> words[count];
+    SPIKELET_UNROLL
+    for (int i = 0; i < count; ++i)
+      words[i] = load<reuse>(reinterpret_cast<const WordOf<Record>*>(address) + i);
+    Record record;
+    __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
+    return record;
+  } else {
+    return *address;
+  }
+}
+
+template <class Record>
+KOKKOS_FORCEINLINE_FUNCTION void start_record_copy(Record* to, const Record* from) {
+  using Word = std::conditional_t<compiles_for_device, WordOf<Record>, Record>;
+  SPIKELET_UNROLL
+  for (std::size_t bytes = 0, i = 0; bytes < sizeof(Record); bytes += sizeof(Word), ++i)
+    start_copy(reinterpret_cast<Word*>(to) + i, reinterpret_cast<const Word*>(from) + i);
+}
+
 /// Factors in global memory. There are `W` more steps than rows.
 template <class T, int W>
 class StoredBand {
@@ -56,8 +86,8 @@ class StoredBand {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
-  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read(steps_ + i); }
-  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read(formulas_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read_record<Reuse::read_only>(steps_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read_record<Reuse::read_only>(formulas_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_step(int i) const { prefetch(steps_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_formula(int i) const { prefetch(formulas_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step,
@@ -66,38 +96,14 @@ class StoredBand {
     formulas_[i] = formula;
   }
 
-  /// Brings them into the first cache, which the copies have swept. A chain would wait for each
-  /// miss. Returns bits of what it has read, which must be used.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warm(int thread, int threads, std::int64_t rows) const {
-    constexpr int sector = 32 / sizeof(std::uint32_t);
-    const auto* words = reinterpret_cast<const std::uint32_t*>(head_);
-    const auto end =
-        static_cast<int>(reinterpret_cast<const std::uint32_t*>(formulas_ + rows + W) - words);
-    std::uint32_t bits = 0;
-    for (int i = thread * sector; i < end; i += threads * sector)
-      bits |= load<Reuse::read_only>(words + i);
-    return bits;
+  /// To scratch memory.
+  KOKKOS_FORCEINLINE_FUNCTION void start_copies(int i, BandStep<T, W>& step,
+                                                BandFormula<T, W>& formula) const {
+    start_record_copy(&step, steps_ + i);
+    start_record_copy(&formula, formulas_ + i);
   }
 
  private:
-  /// In the fewest instructions.
-  template <class Record>
-  KOKKOS_FORCEINLINE_FUNCTION static Record read(const Record* address) {
-    if constexpr (compiles_for_device) {
-      using Word = Chunk<std::uint32_t, alignof(Record) / 4>;
-      constexpr int count = sizeof(Record) / sizeof(Word);
-      Word words[count];
-      SPIKELET_UNROLL
-      for (int i = 0; i < count; ++i)
-        words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
-      Record record;
-      __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
-      return record;
-    } else {
-      return *address;
-    }
-  }
-
   BandHead<T>* head_;
   BandStep<T, W>* steps_;
   BandFormula<T, W>* formulas_;
@@ -219,62 +225,11 @@ KOKKOS_INLINE_FUNCTION Status status_of(const BandLine<T, W>& line, const BandHe
   return worse(head.status, rare_verdict(line, head, problem, position));
 }
 
-/// Worsens the status of a system whose x has been written.
-template <class T, int W>
-KOKKOS_FORCEINLINE_FUNCTION void settle(const Task<T>& task, const BandLine<T, W>& line,
-                                        const BandHead<T>& head, const PackPosition& position,
-                                        std::int64_t layer, int part) {
-  if (!line.has_doubts(head, task.problem)) return;
-  worsen_atomically(task.status(position.inner, position.outer, layer),
-                    rare_verdict(line, head, task.layer(layer, part), position));
-}
-
 /// Of the system with this number in the order of memory.
 KOKKOS_FORCEINLINE_FUNCTION PackPosition position_in(const Batch& batch, std::uint32_t system) {
   const auto inner = static_cast<std::uint32_t>(batch.inner);
   const std::uint32_t outer = system < inner ? 0 : system / inner;
   return {system - (outer * inner), outer};
-}
-
-/// Turns b into x in one thread. All the loads of a block of steps start before its first store.
-template <int W, class Factors, class T>
-KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> substitute_in_place(const Factors& factors, int rows,
-                                                               T* items) {
-  constexpr int block = sizeof(T) > 8 ? 2 : (sizeof(T) * W > 8 ? 4 : 8);
-  const int whole = rows / block * block;
-  const auto item = [&](int first, int k) -> T& {
-    return W == 1 || k % 2 == 0 ? items[(first / W) + (k / W)]
-                                : items[rows - 1 - (first / W) - (k / W)];
-  };
-  BandLine<T, W> line;
-  T values[block];
-  SPIKELET_NO_UNROLL
-  for (int first = 0; first < whole; first += block) {
-    SPIKELET_UNROLL
-    for (int k = 0; k < block; ++k) values[k] = line.enter(factors.step(first + k), item(first, k));
-    SPIKELET_UNROLL
-    for (int k = 0; k < block; ++k) item(first, k) = values[k];
-  }
-  SPIKELET_NO_UNROLL
-  for (int step = whole; step < rows; ++step) {
-    T& own = items[row_at<W>(step, rows)];
-    own = line.enter(factors.step(step), own);
-  }
-  line.turn_back(factors, rows);
-  SPIKELET_NO_UNROLL
-  for (int step = rows - 1; step >= whole; --step) {
-    T& own = items[row_at<W>(step, rows)];
-    own = line.leave(factors.formula(step), own);
-  }
-  SPIKELET_NO_UNROLL
-  for (int first = whole - block; first >= 0; first -= block) {
-    SPIKELET_UNROLL
-    for (int k = block - 1; k >= 0; --k)
-      values[k] = line.leave(factors.formula(first + k), item(first, k));
-    SPIKELET_UNROLL
-    for (int k = 0; k < block; ++k) item(first, k) = values[k];
-  }
-  return line;
 }
 
 }  // namespace spikelet::detail::tridiagonal

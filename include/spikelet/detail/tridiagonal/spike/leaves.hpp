@@ -36,7 +36,7 @@ struct RowLeaf {
   using Memory = Interior<V, K>;
   static constexpr int columns = K;
   static constexpr int cell_rows = partition_rows;
-  static constexpr bool is_plain = !general;
+  static constexpr bool may_try_quickly = !(general && edited);
 
   Problem<ElementOf<V>> problem;
 
@@ -44,6 +44,10 @@ struct RowLeaf {
     return count_partitions(problem.rows());
   }
   KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return general && problem.checked; }
+  /// Whether interfaces have the size 1, and not that of their rows.
+  KOKKOS_FORCEINLINE_FUNCTION bool pivots_on_diagonal() const {
+    return general && problem.pivoting != Pivoting::partial;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<K>& positions, std::int64_t cell,
                                         Input& rows) const {
@@ -63,7 +67,7 @@ struct RowLeaf {
     Profile<RealOf<V>, K> profile;
     const MaskOf<V> graded = take_profile(rows, range.count, profile, vote.allowed);
     if constexpr (general) {
-      if (problem.pivoting != Pivoting::partial) {
+      if (pivots_on_diagonal()) {
         const bool with_blocks = problem.pivoting == Pivoting::diagonal;
         return {eliminate_on_diagonal(rows, range.count, with_blocks, memory, flags), profile};
       }
@@ -82,15 +86,21 @@ struct RowLeaf {
     }
   }
 
-  /// Pivots by magnitude, whatever the rows.
+  /// With no vote, whatever the rows.
   template <class Watch>
   KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> reduce_quickly(Input& rows, std::int64_t cell,
                                                                  Memory& memory,
                                                                  Watch& watch) const {
-    const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+    const RowRange range = rows_of_partition<!general>(problem.rows(), cell);
     clear_corners(problem, range, rows);
     watch.see(rows, range.count);
-    return eliminate_with_exchanges(rows, partition_rows, ByMagnitude{}, memory, watch.pivots);
+    if constexpr (general) {
+      if (pivots_on_diagonal()) {
+        return eliminate_on_diagonal(rows, range.count, problem.pivoting == Pivoting::diagonal,
+                                     memory, watch.pivots);
+      }
+    }
+    return eliminate_with_exchanges(rows, general ? range.count : partition_rows, ByMagnitude{}, memory, watch.pivots);
   }
 
   /// `whole` is the profile of the whole system, or `Untested`.
@@ -196,13 +206,14 @@ struct InterfaceLeaf {
   struct Memory {};
   static constexpr int columns = 1;
   static constexpr int cell_rows = 0;
-  static constexpr bool is_plain = true;
+  static constexpr bool may_try_quickly = true;
 
   Link<T> below;
   std::int64_t segments;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return segments; }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_checked() { return false; }
+  KOKKOS_FORCEINLINE_FUNCTION static bool pivots_on_diagonal() { return false; }
 
   KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<1>& positions, std::int64_t cell,
                                         Input& run) const {
@@ -245,7 +256,7 @@ struct Doubled {
   using Value = typename Half::Value;
   static constexpr int columns = Half::columns;
   static constexpr int cell_rows = 2 * Half::cell_rows;
-  static constexpr bool is_plain = Half::is_plain;
+  static constexpr bool may_try_quickly = Half::may_try_quickly;
   struct Input {
     typename Half::Input left;
     typename Half::Input right;
@@ -260,6 +271,7 @@ struct Doubled {
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t cells() const { return divide_up(half.cells(), 2); }
   KOKKOS_FORCEINLINE_FUNCTION bool is_checked() const { return half.is_checked(); }
+  KOKKOS_FORCEINLINE_FUNCTION bool pivots_on_diagonal() const { return half.pivots_on_diagonal(); }
 
   // Both halves' loads are in flight before either is used. A missing half repeats the other.
   KOKKOS_FORCEINLINE_FUNCTION void read(const PackPositions<columns>& positions, std::int64_t cell,
@@ -287,7 +299,10 @@ struct Doubled {
     const auto left = half.reduce_quickly(input.left, 2 * cell, memory.left, watch);
     if ((2 * cell) + 1 == half.cells()) return left;
     const auto right = half.reduce_quickly(input.right, (2 * cell) + 1, memory.right, watch);
-    return merge_interfaces(left, right, ByMagnitude{}, memory.factors, watch.pivots);
+    decltype(watch.pivots) pivots;
+    const auto whole = merge_interfaces(left, right, ByMagnitude{}, memory.factors, pivots);
+    watch.see_merge(pivots, pivots_on_diagonal());
+    return whole;
   }
 
   template <class Whole>

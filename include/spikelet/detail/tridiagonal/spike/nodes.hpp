@@ -120,8 +120,9 @@ struct SummaryNodes : TileExtent {
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(int count, const Body& body) const {
     team.each_thread([&](int thread) {
-      const int item = TeamType::threads - 1 - thread;
-      if (item >= count * grid.lines) return;
+      constexpr int width = TeamType::Group::width;
+      const int item = (divide_up(grid.threads(), width) * width) - 1 - thread;
+      if (item < 0 || item >= count * grid.lines) return;
       const int i = grid.by_lines.quotient(item);
       const int line = item - (i * grid.lines);
       if (line < lines) body(line, i);

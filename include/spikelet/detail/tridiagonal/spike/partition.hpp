@@ -98,11 +98,10 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_block(const Rows<V, K>& rows, int k,
 /// Factors the partition's square block with 1x1 pivots, and 2x2 ones if `with_blocks`. A 2x2
 /// pivot is solved from its second row, which Bunch's test has shown to start with the larger
 /// entry. The interface is the top and bottom row of the spikes.
-template <class V, int K>
+template <class V, int K, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_on_diagonal(const Rows<V, K>& rows,
                                                                       int count, bool with_blocks,
-                                                                      Interior<V, K>& interior,
-                                                                      PivotFlags<V>& flags) {
+                                                                      Interior<V, K>& interior, Pivots& pivots) {
   auto bottom = rows.as_equation(0, rows.lower[0], V(0), rows.diag[0], rows.upper[0]);
   Equation<V, 4, K> top{};
   MaskOf<V> in_block = false;
@@ -115,7 +114,7 @@ KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_on_diagonal(const Rows
       in_block = !in_block && needs_block(rows, k, bottom);
       swap_if(in_block, pivot, newer);
     }
-    const auto formula = isolate(pivot, flags);
+    const auto formula = isolate(pivot, pivots);
     bottom = substitute(formula, newer);
     if (k == 1) {
       top = formula;
@@ -125,7 +124,7 @@ KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_on_diagonal(const Rows
       top = substitute(formula, carried(top));
     }
   }
-  const auto tip = isolate(carried(bottom), flags);
+  const auto tip = isolate(carried(bottom), pivots);
   return {{top, equation(tip.rhs, tip.a[before], V(0), V(1), tip.a[last])}};
 }
 

@@ -84,7 +84,8 @@ struct QuickKernel {
     });
     if (team.barrier_any(doubts.graded)) return false;
 
-    const int height = merge_up_quickly<T, columns>(nodes, summaries, doubts);
+    const bool has_unit_rows = careful.leaf.pivots_on_diagonal();
+    const int height = merge_up_quickly<T, columns>(nodes, summaries, has_unit_rows, doubts);
 
     if (!finishing) {
       if constexpr (sums_loads) {
@@ -107,10 +108,12 @@ struct QuickKernel {
         SmallestPivot<T> pivots;
         root.down.values = close_interface(interface, ByMagnitude{}, pivots);
         if constexpr (tests_condition) root.down.whole = summaries.node(line, 0);
-        doubts.other |= pivots.has_lost_digits(Log<T>::load(summaries.node(line, 0).largest_row));
+        doubts.other |= pivots.has_lost_digits(has_unit_rows ? Log<T>::of_one : Log<T>::load(summaries.node(line, 0).largest_row));
       });
       if (team.barrier_any(doubts.any())) return false;
       split_down<T, columns>(nodes, height);
+      // A cell's own norms are mostly enough to pass, but other teams may need those of this one.
+      bool needs_norms = careful.grid.segments > 1;
       nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
         if constexpr (parks) memory.formulas[0] = parked(line, cell);
         if constexpr (!tests_condition) {
@@ -119,7 +122,11 @@ struct QuickKernel {
           const auto whole = nodes.node(line, 0).down.whole;
           careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), whole);
         }
+        if (careful.leaf.is_checked())
+          needs_norms |= nodes.node(line, cell).down.residual.status() != Status::ok;
       });
+      if (careful.leaf.is_checked() && team.barrier_any(needs_norms))
+        careful.judge_lines(tile, nodes, height);
     }
     return true;
   }

@@ -26,7 +26,7 @@ struct Doubts {
 template <class T, int K, class Nodes, class TeamType, class Summary>
 KOKKOS_FORCEINLINE_FUNCTION int merge_up_quickly(const Nodes& nodes,
                                                  const SummaryNodes<TeamType, Summary>& summaries,
-                                                 Doubts& doubts) {
+                                                 bool has_unit_rows, Doubts& doubts) {
   using L = Log<T>;
   const auto size_of = [&](int line) { return L::load(summaries.node(line, 0).largest_row); };
   int level = 0;
@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION int merge_up_quickly(const Nodes& nodes,
     for_each_meeting(nodes, level, [&](int line, Node<T, K>& left, Node<T, K>& right) {
       const InterfaceRows<T, K> left_interface = left.run.interface;
       const InterfaceRows<T, K> right_interface = right.run.interface;
-      const auto size = size_of(line);
+      const auto size = has_unit_rows ? L::of_one : size_of(line);
       MergeFactors<T, K> factors;
       SmallestPivot<T> pivots;
       left.run.interface =

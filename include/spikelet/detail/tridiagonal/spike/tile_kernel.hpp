@@ -120,8 +120,7 @@ struct TileKernel {
     if (!leaf.is_checked()) return;
 
     nodes.barrier();
-    gather_residuals<V, columns>(nodes, height);
-    nodes.for_each(1, [&](int line, int) { judge(tile, line, nodes.node(line, 0)); });
+    judge_lines(tile, nodes, height);
   }
 
   // The steps, which `QuickKernel` shares.
@@ -198,6 +197,13 @@ struct TileKernel {
     }
     if (!any_of(failed)) return;
     worsen(tile, line, [&](int column, int slot) { return findings.status(column, slot); });
+  }
+
+  template <class Nodes>
+  KOKKOS_FORCEINLINE_FUNCTION void judge_lines(const Tile<Leaf>& tile, const Nodes& nodes,
+                                               int height) const {
+    gather_residuals<V, columns>(nodes, height);
+    nodes.for_each(1, [&](int line, int) { judge(tile, line, nodes.node(line, 0)); });
   }
 
   // A maximum does not depend on the order of the atomics.

@@ -67,6 +67,15 @@ class Watch {
     see_load(0, L::load(run.load[0]), L::load(run.relative_load[0]));
   }
 
+  /// Takes the pivots of a merge, whose rows may have had the size 1.
+  KOKKOS_FORCEINLINE_FUNCTION void see_merge(SmallestPivot<T> merged, bool has_unit_rows) {
+    if (!has_unit_rows) {
+      pivots.size = L::min(pivots.size, merged.size);
+    } else if (merged.has_lost_digits(L::of_one)) {
+      pivots.size = 0;
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION bool is_graded() const {
     return graded_below_ || L::exceeds(largest_ - smallest_, graded_above_partition);
   }

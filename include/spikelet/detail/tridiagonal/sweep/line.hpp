@@ -58,8 +58,15 @@ struct SweepLine {
   template <bool exchanges = true, class... Sides>
   KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
                                             const Sides&... b) {
+    return take<exchanges>({{upper, diag, lower}, {b...}});
+  }
+
+  template <bool exchanges = true>
+  KOKKOS_FORCEINLINE_FUNCTION Formula take(Equation<V, 3, K> newer) {
     auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
-    Equation<V, 3, K> newer{{upper, diag, lower}, {b...}};
+    const V upper = newer.a[0];
+    const V diag = newer.a[1];
+    const V lower = newer.a[2];
     const auto size = L::of(row_size(lower, diag, upper));
     largest_row = L::max(largest_row, size);
     SPIKELET_UNROLL_ALWAYS
@@ -74,15 +81,20 @@ struct SweepLine {
     return formula;
   }
 
-  /// Follows the last row, which every NaN or Inf of the input has reached.
-  KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
+  /// Follows the last row.
+  KOKKOS_FORCEINLINE_FUNCTION void solve_carried() {
     const auto last_formula = isolate(carried, flags);
+    SPIKELET_UNROLL_ALWAYS
+    for (int column = 0; column < K; ++column) sides[column].here = last_formula.rhs[column];
+  }
+
+  /// The same, and notes any NaN or Inf of the input, which has reached that row.
+  KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
+    solve_carried();
     flags.overflow = flags.overflow || L::is_not_finite(largest_row);
     SPIKELET_UNROLL_ALWAYS
-    for (int column = 0; column < K; ++column) {
-      sides[column].here = last_formula.rhs[column];
+    for (int column = 0; column < K; ++column)
       flags.overflow = flags.overflow || !is_finite(sides[column].here);
-    }
   }
 
   /// Takes what `enter` gave for row k, and returns x[k].
@@ -105,8 +117,10 @@ struct SweepLine {
 
   /// Whether a status can be other than ok.
   KOKKOS_FORCEINLINE_FUNCTION bool has_doubts(const Problem<ElementOf<V>>& problem,
-                                              int column = 0) const {
-    const ConditionTest<V> test(profile(column), 0, problem.whole_rows);
+                                              int column = 0, bool anchored = false) const {
+    Profile<RealOf<V>> whole = profile(column);
+    whole.anchored = anchored;
+    const ConditionTest<V> test(whole, 0, problem.whole_rows);
     const Side& side = sides[column];
     return any_of(flags.singular || flags.overflow || !is_finite(side.here) ||
                   (MaskOf<V>(problem.checks_condition) && RealOf<V>(0) < side.x_bound &&

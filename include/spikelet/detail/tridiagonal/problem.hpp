@@ -94,6 +94,7 @@ struct Problem {
   bool transposed = false;        ///< `lower` and `upper` have changed places, and lie one row off
   bool conjugated = false;
   bool checked = false;
+  bool trusts_dominance = false;  ///< dominant rows may go unchecked
   bool chunked = false;  ///< every system's rows can move 16 bytes at a time
   bool checks_condition = true;
   RealOf<T> whole_rows = 0;  ///< those of the system, of which a slab is a part
@@ -107,6 +108,7 @@ struct Problem {
     transposed = op != Op::plain;
     conjugated = op == Op::conjugate_transposed;
     checked = measures_residual(options);
+    trusts_dominance = !options.check_residual;
     checks_condition = options.check_condition;
     whole_rows = static_cast<RealOf<T>>(rows());
     if (transposed) Kokkos::kokkos_swap(lower, upper);

@@ -80,21 +80,19 @@ struct SweepStep {
 /// The shapes of a device's sweeps.
 template <class T, int Width>
 struct StreamStep {
-  using Shape = TeamShape<Width, 1>;
+  static constexpr int threads = Width;
   static constexpr bool is_for_device = true;
-  using StoredBlock = BlockShape<sizeof(T) == 4 ? 32 : 16, 3>;
-  using PartsBlock = BlockShape<16, 2>;
-  using LayersBlock = BlockShape<16, 2>;
-  using SingleBlock = BlockShape<sizeof(T) == 4 ? 16 : 8, 2>;
+  using StoredBlock = BlockShape<sizeof(T) == 4 ? 32 : 16, 3, 16>;
+  using PartsBlock = BlockShape<16, 2, 8>;
+  using LayersBlock = BlockShape<16, 2, 8>;
+  using SingleBlock = BlockShape<sizeof(T) == 4 ? 16 : 8, 2, 12>;
   /// The layers that one elimination serves.
   static constexpr int layers = 2;
   /// Longer lines wait for their chains, unless there are enough to fill the card.
   static constexpr int short_rows = 256;
   static constexpr int enough_seats = 4096;
-  /// The fewest that are worth a team, and that use memory well.
+  /// The fewest that are worth a team.
   static constexpr int least_seats = 16;
-  static constexpr int least_lines = 8;
-  static constexpr int least_interleaved_lines = sizeof(T) == 4 ? 16 : 8;
   /// The time to copy a line's matrix, in units of a seat's time.
   static constexpr double matrix_cost = 0.7;
   /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
@@ -141,12 +139,17 @@ struct DeviceTuning {
   static constexpr bool is_large = sizeof(T) > 8;
   static constexpr int threads = is_large ? 128 : 256;
   static constexpr int sector = 32 / sizeof(T);
+  /// Rows of floats wait for their tree more than for memory, so more teams share a multiprocessor.
+  static constexpr bool is_small = sizeof(T) == 4;
+  static constexpr int resident = is_large ? 2 : (is_small ? 6 : 4);
+  static constexpr int wide_resident = is_small ? 2 : 1;
+  static constexpr int reducing = is_small ? 8 : 5;
   // Both passes must round alike, and two kernels may fuse a complex product differently.
   static constexpr int apart = is_complex<T> ? 0 : 1;
 
-  using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
+  using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, resident, reducing * apart>;
   using WideTeam = std::conditional_t<is_complex<T>, Default,
-                                      Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
+                                      Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, wide_resident>>;
   using SingleLaunch = SingleLaunchStep<T, Width>;
   using Sweep = void;
   using Parts = void;
@@ -154,9 +157,9 @@ struct DeviceTuning {
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using Streamed = StreamStep<T, Width>;
   using General = std::conditional_t<is_complex<T>, Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>,
-                                     Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, 4, 5>>;
+                                     Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, resident, reducing>>;
   using WideGeneral = std::conditional_t<is_complex<T>, General,
-                                      Step<Doubled<RowLeaf<T, 1, true>>, Width, threads, sector, 1>>;
+                                      Step<Doubled<RowLeaf<T, 1, true>>, Width, threads, sector, wide_resident>>;
   using GeneralEdited = Step<RowLeaf<T, 1, true, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Edited = std::conditional_t<is_complex<T>, GeneralEdited,
                                     Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;

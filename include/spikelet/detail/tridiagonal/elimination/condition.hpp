@@ -96,4 +96,46 @@ SPIKELET_RARE_FUNCTION MaskOf<V> shows_singular(ConditionTest<V> test,
   return test.fails(problem, position, range);
 }
 
+/// What some partitions add to the test of a system that may or may not be anchored.
+struct ConditionEvidence {
+  static constexpr unsigned fails_loose = 1;
+  static constexpr unsigned fails_anchored = 2;
+  static constexpr unsigned anchored = 4;
+
+  unsigned bits;
+
+  KOKKOS_FORCEINLINE_FUNCTION ConditionEvidence with(ConditionEvidence other) const {
+    return {bits | other.bits};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool shows_singular() const {
+    return (bits & ((bits & anchored) != 0 ? fails_anchored : fails_loose)) != 0;
+  }
+};
+
+/// Of every `step`-th partition from `first` on, once x is written.
+template <class T>
+SPIKELET_RARE_FUNCTION ConditionEvidence test_partitions(Problem<T> problem, PackPosition position,
+                                                         Profile<RealOf<T>> whole, int first,
+                                                         int step) {
+  ConditionEvidence evidence{whole.anchored ? ConditionEvidence::anchored : 0};
+  SPIKELET_NO_UNROLL
+  for (int cell = first; cell < count_partitions(problem.rows()); cell += step) {
+    const RowRange range = rows_of_partition<true>(problem.rows(), cell);
+    if ((evidence.bits & ConditionEvidence::anchored) == 0) {
+      Rows<T, 1> rows;
+      LineEdits<T>(problem, position).read(problem, position, range, rows);
+      if (is_anchored(rows, range.count)) evidence.bits |= ConditionEvidence::anchored;
+    }
+    // The test of a loose system is needed only while no anchor is known.
+    const int cases = (evidence.bits & ConditionEvidence::anchored) != 0 ? 1 : 2;
+    SPIKELET_NO_UNROLL
+    for (int i = 0; i < cases; ++i) {
+      whole.anchored = i == 0;
+      if (ConditionTest<T>(whole, 0, problem.whole_rows).fails(problem, position, range))
+        evidence.bits |= i == 0 ? ConditionEvidence::fails_anchored : ConditionEvidence::fails_loose;
+    }
+  }
+  return evidence;
+}
+
 }  // namespace spikelet::detail::tridiagonal

@@ -127,4 +127,14 @@ struct Log {
   }
 };
 
+/// A real number of the size of x, for `Log::of`, which drops the sign itself.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<V> signed_size(const V& x) {
+  if constexpr (is_complex<V>) {
+    return magnitude(x);
+  } else {
+    return x;
+  }
+}
+
 }  // namespace spikelet::detail::tridiagonal

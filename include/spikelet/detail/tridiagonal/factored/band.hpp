@@ -131,7 +131,7 @@ struct BandLine {
   /// Returns the right-hand side of the step's formula.
   KOKKOS_FORCEINLINE_FUNCTION V enter(const BandStep<T, W>& step, const V& b) {
     load.include(L::constant(step.size * (typename L::Word{1} << (L::word_bits - 32))),
-                 magnitude(b));
+signed_size(b));
     V pivot = window[0];
     V rivals[W];
     SPIKELET_UNROLL_ALWAYS
@@ -165,7 +165,7 @@ struct BandLine {
     SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i + 1 < 2 * W; ++i) window[i] = window[i + 1];
     window[(2 * W) - 1] = side;
-    largest_x = L::max(largest_x, L::of(magnitude(x)));
+    largest_x = L::max(largest_x, L::of(signed_size(x)));
     return x;
   }
 
@@ -177,13 +177,22 @@ struct BandLine {
     return one;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head,
-                                                    const Problem<T>& problem) const {
+  KOKKOS_FORCEINLINE_FUNCTION Profile<RealOf<V>> profile(const BandHead<T>& head) const {
     Profile<RealOf<V>> whole{};
     whole.largest_row = L::store(L::constant(head.whole.largest_row * L::short_unit));
     whole.anchored = head.whole.anchored;
     whole.set_load(0, load);
-    return {whole, 0, problem.whole_rows};
+    return whole;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head,
+                                                    const Problem<T>& problem) const {
+    return {profile(head), 0, problem.whole_rows};
+  }
+
+  /// After a zero pivot the unknowns may overflow, and the pivot is the cause to report.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> is_not_finite(const BandHead<T>& head) const {
+    return L::is_not_finite(head.status == Status::ok ? largest_x : load.plain);
   }
 
   /// Whether `verdict` can be other than ok.
@@ -198,9 +207,7 @@ struct BandLine {
   KOKKOS_FORCEINLINE_FUNCTION PivotFlags<V> verdict(const BandHead<T>& head,
                                                     const Problem<T>& problem,
                                                     const PackPosition& position) const {
-    // After a zero pivot the unknowns may overflow, and the pivot is the cause to report.
-    PivotFlags<V> flags{false,
-                        L::is_not_finite(head.status == Status::ok ? largest_x : load.plain)};
+    PivotFlags<V> flags{false, is_not_finite(head)};
     if (!problem.checks_condition) return flags;
     for (std::int64_t cell = 0; cell < count_partitions(problem.rows()); ++cell) {
       flags.singular = flags.singular ||

@@ -17,6 +17,7 @@ struct Findings {
   MaskOf<V> not_finite[K];
   MaskOf<V> singular[K];
   Residual<RealOf<V>, K> residual;
+  bool is_stable;  ///< known beforehand, which spares the residual
 
   KOKKOS_FORCEINLINE_FUNCTION Status status(int column = 0, int slot = 0) const {
     return PivotFlags<V>{singular[column], not_finite[column]}.status(slot);
@@ -96,7 +97,9 @@ struct RowLeaf {
     watch.see(rows, range.count);
     if constexpr (general) {
       if (pivots_on_diagonal()) {
-        return eliminate_on_diagonal(rows, range.count, problem.pivoting == Pivoting::diagonal,
+        // Dominant rows never make a 2x2 pivot.
+        const bool is_dominant = watch.see_dominance(rows);
+        return eliminate_on_diagonal(rows, range.count, problem.pivoting == Pivoting::diagonal && !is_dominant,
                                      memory, watch.pivots);
       }
     }
@@ -118,7 +121,7 @@ struct RowLeaf {
           findings.not_finite[column] || !(is_finite(x[0]) && is_finite(x[1]));
     }
     if constexpr (general) {
-      if (problem.checked) {
+      if (problem.checked && !findings.is_stable) {
         Rows<V, K> rows;
         read(positions, cell, rows);
         clear_corners(problem, range, rows);

@@ -70,6 +70,7 @@ struct QuickKernel {
     };
     const bool finishing = Careful::can_finish && !careful.above.takes_interfaces();
 
+    bool is_dominant = true;
     PerGroup<TeamType, PerLane<typename TeamType::Group, Memory>> states;
     nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
       typename Leaf::Input input;
@@ -80,6 +81,7 @@ struct QuickKernel {
       if constexpr (parks) parked(line, cell) = memory.formulas[0];
       summaries.node(line, cell) = watch.summary();
       doubts.include(watch);
+      is_dominant &= watch.is_dominant;
       if (finishing && cell == 0 && careful.grid.segments == 1) careful.start_statuses(tile, line);
     });
     if (team.barrier_any(doubts.graded)) return false;
@@ -111,16 +113,17 @@ struct QuickKernel {
         doubts.other |= pivots.has_lost_digits(has_unit_rows ? Log<T>::of_one : Log<T>::load(summaries.node(line, 0).largest_row));
       });
       if (team.barrier_any(doubts.any())) return false;
+      const bool is_stable = may_trust_dominance() && !team.barrier_any(!is_dominant);
       split_down<T, columns>(nodes, height);
       // A cell's own norms are mostly enough to pass, but other teams may need those of this one.
       bool needs_norms = careful.grid.segments > 1;
       nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
         if constexpr (parks) memory.formulas[0] = parked(line, cell);
         if constexpr (!tests_condition) {
-          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), Untested{});
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), Untested{}, is_stable);
         } else {
           const auto whole = nodes.node(line, 0).down.whole;
-          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), whole);
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), whole, is_stable);
         }
         if (careful.leaf.is_checked())
           needs_norms |= nodes.node(line, cell).down.residual.status() != Status::ok;
@@ -129,6 +132,15 @@ struct QuickKernel {
         careful.judge_lines(tile, nodes, height);
     }
     return true;
+  }
+
+  /// Dominant systems need no exchanges, and so no residual. The team must have all of their rows.
+  KOKKOS_FORCEINLINE_FUNCTION bool may_trust_dominance() const {
+    if constexpr (Leaf::cell_rows > 0) {
+      return careful.leaf.pivots_on_diagonal() && problem_of_leaf(careful.leaf).trusts_dominance &&
+             !careful.above.gives_values();
+    }
+    return false;
   }
 
   /// A small pivot on a level above shows here.

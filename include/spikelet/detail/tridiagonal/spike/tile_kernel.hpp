@@ -184,9 +184,10 @@ struct TileKernel {
   template <class Whole>
   KOKKOS_FORCEINLINE_FUNCTION void finish_cell(const Tile<Leaf>& tile, int line, int cell,
                                                const typename Leaf::Memory& memory, NodeType& node,
-                                               const Whole& whole) const {
+                                               const Whole& whole, bool is_stable = false) const {
     const InterfaceValues<V, columns> values = node.down.values;
     Findings<V, columns> findings{};
+    findings.is_stable = is_stable;
     leaf.finish(tile.positions(line), tile.first_cell() + cell, memory, values, whole, findings);
     if (leaf.is_checked()) node.down.residual = findings.residual;
 

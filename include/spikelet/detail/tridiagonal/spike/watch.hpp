@@ -42,6 +42,7 @@ class Watch {
   using Summary = std::conditional_t<sums_loads, Profile<T, K>, SizeAlone>;
 
   SmallestPivot<T> pivots;
+  bool is_dominant = true;  ///< as far as `see_dominance` has seen
 
   KOKKOS_FORCEINLINE_FUNCTION explicit Watch(bool needs_loads) : needs_loads_(needs_loads) {}
 
@@ -65,6 +66,13 @@ class Watch {
     graded_below_ |= run.grading != 0;
     anchored_ |= run.anchored;
     see_load(0, L::load(run.load[0]), L::load(run.relative_load[0]));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool see_dominance(const Rows<T, K>& rows) {
+    SPIKELET_UNROLL
+    for (int k = 0; k < partition_rows; ++k)
+      is_dominant &= magnitude(rows.lower[k]) + magnitude(rows.upper[k]) <= magnitude(rows.diag[k]);
+    return is_dominant;
   }
 
   /// Takes the pivots of a merge, whose rows may have had the size 1.

@@ -59,93 +59,64 @@ struct Eliminating {
                                                       const StreamGrid& grid, const Tile& tile,
                                                       const Line& line, BlockRange range,
                                                       char* matrix) {
-    const auto copy = [&](int which, const Strided<const T, 3>& band, int skipped, int count) {
-      T* near = reinterpret_cast<T*>(matrix) + (which * grid.matrix_lines * Block::pitch);
-      if (grid.matrix_along) {
-        tile.template copy_along<1>(
-            band, line.bands[which], Kokkos::min(grid.matrix_lines, tile.lines),
-            {range.first, count}, skipped,
-            [&](int place, const T* far, int /*line*/) { start_copy<Block::fill>(near + place, far); });
-      } else if (tile.line < tile.lines && tile.seat == which % grid.seats) {
-        near += (tile.line * Block::pitch) + skipped;
-        tile.template copy_across<1>(
-            band, line.bands[which],
-            {range.first + skipped, Kokkos::min(count, line.length - range.first) - skipped},
-            [&](int k, const T* far) { start_copy<Block::fill>(near + k, far); });
+    const Strided<const T, 3>* bands[] = {&problem.lower, &problem.diag, &problem.upper};
+    const int rows = static_cast<int>(problem.rows());
+    const auto each_band = [&](const auto& body) {
+      SPIKELET_UNROLL
+      for (int which = 0; which < 3; ++which) {
+        body(which, *bands[which], reinterpret_cast<T*>(matrix) + (which * grid.matrix_lines * Block::pitch));
       }
     };
-    copy(0, problem.lower, range.first == 0 ? 1 : 0, range.count);
-    copy(1, problem.diag, 0, range.count);
-    copy(2, problem.upper, 0,
-         Kokkos::min(range.count, static_cast<int>(problem.rows()) - 1 - range.first));
+    if (grid.matrix_along) {
+      const int row = range.first + tile.step();
+      if (tile.step() >= range.count) return;
+      each_band([&](int which, const auto& band, T* near) {
+        if ((which == 0 && row == 0) || (which == 2 && row == rows - 1)) return;
+        const T* far = tile.template row_in<1>(band, line.bands[which], range.first);
+        if (!grid.shares_diagonals) {
+          tile.copy_along(band, far, tile.lines_along, [&](int place, const T* from) { start_copy(near + place, from); });
+        } else if (tile.lead() == 0) {
+          start_copy(near + tile.step(), far);
+          start_copy(near + Block::pitch + tile.step(), far);
+        }
+      });
+    } else if (tile.line < tile.lines) {
+      each_band([&](int which, const auto& band, T* near) {
+        if (tile.seat != (which & (grid.seats - 1))) return;
+        const std::uint32_t corner = which == 0 && range.first == 0 ? 1 : 0;
+        const int count = line.length - range.first - (which == 2 ? 1 : 0);
+        near += tile.line * Block::pitch;
+        tile.template copy_across<1>(band, line.bands[which], range.first, low_bits(count) & ~corner,
+                                     [&](int k, const T* far) { start_copy(near + k, far); });
+      });
+    }
   }
 
   template <class Tile>
   KOKKOS_FORCEINLINE_FUNCTION static void visit(const Problem<T>& problem, const StreamGrid& grid,
                                                 const Tile& tile, Line& line,
                                                 const Visit<Item>& visit) {
-    const T* lower = reinterpret_cast<const T*>(visit.matrix) +
-                     (grid.matrix_lines > 1 ? tile.line * Block::pitch : 0);
-    const T* diag = lower + (grid.matrix_lines * Block::pitch);
-    const T* upper = diag + (grid.matrix_lines * Block::pitch);
+    const int copy = grid.shares_diagonals ? (line.pinned_row >= 0 ? 1 : 0) : tile.line;
+    T* lower = reinterpret_cast<T*>(visit.matrix) + (copy * Block::pitch);
+    const int band = grid.matrix_lines * Block::pitch;
+    const Staged staged{lower, lower + band, lower + (2 * band), visit.sides, visit.plane};
+    const int left = line.length - visit.range.first;
+    staged.edit(visit.range, left, line.pinned_row - visit.range.first);
     const auto row = [&](int k) {
-      const auto entry = [&](const T& value) {
-        return problem.conjugated ? conjugate(value) : value;
-      };
-      Row result{{entry(upper[k]), entry(diag[k]) + line.shift, entry(lower[k])}, {}};
-      if (k == 0 && visit.range.first == 0) result.a[2] = T(0);
-      SPIKELET_UNROLL
-      for (int plane = 0; plane < planes; ++plane) {
-        const Item item = visit.sides[(plane * visit.plane) + k];
-        SPIKELET_UNROLL
-        for (int i = 0; i < K / planes; ++i) result.rhs[plane + i] = item.items[i];
-      }
+      Row result = staged.row(k, problem.conjugated);
+      if (k < left) result.a[1] += line.shift;
       return result;
     };
     // Both ways must round alike, and two loops may fuse a complex product differently.
-    if constexpr (!is_complex<T>) {
-      const std::int64_t pinned = problem.edits.pinned_row - visit.range.first;
-      if (!visit.goes_up && visit.is_inner && (pinned < 0 || pinned >= Block::rows)) {
-        Sweep unwatched;
-        unwatched.carried = line.carry;
-        SPIKELET_UNROLL
-        for (int k = 0; k < Block::rows; ++k) unwatched.take(row(k));
-        line.carry = unwatched.carried;
-        return;
-      }
+    if (!is_complex<T> && !visit.goes_up) {
+      Sweep unwatched;
+      unwatched.carried = line.carry;
+      SPIKELET_UNROLL
+      for (int k = 0; k < Block::rows; ++k) unwatched.take(row(k));
+      line.carry = unwatched.carried;
+      return;
     }
-    take_block(line, visit, row);
-  }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Status status(const Task<T>& task, const Line& line,
-                                                   int column, const PackPosition& position,
-                                                   int layer, int part) {
-    using L = Log<RealOf<T>>;
-    SweepLine<T> one = line.sweep.of_slot(0, column);
-    one.flags.overflow |=
-        L::is_not_finite(one.largest_row) || L::is_not_finite(one.sides[0].load.plain);
-    if (!one.has_doubts(task.problem, 0, line.anchored)) return Status::ok;
-    return rare_verdict(SweepLine<T>(one), task.layer(layer, part), PackPosition(position));
-  }
-
- private:
-  using Row = Equation<T, 3, K>;
-  /// A short block stops at a multiple of this.
-  static constexpr int stretch = 4;
-
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t low_bits(int count) {
-    static_assert(Block::rows <= 32);
-    return count >= 32 ? ~0U : (1U << Kokkos::max(count, 0)) - 1;
-  }
-
-  /// A pinned row and those past the length say x = 0.
-  template <class RowAt>
-  KOKKOS_FORCEINLINE_FUNCTION static void take_block(Line& line, const Visit<Item>& visit,
-                                                     const RowAt& row) {
-    const int left = line.length - visit.range.first;
-    const int pinned = line.pinned_row - visit.range.first;
-    const std::uint32_t kept = low_bits(left) & ~(low_bits(pinned + 1) ^ low_bits(pinned));
-    const std::uint32_t followed = kept & low_bits(left - 1);
     const auto is_skipped = [&](int k) { return k >= stretch && k - (k % stretch) >= visit.range.count; };
     Sweep& sweep = line.sweep;
     sweep.carried = line.carry;
@@ -153,13 +124,7 @@ struct Eliminating {
     SPIKELET_UNROLL
     for (int k = 0; k < Block::rows; ++k) {
       if (is_skipped(k)) break;
-      Row newer = row(k);
-      const bool is_kept = (kept & (1U << k)) != 0;
-      newer.a[0] = select((followed & (1U << k)) != 0, newer.a[0], T(0));
-      newer.a[1] = select(is_kept, newer.a[1], T(1));
-      newer.a[2] = select(is_kept, newer.a[2], T(0));
-      SPIKELET_UNROLL
-      for (T& side : newer.rhs) side = select(is_kept, side, T(0));
+      const Row newer = row(k);
       if (k == 0) line.anchored |= left > 0 && anchors(newer.a[2], newer.a[1], newer.a[0]);
       formulas[k] = sweep.take(newer);
     }
@@ -174,10 +139,72 @@ struct Eliminating {
         Item item;
         SPIKELET_UNROLL
         for (int i = 0; i < K / planes; ++i) item.items[i] = sweep.leave(formulas[k], plane + i);
-        visit.sides[(plane * visit.plane) + k] = item;
+        staged.side(plane, k) = item;
       }
     }
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Finding<T> finding(const Problem<T>& problem, const Line& line,
+                                                        int column) {
+    using L = Log<RealOf<T>>;
+    SweepLine<T> one = line.sweep.of_slot(0, column);
+    one.flags.overflow |=
+        L::is_not_finite(one.largest_row) || L::is_not_finite(one.sides[0].load.plain);
+    Finding<T> found{one.status(0, false), false, one.profile(0)};
+    found.whole.anchored = line.anchored;
+    const RealOf<T> x_bound = one.sides[0].x_bound;
+    found.is_suspect = found.status == Status::ok && x_bound > 0 &&
+                       ConditionTest<T>(found.whole, 0, problem.whole_rows).suspects(x_bound);
+    return found;
+  }
+
+ private:
+  using Row = Equation<T, 3, K>;
+  /// A short block stops at a multiple of this.
+  static constexpr int stretch = 8;
+
+  /// A thread's rows of a block in scratch memory.
+  struct Staged {
+    T* lower;
+    T* diag;
+    T* upper;
+    Item* sides;
+    int plane_items;
+
+    KOKKOS_FORCEINLINE_FUNCTION Item& side(int plane, int k) const {
+      return sides[(plane * plane_items) + k];
+    }
+
+    KOKKOS_FORCEINLINE_FUNCTION Row row(int k, bool conjugated) const {
+      const auto entry = [&](const T& value) { return conjugated ? conjugate(value) : value; };
+      Row result{{entry(upper[k]), entry(diag[k]), entry(lower[k])}, {}};
+      SPIKELET_UNROLL
+      for (int plane = 0; plane < planes; ++plane) {
+        const Item item = side(plane, k);
+        SPIKELET_UNROLL
+        for (int i = 0; i < K / planes; ++i) result.rhs[plane + i] = item.items[i];
+      }
+      return result;
+    }
+
+    /// Clears the corners, and makes the pinned row and those past the length say x = 0. Threads
+    /// that share these diagonals all write the same.
+    KOKKOS_FORCEINLINE_FUNCTION void edit(BlockRange range, int left, int pinned) const {
+      const auto hold_at_zero = [&](int k) {
+        lower[k] = upper[k] = T(0);
+        diag[k] = T(1);
+        SPIKELET_UNROLL
+        for (int plane = 0; plane < planes; ++plane) side(plane, k) = Item{};
+      };
+      if (range.first == 0) lower[0] = T(0);
+      if (pinned >= 0 && pinned < Block::rows) hold_at_zero(pinned);
+      if (left > Block::rows) return;
+      if (left > 0) upper[left - 1] = T(0);
+      const int end = divide_up(Kokkos::max(range.count, 1), stretch) * stretch;
+      SPIKELET_NO_UNROLL
+      for (int k = Kokkos::max(left, 0); k < end; ++k) hold_at_zero(k);
+    }
+  };
 };
 
 }  // namespace spikelet::detail::tridiagonal

@@ -8,19 +8,23 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 
 namespace spikelet::detail::tridiagonal {
 
 enum class StreamMethod : std::uint8_t { stored, stored_ring, single, parts, layers };
+
+/// A line has one seat in a team, or two, or this many.
+inline constexpr int most_seats = 4;
 
 struct StreamGrid {
   StreamMethod method = StreamMethod::single;
   /// Whether neighbouring threads copy neighbouring rows, not lines.
   bool matrix_along = false;
   bool sides_along = false;
+  /// Whether one copy of the diagonals serves all lines, and a second those with a pinned row.
+  bool shares_diagonals = false;
   int lines = 0;         ///< of a team; 0: the task cannot be streamed
-  int matrix_lines = 0;  ///< 1 if they share their diagonals
+  int matrix_lines = 0;
   int seats = 1;         ///< of each line in a team
   int sides = 1;         ///< of each line in all; the parts of a pair count as one
   int blocks = 0;
@@ -35,39 +39,34 @@ struct StreamGrid {
 
 /// A block of each line takes `pitch` items of scratch: an odd number, which keeps the lines off
 /// each other's banks.
-template <int Rows, int Buffers, CacheFill Fill = CacheFill::sector>
+template <int Rows, int Buffers, int Resident>
 struct BlockShape {
-  static constexpr CacheFill fill = Fill;
   static constexpr int rows = Rows;
   static constexpr int pitch = Rows + 1;
   static constexpr int buffers = Buffers;
+  static constexpr int resident = Resident;
 };
 
-/// The parts of a team's scratch memory.
-template <class Method>
+/// The bytes of a team's scratch memory. A buffer holds a block's matrix and then its sides, and
+/// the lengths and the carries follow the buffers.
 struct StreamScratch {
-  using Block = typename Method::Block;
-
   int matrix_bytes;
   int buffer_bytes;
-  int lengths_bytes;
-  int carries_bytes;
-
-  KOKKOS_FORCEINLINE_FUNCTION explicit StreamScratch(const StreamGrid& grid)
-      : matrix_bytes(Method::matrix_bytes(grid)),
-        buffer_bytes(matrix_bytes + static_cast<int>(Scratch::bytes<typename Method::Item>(
-                                        Method::planes * grid.threads() * Block::pitch))),
-        lengths_bytes(static_cast<int>(Scratch::bytes<int>(grid.lines))),
-        carries_bytes(Kokkos::max(grid.blocks - 2, 0) * grid.threads() *
-                      static_cast<int>(sizeof(typename Method::Carry))) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION int all_buffers(const StreamGrid& grid) const {
-    return Kokkos::min(+Block::buffers, grid.blocks) * buffer_bytes;
-  }
-  std::size_t bytes(const StreamGrid& grid) const {
-    return all_buffers(grid) + lengths_bytes + carries_bytes;
-  }
+  int all_buffers;
+  std::size_t bytes;
 };
+
+template <class Step, class Method>
+StreamScratch size_scratch(const StreamGrid& grid) {
+  using Block = typename Method::Block;
+  const int matrix = Method::matrix_bytes(grid);
+  const int buffer = matrix + static_cast<int>(Scratch::bytes<typename Method::Item>(
+                                  Method::planes * grid.threads() * Block::pitch));
+  const int buffers = std::min(+Block::buffers, grid.blocks) * buffer;
+  const int carries = std::max(grid.blocks - 2, 0) * grid.threads();
+  return {matrix, buffer, buffers,
+          buffers + Scratch::bytes<int>(Step::threads) + (carries * sizeof(typename Method::Carry))};
+}
 
 /// Sets the directions of the copies, and the span that they allow.
 template <class T>
@@ -89,23 +88,12 @@ void choose_copies(StreamGrid& grid, const Problem<T>& problem, int least_span) 
   grid.span = static_cast<std::uint32_t>(by_inner ? batch.inner : batch.systems());
 }
 
-/// Whether the kernel can count the task in 32 bits.
-template <class T>
-bool has_small_steps(const Task<T>& task, int threads) {
-  const Problem<T>& problem = task.problem;
-  const std::int64_t most = std::numeric_limits<int>::max();
-  const auto are_small = [&](const auto&... arrays) {
-    return ((std::max(arrays.stride[0], arrays.stride[1]) <= most / threads) && ...);
-  };
-  return problem.batch.systems() * task.layers.count * task.parts <= most / 2 &&
-         are_small(problem.lower, problem.diag, problem.upper, problem.b, problem.x);
-}
-
 template <class Step, class Method, class T>
 StreamGrid make_stream_grid(const Task<T>& task, StreamMethod method) {
-  constexpr int threads = Step::Shape::threads;
+  constexpr int threads = Step::threads;
   const Problem<T>& problem = task.problem;
-  if (!has_small_steps(task, threads)) return {};
+  constexpr std::int64_t most_sides = std::int64_t{1} << 30;
+  if (problem.batch.systems() * task.layers.count * task.parts > most_sides) return {};
   StreamGrid grid;
   grid.method = method;
   grid.sides = static_cast<int>(task.layers.count) * (Method::pairs ? 1 : task.parts);
@@ -114,22 +102,21 @@ StreamGrid make_stream_grid(const Task<T>& task, StreamMethod method) {
   if (problem.rows() > Step::short_rows && problem.batch.systems() * all_seats < Step::enough_seats)
     return {};
   choose_copies(grid, problem, Step::least_seats);
-  const bool shares_diagonals = problem.shares_diagonals();
+  grid.shares_diagonals = problem.shares_diagonals() && problem.edits.lengths.data == nullptr;
 
   // Seats of one line share the copy of its matrix. One team has both parts of a system.
   const int fewest = Method::pairs ? 1 : task.parts;
-  const int least_lines = grid.sides_along ? Step::least_lines : Step::least_interleaved_lines;
   const int most =
-      shares_diagonals || !task.layers.share_matrix() ? fewest : threads / least_lines;
-  grid.matrix_along = grid.matrix_along || shares_diagonals;
+      grid.shares_diagonals || !task.layers.share_matrix() ? fewest : most_seats;
+  grid.matrix_along = grid.matrix_along || grid.shares_diagonals;
   StreamGrid best;
   double least_cost = 0;
-  for (grid.seats = fewest; grid.seats <= std::min(most, all_seats); ++grid.seats) {
+  for (grid.seats = fewest; grid.seats <= std::min(most, (2 * all_seats) - 1); grid.seats *= 2) {
     for (grid.lines = threads / grid.seats; grid.lines > 0; --grid.lines) {
-      grid.matrix_lines = shares_diagonals ? 1 : grid.lines;
-      if (StreamScratch<Method>(grid).bytes(grid) <= device_scratch_bytes) break;
+      grid.matrix_lines = grid.shares_diagonals ? 2 : grid.lines;
+      if (size_scratch<Step, Method>(grid).bytes <= device_scratch_bytes) break;
     }
-    if (grid.threads() < Step::least_seats) continue;
+    if (grid.threads() < (grid.seats > 1 ? threads : Step::least_seats)) continue;
     grid.teams_down = divide_up(all_seats, grid.seats);
     const double cost = grid.teams_down * (Step::matrix_cost + (1.0 * threads / grid.lines));
     if (best.lines > 0 && cost >= least_cost) continue;

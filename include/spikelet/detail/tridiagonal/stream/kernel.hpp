@@ -14,12 +14,19 @@ namespace spikelet::detail::tridiagonal {
 template <class Item>
 struct Visit {
   BlockRange range;  ///< for the team's longest line
-  const char* matrix;
+  char* matrix;
   Item* sides;
   int plane;      ///< the items from one of a seat's sides to the next
-  bool is_inner;  ///< every line goes on after the block
   bool is_last;
   bool goes_up;
+};
+
+/// What is known of a right-hand side before the condition test.
+template <class T>
+struct Finding {
+  Status status;
+  bool is_suspect;
+  Profile<RealOf<T>> whole;
 };
 
 template <class Method, int threads>
@@ -33,6 +40,7 @@ struct StreamKernel {
 
   Task<T> task;
   StreamGrid grid;
+  StreamScratch sizes;
   Method method;
 
   template <class TeamType>
@@ -48,6 +56,7 @@ struct StreamKernel {
     typename Method::Line line;
     const T* b;
     T* x;
+    std::uint32_t lines_along;  ///< the mask of all seats
     int side;  ///< the first of its seat
     bool is_seated;
   };
@@ -55,17 +64,16 @@ struct StreamKernel {
   template <class Group>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Group& lanes, std::uint32_t team,
                                        Scratch scratch) const {
-    const StreamScratch<Method> sizes(grid);
-    char* buffers = scratch.take<char>(sizes.all_buffers(grid));
-    int* lengths = scratch.take<int>(grid.lines);
+    char* buffers = scratch.take<char>(sizes.all_buffers);
+    int* lengths = scratch.take<int>(threads);
     Carry* carries = scratch.take<Carry>();
     PerLane<Group, Thread> all;
     lanes.each([&](int lane) { start(all[lane], team, lane, lengths); });
     int longest = static_cast<int>(task.problem.rows());
     int shortest = longest;
     if (Method::takes_lengths && task.problem.edits.lengths.data != nullptr) {
-      longest = lanes.max(lanes.map([&](int lane) { return all[lane].line.length; }));
       shortest = -lanes.max(lanes.map([&](int lane) { return -all[lane].line.length; }));
+      longest = lanes.max(lanes.map([&](int lane) { return all[lane].line.length; }));
     }
     const int last = Kokkos::max(longest - 1, 0) / Block::rows;
     const auto range_of = [&](int block) {
@@ -100,11 +108,11 @@ struct StreamKernel {
           method.visit(task.problem, grid, own.tile, own.line,
                        Visit<Item>{range, buffer_of(block), sides_of(block) + (lane * Block::pitch),
                                    grid.threads() * Block::pitch,
-                                   range.first + Block::rows < shortest, block == last, goes_up});
+                                   block == last, goes_up});
         });
         lanes.barrier();
         if (goes_up) {
-          lanes.each([&](int lane) { copy_out(all[lane], range, sides_of(block), lengths); });
+          lanes.each([&](int lane) { copy_out(all[lane], range, sides_of(block), lengths, shortest < range.first + range.count); });
           lanes.barrier();
         }
       }
@@ -120,14 +128,7 @@ struct StreamKernel {
       end_copy_round();
     }
 
-    // Where a system's parts have two threads, they report in turn.
-    SPIKELET_NO_UNROLL
-    for (int part = 0; part <= part_bits(); ++part) {
-      lanes.each([&](int lane) {
-        if (all[lane].is_seated && part_of(all[lane].side) == part) report(all[lane]);
-      });
-      lanes.barrier();
-    }
+    report(lanes, all);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int part_bits() const {
@@ -145,78 +146,121 @@ struct StreamKernel {
     own.tile = tile;
     own.side = (tile.first_seat + tile.seat) * planes;
     own.is_seated = tile.line < tile.lines && tile.seat < grid.seats && own.side < grid.sides;
-    own.b = tile.start_in(task.problem.b, grid.sides_along);
-    own.x = tile.start_in(task.problem.x, grid.sides_along);
+    const int copied = grid.sides_along ? tile.first_seat * planes : own.side;
+    own.b = tile.start_in(task.problem.b, grid.sides_along) + offset_of(copied, task.layers.b);
+    own.x = tile.start_in(task.problem.x, grid.sides_along) + offset_of(copied, task.layers.x);
     // A team's sides are of one layer, unless the layers share their matrix.
     method.start(task.layer(layer_of(tile.first_seat * planes), 0), grid, tile, own.line);
-    if (Method::takes_lengths && tile.seat == 0) lengths[tile.line] = own.line.length;
+    own.lines_along = tile.lines_along;
+    if (grid.seats == 4) own.lines_along |= own.lines_along << (Block::rows / 4);
+    if (grid.seats >= 2) own.lines_along |= own.lines_along << (Block::rows / 2);
+    lengths[lane] = own.line.length;
   }
 
   /// Calls `body(place, far)` for this thread's share of a block of b or x. Along the rows, it
-  /// takes those of the lines that `has`.
-  template <class Word, class Has, class Body>
+  /// takes only the lines `within`.
+  template <class Word, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_item(const Thread& own, const Strided<Word, 3>& array,
                                              Word* start, std::int64_t layer_step, BlockRange range,
-                                             const Has& has, const Body& body) const {
+                                             std::uint32_t within, const Body& body) const {
     const Tile& tile = own.tile;
-    const auto each_plane = [&](int side, int place, Word* far) {
-      SPIKELET_UNROLL
-      for (int plane = 0; plane < planes; ++plane) {
-        if (plane > 0 && side + plane >= grid.sides) continue;
-        body(place + (plane * grid.threads() * Block::pitch), far + (plane * layer_step));
+    SPIKELET_NO_UNROLL
+    for (int plane = 0; plane < planes; ++plane, start += layer_step) {
+      const int offset = plane * grid.threads() * Block::pitch;
+      if (grid.sides_along) {
+        const int seats = Kokkos::min(grid.seats, divide_up(grid.sides - (tile.first_seat * planes) - plane, planes));
+        const std::uint32_t seated = low_bits(seats * (Block::rows >> (grid.seats / 2)));
+        if (tile.step() >= range.count) return;
+        tile.copy_along(array, tile.template row_in<Method::ends>(array, start, range.first),
+                        within & seated, [&](int place, Word* far) { body(offset + place, far); },
+                        grid.seats, part_bits() > 0 ? 1 : planes * layer_step);
+      } else if (own.is_seated && own.side + plane < grid.sides) {
+        tile.template copy_across<Method::ends>(
+            array, start, range.first, low_bits(own.line.length - range.first),
+            [&](int k, Word* far) { body(offset + (tile.thread * Block::pitch) + k, far); });
       }
-    };
-    if (grid.sides_along) {
-      SPIKELET_NO_UNROLL
-      for (int seat = 0; seat < grid.seats; ++seat) {
-        const int side = (tile.first_seat + seat) * planes;
-        if (side >= grid.sides) break;
-        tile.template copy_along<Method::ends>(
-            array, start + offset_of(side, layer_step), tile.lines, range, 0,
-            [&](int place, Word* far, int line) {
-              if (has(line)) each_plane(side, place + (seat * grid.lines * Block::pitch), far);
-            });
-      }
-    } else if (own.is_seated) {
-      range.count = Kokkos::clamp(own.line.length - range.first, 0, range.count);
-      tile.template copy_across<Method::ends>(
-          array, start + offset_of(own.side, layer_step), range,
-          [&](int k, Word* far) { each_plane(own.side, (tile.thread * Block::pitch) + k, far); });
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void copy_in(const Thread& own, BlockRange range, Item* sides) const {
-    each_item(
-        own, task.problem.b, own.b, task.layers.b, range, [](int /*line*/) { return true; },
-        [&](int place, const T* far) { start_item_copy(sides + place, far); });
+    each_item(own, task.problem.b, own.b, task.layers.b, range, own.lines_along,
+              [&](int place, const T* far) { start_item_copy(sides + place, far); });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void copy_out(const Thread& own, BlockRange range, const Item* sides,
-                                            const int* lengths) const {
-    const int row = range.first + (own.tile.thread % Block::rows);
-    each_item(
-        own, task.problem.x, own.x, task.layers.x, range,
-        [&](int line) { return !Method::takes_lengths || row < lengths[line]; },
-        [&](int place, T* far) { store_chunk(far, Item(sides[place])); });
+                                            const int* lengths, bool is_ragged) const {
+    std::uint32_t within = own.lines_along;
+    if (is_ragged && grid.sides_along) {
+      const int row = range.first + own.tile.step();
+      SPIKELET_UNROLL
+      for (int i = 0; i < Block::rows; ++i) {
+        if (row >= lengths[own.tile.lead() + (i * Tile::together)]) within &= ~(1U << i);
+      }
+    }
+    each_item(own, task.problem.x, own.x, task.layers.x, range, within,
+              [&](int place, T* far) { store_chunk(far, Item(sides[place])); });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void start_item_copy(Item* near, const T* far) {
     if constexpr (compiles_for_device) {
-      start_copy<Block::fill>(near, reinterpret_cast<const Item*>(far));
+      start_copy(near, reinterpret_cast<const Item*>(far));
     } else {
       *near = load_chunk<Method::columns / planes>(far);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void report(const Thread& own) const {
-    const PackPosition& position = own.tile.own;
+  struct Suspect {
+    Profile<RealOf<T>> whole;
+    PackPosition position;
+    int side;
+  };
+
+  template <class Group>
+  KOKKOS_FORCEINLINE_FUNCTION void report(const Group& lanes,
+                                          const PerLane<Group, Thread>& all) const {
+    const auto side_at = [&](int lane, int column) {
+      return all[lane].side + (Method::pairs ? 0 : column);
+    };
+    const auto part_at = [&](int side, int column) { return Method::pairs ? column : part_of(side); };
     SPIKELET_UNROLL
     for (int column = 0; column < Method::columns; ++column) {
-      const int side = Method::pairs ? own.side : own.side + column;
-      const int part = Method::pairs ? column : part_of(side);
-      if (side >= grid.sides) break;
-      task.report(position.inner, position.outer, layer_of(side), part,
-                  method.status(task, own.line, column, position, layer_of(side), part));
+      const auto has_side = [&](int lane) {
+        return all[lane].is_seated && side_at(lane, column) < grid.sides;
+      };
+      auto found =
+          lanes.map([&](int lane) { return method.finding(task.problem, all[lane].line, column); });
+      wave::Mask suspects = lanes.ballot(lanes.map([&](int lane) {
+        return task.problem.checks_condition && has_side(lane) && found[lane].is_suspect;
+      }));
+      // All threads share the test of each line that needs one.
+      SPIKELET_NO_UNROLL
+      for (; suspects != 0; suspects &= suspects - 1) {
+        const int owner = wave::lowest_bit(suspects);
+        const Suspect suspect = lanes.broadcast(lanes.map([&](int lane) {
+          return Suspect{found[lane].whole, all[lane].tile.own, side_at(lane, column)};
+        }), owner);
+        const auto shares = lanes.map([&](int lane) {
+          return test_partitions(task.layer(layer_of(suspect.side), part_at(suspect.side, column)),
+                                 suspect.position, suspect.whole, lane, threads);
+        });
+        const ConditionEvidence evidence = lanes.reduce(shares, [](auto one, auto other) { return one.with(other); });
+        lanes.each([&](int lane) {
+          if (lane == owner && evidence.shows_singular())
+            found[lane].status = worse(found[lane].status, Status::singular);
+        });
+      }
+      // Where a system's parts have two threads, they report in turn.
+      SPIKELET_NO_UNROLL
+      for (int turn = 0; turn <= part_bits(); ++turn) {
+        lanes.each([&](int lane) {
+          const int side = side_at(lane, column);
+          const PackPosition& position = all[lane].tile.own;
+          if (!has_side(lane) || part_of(side) != turn) return;
+          task.report(position.inner, position.outer, layer_of(side), part_at(side, column),
+                      found[lane].status);
+        });
+        lanes.barrier();
+      }
     }
   }
 };

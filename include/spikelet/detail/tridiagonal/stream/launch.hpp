@@ -58,12 +58,13 @@ StreamGrid plan_stream(const Task<T>& task, FactorWord* words) {
 template <class Step, class T, class Exec>
 void launch_stream(const Exec& exec, const Task<T>& task, const StreamGrid& grid,
                    FactorWord* words) {
-  using Shape = typename Step::Shape;
   with_stream_method<Step, T>(
       grid.method, words, task.problem.rows(), [&]<class Method>(const Method& method) {
+        using Shape = TeamShape<Step::threads, 1, Flow::lockstep, Method::Block::resident>;
+        const StreamScratch sizes = size_scratch<Step, Method>(grid);
         launch_teams<Shape>("spikelet::tridiagonal::stream", exec, grid.teams,
-                            StreamScratch<Method>(grid).bytes(grid),
-                            StreamKernel<Method, Shape::threads>{task, grid, method});
+                            sizes.bytes,
+                            StreamKernel<Method, Shape::threads>{task, grid, sizes, method});
       });
 }
 

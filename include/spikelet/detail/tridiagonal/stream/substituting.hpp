@@ -74,63 +74,52 @@ struct Substituting {
     BandLine<T, W> down;
     SPIKELET_UNROLL
     for (int i = 0; i < W; ++i) down.window[i] = line.carry.sides[i];
-    const auto enter = [&](int k, const T& b) { return down.enter(staged.step(k), b); };
+    const auto item = [&](int k) -> T& { return visit.sides[k].items[0]; };
+    const auto enter = [&](int k) { return down.enter(staged.step(k), item(k)); };
     // Both ways must round alike, and two loops may fuse a complex product differently.
-    if (!is_complex<T> && !visit.goes_up) {
+    const bool is_unwatched = !is_complex<T> && !visit.goes_up;
+    const int count = visit.range.count;
+    const auto hand_on = [&] {
       SPIKELET_UNROLL
-      for (int k = 0; k < Block::rows; ++k) enter(k, visit.sides[k].items[0]);
-    } else {
-      replace<true>(visit, !is_complex<T> || visit.goes_up, enter);
+      for (int i = 0; i < W; ++i) line.carry.sides[i] = down.window[i];
+    };
+    const auto turn = [&] {
       line.band.load.include(down.load);
-    }
-    SPIKELET_UNROLL
-    for (int i = 0; i < W; ++i) line.carry.sides[i] = down.window[i];
-    if (!visit.goes_up) return;
-    if (visit.is_last) {
+      if (!visit.is_last) return;
       SPIKELET_UNROLL
       for (int i = 0; i < W; ++i) line.band.window[i] = down.window[i];
-      line.band.turn_back(staged, visit.range.count);
-    }
-    replace<false>(visit, true,
-                   [&](int k, const T& side) { return line.band.leave(staged.formula(k), side); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static Status status(const Task<T>& task, const Line& line,
-                                                   int /*column*/, const PackPosition& position,
-                                                   int layer, int part) {
-    if (!line.band.has_doubts(line.head, task.problem)) return line.head.status;
-    return worse(line.head.status,
-                 rare_verdict(line.band, line.head, task.layer(layer, part), position));
-  }
-
- private:
-  /// Replaces each item with `step(k, item)`, if it `writes`. All the loads of a stretch start
-  /// before its first store.
-  template <bool downwards, class Step>
-  KOKKOS_FORCEINLINE_FUNCTION static void replace(const Visit<Item>& visit, bool writes,
-                                                  const Step& step) {
-    constexpr int stretch = sizeof(T) > 8 ? 4 : 8;
-    const auto take = [&](int first, auto length) {
-      constexpr int count = decltype(length)::value;
-      T values[count];
-      SPIKELET_UNROLL
-      for (int i = 0; i < count; ++i) {
-        const int k = downwards ? i : count - 1 - i;
-        values[k] = step(first + k, visit.sides[first + k].items[0]);
-      }
-      SPIKELET_UNROLL
-      for (int k = 0; k < count; ++k) {
-        if (writes) visit.sides[first + k].items[0] = values[k];
-      }
+      line.band.turn_back(staged, count);
     };
-    const int count = visit.range.count;
-    int done = 0;
-    SPIKELET_NO_UNROLL
-    for (; done + stretch <= count; done += stretch)
-      take(downwards ? done : count - done - stretch, std::integral_constant<int, stretch>());
-    SPIKELET_NO_UNROLL
-    for (; done < count; ++done)
-      take(downwards ? done : count - done - 1, std::integral_constant<int, 1>());
+    if (is_unwatched) {
+      SPIKELET_UNROLL
+      for (int k = 0; k < Block::rows; ++k) enter(k);
+      hand_on();
+    } else if (count < Block::rows) {
+      SPIKELET_UNROLL_BY_FOUR
+      for (int k = 0; k < count; ++k) item(k) = enter(k);
+      turn();
+      SPIKELET_UNROLL_BY_FOUR
+      for (int k = count - 1; k >= 0; --k) item(k) = line.band.leave(staged.formula(k), item(k));
+    } else {
+      T sides[Block::rows];
+      SPIKELET_UNROLL
+      for (int k = 0; k < Block::rows; ++k) sides[k] = enter(k);
+      hand_on();
+      if (!visit.goes_up) return;
+      turn();
+      // A store would hold up the loads of the factors that follow it.
+      SPIKELET_UNROLL
+      for (int k = Block::rows - 1; k >= 0; --k) sides[k] = line.band.leave(staged.formula(k), sides[k]);
+      SPIKELET_UNROLL
+      for (int k = 0; k < Block::rows; ++k) item(k) = sides[k];
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Finding<T> finding(const Problem<T>& problem, const Line& line,
+                                                        int /*column*/) {
+    const Status status = line.band.is_not_finite(line.head) ? Status::not_finite : line.head.status;
+    return {status, status == Status::ok && line.band.has_doubts(line.head, problem),
+            line.band.profile(line.head)};
   }
 };
 

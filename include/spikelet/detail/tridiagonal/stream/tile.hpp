@@ -5,7 +5,6 @@
 #include <spikelet/detail/tridiagonal/stream/grid.hpp>
 
 #include <cstdint>
-#include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -15,35 +14,21 @@ struct BlockRange {
   int count;
 };
 
-/// Calls `body(i)` for i below `count`, which is most often `usual`.
-template <int usual, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_usual_count(int count, const Body& body) {
-  if (count == usual) {
-    SPIKELET_UNROLL
-    for (int i = 0; i < usual; ++i) body(i);
-  } else {
-    SPIKELET_UNROLL_BY_FOUR
-    for (int i = 0; i < count; ++i) body(i);
-  }
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t low_bits(int count) {
+  return count >= 32 ? ~0U : (1U << Kokkos::max(count, 0)) - 1;
 }
 
-/// `start + (count * step)`, in the form that a device finds in one instruction.
-template <class Item>
-KOKKOS_FORCEINLINE_FUNCTION Item* stepped(Item* start, int count, int step) {
-  using Byte = std::conditional_t<std::is_const_v<Item>, const char, char>;
-  return reinterpret_cast<Item*>(reinterpret_cast<Byte*>(start) +
-                                 (std::int64_t{step} * (count * static_cast<int>(sizeof(Item)))));
-}
-
-/// What one thread knows of its team.
+/// What one thread knows of its team. It copies as many items of a block as that has rows: one row
+/// of several lines, `along` them, or all rows of its own. Bit i of a mask stands for the i-th.
 template <class Block, int threads>
 struct StreamTile {
   /// The lines that a team copies at once, along their rows.
   static constexpr int together = threads / Block::rows;
-  static_assert(together * Block::rows == threads);
+  static_assert(together * Block::rows == threads && Block::rows <= 32 && Block::rows % most_seats == 0);
 
   int thread;
   int lines;
+  std::uint32_t lines_along;  ///< the mask of one seat
   int line;
   int seat;
   int first_seat;      ///< the team's, among all of a line's
@@ -53,11 +38,12 @@ struct StreamTile {
   StreamTile() = default;
   KOKKOS_FORCEINLINE_FUNCTION StreamTile(const StreamGrid& grid, const Batch& batch,
                                          std::uint32_t team, int rank)
-      : thread(rank), seat(grid.by_lines.quotient(rank)) {
+      : thread(static_cast<int>(opaque_bits(static_cast<unsigned>(rank)))), seat(grid.by_lines.quotient(rank)) {
     const std::uint32_t across = grid.teams_down == 1 ? team : team / grid.teams_down;
     const std::uint32_t span = across < grid.teams_in_span ? 0 : across / grid.teams_in_span;
     const std::uint32_t in_span = (across - (span * grid.teams_in_span)) * grid.lines;
     lines = static_cast<int>(Kokkos::min<std::uint32_t>(grid.lines, grid.span - in_span));
+    lines_along = low_bits((lines - lead() + together - 1) / together);
     line = thread - (seat * grid.lines);
     first_seat = static_cast<int>(team - (across * grid.teams_down)) * grid.seats;
     first = position_in(batch, (span * grid.span) + in_span);
@@ -67,41 +53,52 @@ struct StreamTile {
   /// The first line that this thread copies.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* start_in(const Strided<T, 3>& array, bool along) const {
-    const std::int64_t inner = along ? first.inner + (thread / Block::rows) : own.inner;
+    const std::int64_t inner = along ? first.inner + lead() : own.inner;
     const std::int64_t outer = along ? first.outer : own.outer;
     return array.data + ((inner * array.stride[1]) + (outer * array.stride[2]));
   }
 
-  /// Calls `body(place, far, line)` for this thread's row of several lines. `place` counts items in
-  /// scratch, and the range may start after its block.
-  template <int W, class T, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_along(const Strided<T, 3>& array, T* start, int copied,
-                                              BlockRange range, int skipped,
-                                              const Body& body) const {
-    const int k = thread % Block::rows;
-    const int lead = thread / Block::rows;
-    if (k < skipped || k >= range.count) return;
-    start = stepped(start, row_at<W>(range.first + k, static_cast<int>(array.extent[0])),
-                    static_cast<int>(array.stride[0]));
-    const int step = together * static_cast<int>(array.stride[1]);
-    for_usual_count<Block::rows>((copied - lead + together - 1) / together, [&](int i) {
-      const int which = lead + (i * together);
-      body((which * Block::pitch) + k, stepped(start, i, step), which);
-    });
+  /// This thread's row of the first line that it copies along.
+  template <int W, class T>
+  KOKKOS_FORCEINLINE_FUNCTION T* row_in(const Strided<T, 3>& array, T* start, int first_step) const {
+    const int row = row_at<W>(first_step + step(), static_cast<int>(array.extent[0]));
+    return start + (row * array.stride[0]);
+  }
+
+  /// The step of each block whose row this thread copies along.
+  KOKKOS_FORCEINLINE_FUNCTION int step() const { return static_cast<unsigned>(thread) % Block::rows; }
+  /// The first line that it copies along.
+  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return static_cast<unsigned>(thread) / Block::rows; }
+
+  /// Calls `body(place, far)` for this thread's `row` of the lines of each seat. `place` counts
+  /// items in scratch.
+  template <class T, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_along(const Strided<T, 3>& array, T* row, std::uint32_t mask,
+                                              const Body& body, int seats = 1,
+                                              std::int64_t seat_step = 0) const {
+    constexpr int quarter = Block::rows / most_seats;
+    const std::int64_t stride = together * array.stride[1];
+    const std::int64_t jump = seat_step - (((seats == 2 ? 2 * quarter : quarter) - 1) * stride);
+    SPIKELET_UNROLL
+    for (int i = 0; i < Block::rows; ++i) {
+      if ((mask & (1U << i)) != 0) body(((lead() + (i * together)) * Block::pitch) + step(), row);
+      const bool ends_seat = (i + 1) % quarter == 0 && (seats == 4 || (seats == 2 && i + 1 == 2 * quarter));
+      row += ends_seat ? jump : stride;
+    }
   }
 
   /// Calls `body(k, far)` for the rows of this thread's own line.
   template <int W, class T, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_across(const Strided<T, 3>& array, T* start,
-                                               BlockRange range, const Body& body) const {
-    const auto stride = static_cast<int>(array.stride[0]);
+  KOKKOS_FORCEINLINE_FUNCTION void copy_across(const Strided<T, 3>& array, T* start, int first_step,
+                                               std::uint32_t mask, const Body& body) const {
+    T* ends[W];
     SPIKELET_UNROLL
-    for (int end = 0; end < W; ++end) {
-      const int row = row_at<W>(range.first + end, static_cast<int>(array.extent[0]));
-      T* from = stepped(start, row, stride);
-      for_usual_count<Block::rows / W>((range.count - end + W - 1) / W, [&](int i) {
-        body((i * W) + end, stepped(from, end == 0 ? i : -i, stride));
-      });
+    for (int end = 0; end < W; ++end)
+      ends[end] = start + (row_at<W>(first_step + end, static_cast<int>(array.extent[0])) * array.stride[0]);
+    SPIKELET_UNROLL
+    for (int k = 0; k < Block::rows; ++k) {
+      if ((mask & (1U << k)) != 0) body(k, ends[k % W]);
+      ends[k % W] += k % W == 0 ? array.stride[0] : -array.stride[0];
     }
   }
 };

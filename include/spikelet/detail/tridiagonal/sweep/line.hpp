@@ -16,7 +16,7 @@ template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& carried,
                                                      const Equation<V, 3, K>& newer) {
   using L = Log<RealOf<V>>;
-  const auto size = [](const V& entry) { return L::of(magnitude(entry)); };
+  const auto size = [](const V& entry) { return L::of(signed_size(entry)); };
   const MaskOf<V> is_smaller = has_smaller_pivot(carried, newer);
   const MaskOf<V> vanishes = L::vanishes(size(carried.a[2]));
   const MaskOf<V> changes_little =
@@ -71,7 +71,7 @@ struct SweepLine {
     largest_row = L::max(largest_row, size);
     SPIKELET_UNROLL_ALWAYS
     for (int column = 0; column < K; ++column)
-      sides[column].load.include(size, magnitude(newer.rhs[column]));
+      sides[column].load.include(size, signed_size(newer.rhs[column]));
     if constexpr (exchanges) swap_if(needs_exchange(pivot, newer), pivot, newer);
     const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
@@ -117,10 +117,8 @@ struct SweepLine {
 
   /// Whether a status can be other than ok.
   KOKKOS_FORCEINLINE_FUNCTION bool has_doubts(const Problem<ElementOf<V>>& problem,
-                                              int column = 0, bool anchored = false) const {
-    Profile<RealOf<V>> whole = profile(column);
-    whole.anchored = anchored;
-    const ConditionTest<V> test(whole, 0, problem.whole_rows);
+                                              int column = 0) const {
+    const ConditionTest<V> test(profile(column), 0, problem.whole_rows);
     const Side& side = sides[column];
     return any_of(flags.singular || flags.overflow || !is_finite(side.here) ||
                   (MaskOf<V>(problem.checks_condition) && RealOf<V>(0) < side.x_bound &&

@@ -28,13 +28,6 @@ struct Batch {
 template <class T>
 inline constexpr int chunk_rows = 16 / sizeof(T);
 
-/// Whether each line starts where the one before it ends.
-template <class T>
-bool is_dense(const Strided<T, 3>& array) {
-  return (array.extent[1] == 1 || array.stride[1] == array.extent[0] * array.stride[0]) &&
-         (array.extent[2] == 1 || array.stride[2] == array.extent[1] * array.stride[1]);
-}
-
 KOKKOS_FORCEINLINE_FUNCTION bool measures_residual(const TridiagonalOptions& options) {
   return options.check_residual || options.pivoting != Pivoting::partial;
 }

@@ -38,7 +38,7 @@ struct StreamTile {
   StreamTile() = default;
   KOKKOS_FORCEINLINE_FUNCTION StreamTile(const StreamGrid& grid, const Batch& batch,
                                          std::uint32_t team, int rank)
-      : thread(static_cast<int>(opaque_bits(static_cast<unsigned>(rank)))), seat(grid.by_lines.quotient(rank)) {
+      : thread(rank), seat(grid.by_lines.quotient(rank)) {
     const std::uint32_t across = grid.teams_down == 1 ? team : team / grid.teams_down;
     const std::uint32_t span = across < grid.teams_in_span ? 0 : across / grid.teams_in_span;
     const std::uint32_t in_span = (across - (span * grid.teams_in_span)) * grid.lines;

@@ -116,10 +116,10 @@ bool tiles_fit(Random& random) {
   const steps::StreamGrid grid = steps::plan_stream<Step>(task, &factors);
   bool fits = grid.lines == 0;
   steps::with_stream_method<Step, T>(grid.method, &factors, 0, [&]<class Method>(const Method&) {
-    fits |= steps::size_scratch<Step, Method>(grid).bytes <= detail::device_scratch_bytes &&
-            grid.threads() <= Step::threads && grid.blocks * Method::Block::rows >= rows &&
-            grid.teams * grid.threads() * Method::columns >=
-                systems * task.layers.count * task.parts;
+    fits |=
+        steps::size_scratch<Step, Method>(grid).bytes <= detail::device_scratch_bytes &&
+        grid.threads() <= Step::threads && grid.blocks * Method::Block::rows >= rows &&
+        grid.teams * grid.threads() * Method::columns >= systems * task.layers.count * task.parts;
   });
   return fits;
 }

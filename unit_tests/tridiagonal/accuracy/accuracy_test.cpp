@@ -175,6 +175,24 @@ TEST_CASE("tridiagonal: lost digits are flagged", "[tridiagonal]") {
   }
 }
 
+TEST_CASE("tridiagonal: one row that is not dominant has its system measured", "[tridiagonal]") {
+  for (const std::int64_t rows : {40, 300, 1500}) {
+    auto systems = dominant_systems<double>(rows, 9, 9);
+    // The first pivot of a partition, which costs some 5 digits.
+    const std::int64_t at = (4 * rows) + 16;
+    systems.diag[at] = 1e-5;
+    systems.lower[at + 1] = systems.upper[at] = 1;
+    std::vector expected(9, Status::ok);
+    expected[4] = Status::inaccurate;
+    for (const bool interleaved : {false, true}) {
+      CAPTURE(rows, interleaved);
+      CHECK(
+          solve<double, GpuShapes>(systems, {{Pivoting::none}, Op::plain, interleaved}).statuses ==
+          expected);
+    }
+  }
+}
+
 TEMPLATE_TEST_CASE("tridiagonal: a bad system is flagged and spoils no other", "[tridiagonal]",
                    Native<double>, Unswept, GpuShapes) {
   constexpr std::int64_t count = 11;

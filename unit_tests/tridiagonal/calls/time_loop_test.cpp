@@ -26,6 +26,11 @@ TEST_CASE("tridiagonal: factors agree with LAPACK, and keep their matrix", "[tri
       check_with(device.lower.storage, device.diag.storage, device.upper.storage);
     } else {
       check_with(device.lower.view, device.diag.view, device.upper.view);
+      TridiagonalFactors each(exec, device.lower.view, device.diag.view, device.upper.view,
+                              device.x.view);
+      const auto fewer = Kokkos::subview(device.x.view, Kokkos::ALL, std::pair(0, 5));
+      CHECK_THROWS_WITH(each.solve(exec, fewer, fewer),
+                        ContainsSubstring("x has 5 entries along axis 1, but needs 70"));
     }
     const std::vector<double> x = device.x.download();
     double worst = 0;

@@ -1,6 +1,6 @@
 // Every size, layout and option reaches the right rows.
 #include <spikelet/core/validate.hpp>
-#include <tridiagonal/solving.hpp>
+#include <tridiagonal/other_forms.hpp>
 
 namespace spikelet::test::tridiagonal {
 namespace {
@@ -57,6 +57,21 @@ TEMPLATE_TEST_CASE("tridiagonal: batches and right-hand sides in both layouts", 
       }
     }
   }
+}
+
+TEST_CASE("tridiagonal: enough long lines are streamed", "[tridiagonal]") {
+  constexpr std::int64_t rows = GpuShapes::Streamed::short_rows + 13;
+  constexpr std::int64_t count = GpuShapes::Streamed::enough_seats + 5;
+  const auto shared = random_systems<double>(rows, count, 1);
+  for (const bool interleaved : {false, true}) {
+    const How how{{.periodic = interleaved}, Op::plain, interleaved};
+    check_solved(shared, solve_factored<double, GpuShapes>(shared, how), how);
+  }
+  const auto own = random_systems<double>(rows, count / 2, count / 2);
+  Solved<double> solved = solve_as_tracers(own, {});
+  CHECK(std::ranges::count(solved.statuses, Status::ok) == 3 * own.count);
+  solved.statuses.resize(own.count);
+  check_solved(own, solved);
 }
 
 TEMPLATE_TEST_CASE("tridiagonal: the other scalar types", "[tridiagonal]", float, ComplexFloat,

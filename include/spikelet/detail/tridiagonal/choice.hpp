@@ -91,11 +91,20 @@ std::int64_t count_cells(std::int64_t rows) {
   return divide_up(rows, Step::Leaf::cell_rows);
 }
 
+/// The systems that lie side by side in memory. A CPU's tiles do not heed a short inner axis.
 template <class Tuning>
-RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) {
+std::int64_t count_abreast(const Batch& batch, std::int64_t systems, Traits traits) {
+  if (!traits.interleaved || traits.reproducible) return 1;
+  return batch.outer > 1 && batch.inner > 1 && !Tuning::Default::is_one_thread ? batch.inner
+                                                                               : systems;
+}
+
+template <class Tuning>
+RowStep choose_row_step(std::int64_t rows, std::int64_t systems, std::int64_t abreast,
+                        Traits traits) {
   using SharedLeaf = typename Tuning::SharedMatrix::Leaf;
   const auto fits = [&]<class Step>(Step) {
-    return fits_one_team<Step>(count_cells<Step>(rows), systems, traits.interleaved);
+    return fits_one_team<Step>(count_cells<Step>(rows), abreast);
   };
   if (traits.general) {
     using General = typename Tuning::General;
@@ -122,8 +131,8 @@ void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, std::int6
                 Traits traits, int concurrency) {
   using Upper = typename Tuning::Upper;
   const auto add = [&]<class Step>(Step, std::int64_t cells, const Batch& lines, bool interleaved) {
-    const Segmentation cut =
-        cut_into_segments<Step>(cells, systems, interleaved && !traits.reproducible);
+    const Segmentation cut = cut_into_segments<Step>(
+        cells, systems, interleaved ? count_abreast<Tuning>(batch, systems, traits) : 1);
     // A quick try picks its pivots for a whole tile.
     const bool alone = traits.reproducible && Step::tries_quickly;
     choice.add_level(make_grid<typename Step::Leaf>(
@@ -177,7 +186,8 @@ Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Pr
     return choice;
   }
   choice.algorithm = Algorithm::levels;
-  choice.row_step = choose_row_step<Tuning>(rows, systems, traits);
+  choice.row_step =
+      choose_row_step<Tuning>(rows, systems, count_abreast<Tuning>(batch, systems, traits), traits);
   add_levels<Tuning>(choice, rows, batch, systems, traits, processor.concurrency);
   return choice;
 }

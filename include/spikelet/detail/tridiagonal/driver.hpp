@@ -176,6 +176,12 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve_factored(const Exec& exec, Arguments<T> arguments) const {
   matrix_.lend(arguments);
+  if (!matrix_.is_one()) {
+    const Axes axes = checked_axes(arguments);
+    const Broadcast to_x(call_, axes, options_.shared_axis);
+    for (const auto* band : {&arguments.lower, &arguments.diag, &arguments.upper})
+      to_x.require_x_to_fit(*band);
+  }
   solve_with(exec, arguments, matrix_.is_one());
 }
 

@@ -65,7 +65,7 @@ struct Levels {
       constexpr std::size_t bytes = Kernel::scratch_bytes(Step::threads);
       static_assert(bytes <= max_scratch_bytes<Exec>);
       launch_teams<Shape>(label, exec, grid.teams, bytes, Kernel{careful},
- divide_up(grid.threads(), Shape::width));
+                          divide_up(grid.threads(), Shape::width));
     };
     if constexpr (Step::reduces_apart) {
       if (above.takes_interfaces()) {

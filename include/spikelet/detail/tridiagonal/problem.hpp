@@ -88,7 +88,7 @@ struct Problem {
   bool conjugated = false;
   bool checked = false;
   bool trusts_dominance = false;  ///< dominant rows may go unchecked
-  bool chunked = false;  ///< every system's rows can move 16 bytes at a time
+  bool chunked = false;           ///< every system's rows can move 16 bytes at a time
   bool checks_condition = true;
   RealOf<T> whole_rows = 0;  ///< those of the system, of which a slab is a part
   Edits<T> edits{};

@@ -35,7 +35,8 @@ struct Step {
       Leaf::cell_rows == 0 || sizeof(typename Leaf::Value) < sizeof(double);
   /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
   /// scratch gives the formula back sooner than a spill.
-  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> || std::is_same_v<Leaf, RowLeaf<double, 1, true>> ||
+  static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> ||
+                                        std::is_same_v<Leaf, RowLeaf<double, 1, true>> ||
                                         std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
@@ -82,10 +83,12 @@ template <class T, int Width>
 struct StreamStep {
   static constexpr int threads = Width;
   static constexpr bool is_for_device = true;
-  using StoredBlock = BlockShape<sizeof(T) == 4 ? 32 : 16, 3, 16>;
-  using PartsBlock = BlockShape<16, 2, 8>;
-  using LayersBlock = BlockShape<16, 2, 8>;
-  using SingleBlock = BlockShape<sizeof(T) == 4 ? 16 : 8, 2, 12>;
+  /// Longer blocks use memory better, and these are the longest that the registers hold.
+  static constexpr int rows = sizeof(T) == 4 ? 32 : (sizeof(T) == 8 ? 16 : 8);
+  using StoredBlock = BlockShape<(sizeof(T) > 8 ? 16 : 32), 2, sizeof(T) == 4 ? 12 : 8>;
+  using PartsBlock = BlockShape<rows, 1, 8>;
+  using LayersBlock = BlockShape<rows, 1, 8>;
+  using SingleBlock = BlockShape<rows, 1, 12>;
   /// The layers that one elimination serves.
   static constexpr int layers = 2;
   /// Longer lines wait for their chains, unless there are enough to fill the card.
@@ -97,7 +100,6 @@ struct StreamStep {
   static constexpr double matrix_cost = 0.7;
   /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
   static constexpr std::int64_t least_systems = 1 << 18;
-  static constexpr bool takes_plain(std::int64_t, bool) { return false; }
 };
 
 /// The shape of a CPU's strips.
@@ -148,18 +150,21 @@ struct DeviceTuning {
   static constexpr int apart = is_complex<T> ? 0 : 1;
 
   using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, resident, reducing * apart>;
-  using WideTeam = std::conditional_t<is_complex<T>, Default,
-                                      Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, wide_resident>>;
+  using WideTeam =
+      std::conditional_t<is_complex<T>, Default,
+                         Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, wide_resident>>;
   using SingleLaunch = SingleLaunchStep<T, Width>;
   using Sweep = void;
   using Parts = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using Streamed = StreamStep<T, Width>;
-  using General = std::conditional_t<is_complex<T>, Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>,
-                                     Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, resident, reducing>>;
-  using WideGeneral = std::conditional_t<is_complex<T>, General,
-                                      Step<Doubled<RowLeaf<T, 1, true>>, Width, threads, sector, wide_resident>>;
+  using General = std::conditional_t<
+      is_complex<T>, Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>,
+      Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, is_small ? 5 : 4, reducing>>;
+  using WideGeneral =
+      std::conditional_t<is_complex<T>, General,
+                         Step<Doubled<RowLeaf<T, 1, true>>, Width, threads, sector, wide_resident>>;
   using GeneralEdited = Step<RowLeaf<T, 1, true, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Edited = std::conditional_t<is_complex<T>, GeneralEdited,
                                     Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;

@@ -138,6 +138,18 @@ class Broadcast {
     return given.rank == axes_.rank - 1 ? lacking(name, given, shared(), -1) : field(name, given);
   }
 
+  /// For a diagonal that the caller gave earlier, so that it is `x` that is wrong.
+  template <class T>
+  void require_x_to_fit(const Operand<T>& kept) const {
+    if (kept.rank == 1) return;
+    const int lacked = kept.rank == axes_.rank - 1 ? shared() : -1;
+    if (lacked < 0) require_extent(call_, "x", "axes", axes_.rank, kept.rank);
+    for (int i = 0, own = 0; i < axes_.rank; ++i) {
+      if (i != lacked)
+        require_extent(call_, "x", units[i], axes_.extent[i], kept.array.extent[own++]);
+    }
+  }
+
   template <class T>
   Operand<T> by_system(std::string_view name, const Operand<T>& given) const {
     if (given.rank == 0) return given;
@@ -158,6 +170,9 @@ class Broadcast {
   }
 
  private:
+  static constexpr std::string_view units[] = {"entries along axis 0", "entries along axis 1",
+                                               "entries along axis 2", "entries along axis 3"};
+
   int shared() const {
     require_range(call_, "shared_axis", shared_, 0, axes_.rank - 1);
     if (shared_ == axes_.along) throw_invalid(call_, "shared_axis is the axis of the rows");
@@ -177,8 +192,6 @@ class Broadcast {
 
   template <class T>
   Operand<T> lacking(std::string_view name, const Operand<T>& given, int one, int other) const {
-    constexpr std::string_view units[] = {"entries along axis 0", "entries along axis 1",
-                                          "entries along axis 2", "entries along axis 3"};
     Operand<T> all = unstrided(given);
     for (int i = 0, own = 0; i < axes_.rank; ++i) {
       if (i == one || i == other) continue;

@@ -132,7 +132,8 @@ SPIKELET_RARE_FUNCTION ConditionEvidence test_partitions(Problem<T> problem, Pac
     for (int i = 0; i < cases; ++i) {
       whole.anchored = i == 0;
       if (ConditionTest<T>(whole, 0, problem.whole_rows).fails(problem, position, range))
-        evidence.bits |= i == 0 ? ConditionEvidence::fails_anchored : ConditionEvidence::fails_loose;
+        evidence.bits |=
+            i == 0 ? ConditionEvidence::fails_anchored : ConditionEvidence::fails_loose;
     }
   }
   return evidence;

@@ -86,8 +86,12 @@ class StoredBand {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
-  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read_record<Reuse::read_only>(steps_ + i); }
-  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read_record<Reuse::read_only>(formulas_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const {
+    return read_record<Reuse::read_only>(steps_ + i);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const {
+    return read_record<Reuse::read_only>(formulas_ + i);
+  }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_step(int i) const { prefetch(steps_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_formula(int i) const { prefetch(formulas_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step,
@@ -131,7 +135,12 @@ struct BandLine {
   /// Returns the right-hand side of the step's formula.
   KOKKOS_FORCEINLINE_FUNCTION V enter(const BandStep<T, W>& step, const V& b) {
     load.include(L::constant(step.size * (typename L::Word{1} << (L::word_bits - 32))),
-signed_size(b));
+                 signed_size(b));
+    return exchange(step, b);
+  }
+
+  /// The same with no note of the load.
+  KOKKOS_FORCEINLINE_FUNCTION V exchange(const BandStep<T, W>& step, const V& b) {
     V pivot = window[0];
     V rivals[W];
     SPIKELET_UNROLL_ALWAYS
@@ -148,9 +157,10 @@ signed_size(b));
 
   template <class Factors>
   KOKKOS_FORCEINLINE_FUNCTION void turn_back(const Factors& factors, int rows) {
+    // These zeros are no load. From two in a row, nvcc 13 makes a maximum that drops a sign.
     V sides[W];
     SPIKELET_UNROLL_ALWAYS
-    for (int i = 0; i < W; ++i) sides[i] = enter(factors.step(rows + i), V(0));
+    for (int i = 0; i < W; ++i) sides[i] = exchange(factors.step(rows + i), V(0));
     SPIKELET_UNROLL_ALWAYS
     for (V& unknown : window) unknown = V(0);
     SPIKELET_UNROLL_ALWAYS

@@ -95,8 +95,8 @@ struct SingleLaunchKernel {
         SPIKELET_NO_UNROLL
         for (int step = 0; step < 2; ++step) {
           const bool is_top = step == 0;
-          values =
-              descend(tree(is_top), is_top ? top_height : height, is_top ? segment : cell, values);
+          values = descend(tree(is_top), is_top ? top_height : height, {0, is_top ? segment : cell},
+                           values);
         }
         Findings<T, 1> findings{};
         leaf.finish(positions, first_cell + cell, interior, values, whole.profile, findings);

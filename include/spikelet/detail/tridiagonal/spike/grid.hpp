@@ -42,16 +42,16 @@ std::int64_t count_lines(std::int64_t systems) {
   return divide_up(systems, Leaf::columns * pack_size<typename Leaf::Value>);
 }
 
-/// Whether a team takes whole systems, in one pass. Interleaved ones must come several at a time.
+/// Whether a team takes whole systems, in one pass. Interleaved ones must come several at a time:
+/// `abreast` of them lie side by side.
 template <class Step>
-bool fits_one_team(std::int64_t cells, std::int64_t systems, bool interleaved) {
-  const std::int64_t lines = count_lines<typename Step::Leaf>(systems);
-  return cells * (interleaved ? std::min<std::int64_t>(Step::least_lines, lines) : 1) <=
-         Step::threads;
+bool fits_one_team(std::int64_t cells, std::int64_t abreast) {
+  const std::int64_t lines = count_lines<typename Step::Leaf>(abreast);
+  return cells * std::min<std::int64_t>(Step::least_lines, lines) <= Step::threads;
 }
 
 template <class Step>
-Segmentation cut_into_segments(std::int64_t cells, std::int64_t systems, bool interleaved) {
+Segmentation cut_into_segments(std::int64_t cells, std::int64_t systems, std::int64_t abreast) {
   using Leaf = typename Step::Leaf;
   if (2 * systems <= pack_size<typename Leaf::Value> &&
       cells > (lone_segments + 1) * Step::shortest_segment) {
@@ -59,9 +59,9 @@ Segmentation cut_into_segments(std::int64_t cells, std::int64_t systems, bool in
         cells / Step::packed_segments, Step::shortest_segment, Step::threads));
     return {length, divide_up(cells, length), true};
   }
-  if (fits_one_team<Step>(cells, systems, interleaved)) return {static_cast<int>(cells), 1, false};
+  if (fits_one_team<Step>(cells, abreast)) return {static_cast<int>(cells), 1, false};
   const std::int64_t lines = std::min<std::int64_t>(
-      interleaved ? Step::streaming_lines : Step::contiguous_lines, count_lines<Leaf>(systems));
+      abreast > 1 ? Step::streaming_lines : Step::contiguous_lines, count_lines<Leaf>(systems));
   const std::int64_t segments = divide_up(cells, Step::threads / lines);
   return {static_cast<int>(divide_up(cells, segments)), segments, false};
 }

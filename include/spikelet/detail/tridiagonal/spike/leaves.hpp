@@ -98,12 +98,13 @@ struct RowLeaf {
     if constexpr (general) {
       if (pivots_on_diagonal()) {
         // Dominant rows never make a 2x2 pivot.
-        const bool is_dominant = watch.see_dominance(rows);
-        return eliminate_on_diagonal(rows, range.count, problem.pivoting == Pivoting::diagonal && !is_dominant,
-                                     memory, watch.pivots);
+        if (watch.see_dominance(rows) || problem.pivoting == Pivoting::none)
+          return eliminate_on_diagonal(rows, range.count, false, memory, watch.pivots);
+        return eliminate_on_diagonal(rows, range.count, true, memory, watch.pivots);
       }
     }
-    return eliminate_with_exchanges(rows, general ? range.count : partition_rows, ByMagnitude{}, memory, watch.pivots);
+    return eliminate_with_exchanges(rows, general ? range.count : partition_rows, ByMagnitude{},
+                                    memory, watch.pivots);
   }
 
   /// `whole` is the profile of the whole system, or `Untested`.

@@ -101,7 +101,8 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_block(const Rows<V, K>& rows, int k,
 template <class V, int K, class Pivots>
 KOKKOS_FORCEINLINE_FUNCTION InterfaceRows<V, K> eliminate_on_diagonal(const Rows<V, K>& rows,
                                                                       int count, bool with_blocks,
-                                                                      Interior<V, K>& interior, Pivots& pivots) {
+                                                                      Interior<V, K>& interior,
+                                                                      Pivots& pivots) {
   auto bottom = rows.as_equation(0, rows.lower[0], V(0), rows.diag[0], rows.upper[0]);
   Equation<V, 4, K> top{};
   MaskOf<V> in_block = false;

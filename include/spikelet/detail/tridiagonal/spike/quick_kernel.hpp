@@ -110,20 +110,27 @@ struct QuickKernel {
         SmallestPivot<T> pivots;
         root.down.values = close_interface(interface, ByMagnitude{}, pivots);
         if constexpr (tests_condition) root.down.whole = summaries.node(line, 0);
-        doubts.other |= pivots.has_lost_digits(has_unit_rows ? Log<T>::of_one : Log<T>::load(summaries.node(line, 0).largest_row));
+        doubts.other |= pivots.has_lost_digits(
+            has_unit_rows ? Log<T>::of_one : Log<T>::load(summaries.node(line, 0).largest_row));
       });
       if (team.barrier_any(doubts.any())) return false;
       const bool is_stable = may_trust_dominance() && !team.barrier_any(!is_dominant);
-      split_down<T, columns>(nodes, height);
+      // A tall tree's barriers take longer than each thread's own way down it.
+      const bool descends = careful.grid.lines <= 2 && !careful.leaf.is_checked();
+      if (!descends) split_down<T, columns>(nodes, height);
       // A cell's own norms are mostly enough to pass, but other teams may need those of this one.
       bool needs_norms = careful.grid.segments > 1;
       nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
+        auto values = nodes.node(line, descends ? 0 : cell).down.values;
+        if (descends) values = descend(nodes, height, {line, cell}, values);
         if constexpr (parks) memory.formulas[0] = parked(line, cell);
         if constexpr (!tests_condition) {
-          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), Untested{}, is_stable);
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), values, Untested{},
+                              is_stable);
         } else {
           const auto whole = nodes.node(line, 0).down.whole;
-          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), whole, is_stable);
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), values, whole,
+                              is_stable);
         }
         if (careful.leaf.is_checked())
           needs_norms |= nodes.node(line, cell).down.residual.status() != Status::ok;

@@ -113,9 +113,10 @@ struct TileKernel {
     nodes.barrier();
     split_down<V, columns>(nodes, height);
     nodes.for_each_cell(states, [&](const CellState& own, int line, int cell) {
-      const auto whole = nodes.node(line, 0).down.whole;
+      const auto& whole = nodes.node(line, 0).down.whole;
       ahead.for_finishing({line, cell});
-      finish_cell(tile, line, cell, own.memory, nodes.node(line, cell), whole);
+      NodeType& node = nodes.node(line, cell);
+      finish_cell(tile, line, cell, own.memory, node, node.down.values, whole);
     });
     if (!leaf.is_checked()) return;
 
@@ -184,8 +185,8 @@ struct TileKernel {
   template <class Whole>
   KOKKOS_FORCEINLINE_FUNCTION void finish_cell(const Tile<Leaf>& tile, int line, int cell,
                                                const typename Leaf::Memory& memory, NodeType& node,
+                                               const InterfaceValues<V, columns> values,
                                                const Whole& whole, bool is_stable = false) const {
-    const InterfaceValues<V, columns> values = node.down.values;
     Findings<V, columns> findings{};
     findings.is_stable = is_stable;
     leaf.finish(tile.positions(line), tile.first_cell() + cell, memory, values, whole, findings);

@@ -23,11 +23,9 @@ KOKKOS_FORCEINLINE_FUNCTION int merge_up(const Nodes& nodes, const Report& repor
   SPIKELET_NO_UNROLL
   for (; (1 << level) < nodes.cells; ++level) {
     for_each_meeting(nodes, level, [&](int line, Node<V, K>& left, Node<V, K>& right) {
-      const Reduced<V, K> left_run = left.run;
-      const Reduced<V, K> right_run = right.run;
       MergeFactors<V, K> factors;
       PivotFlags<V> flags;
-      left.run = merge(left_run, right_run, factors, flags, vote);
+      left.run = merge(left.run, right.run, factors, flags, vote);
       right.factors = factors;
       if (flags.any()) report(line, flags);
     });
@@ -65,20 +63,24 @@ KOKKOS_FORCEINLINE_FUNCTION void split_down(const Nodes& nodes, int height) {
 }
 
 /// One cell's values, from those of its whole line. It only reads, so it needs no barriers.
-template <class T, class Nodes>
-KOKKOS_FORCEINLINE_FUNCTION InterfaceValues<T> descend(const Nodes& nodes, int height, int cell,
-                                                       InterfaceValues<T> values) {
+template <class T, int K, class Nodes>
+KOKKOS_FORCEINLINE_FUNCTION InterfaceValues<T, K> descend(const Nodes& nodes, int height, Seat seat,
+                                                          InterfaceValues<T, K> values) {
   SPIKELET_NO_UNROLL
   for (int span = (1 << height) >> 1; span > 0; span >>= 1) {
-    const int middle = (cell & -span) | span;
+    const int middle = (seat.cell & -span) | span;
     if (middle >= nodes.cells) continue;
-    const MergeFactors<T> factors = nodes.node(0, middle).factors;
-    InterfaceValues<T> left;
-    InterfaceValues<T> right;
+    const MergeFactors<T, K> factors = nodes.node(seat.line, middle).factors;
+    InterfaceValues<T, K> left;
+    InterfaceValues<T, K> right;
     split(factors, values, left, right);
     SPIKELET_UNROLL
-    for (int end = 0; end < 4; ++end) {
-      values.x[0][end] = select(cell < middle, T(left.x[0][end]), T(right.x[0][end]));
+    for (int column = 0; column < K; ++column) {
+      SPIKELET_UNROLL
+      for (int end = 0; end < 4; ++end) {
+        values.x[column][end] =
+            select(seat.cell < middle, T(left.x[column][end]), T(right.x[column][end]));
+      }
     }
   }
   return values;

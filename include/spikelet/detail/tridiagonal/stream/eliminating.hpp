@@ -64,7 +64,8 @@ struct Eliminating {
     const auto each_band = [&](const auto& body) {
       SPIKELET_UNROLL
       for (int which = 0; which < 3; ++which) {
-        body(which, *bands[which], reinterpret_cast<T*>(matrix) + (which * grid.matrix_lines * Block::pitch));
+        body(which, *bands[which],
+             reinterpret_cast<T*>(matrix) + (which * grid.matrix_lines * Block::pitch));
       }
     };
     if (grid.matrix_along) {
@@ -74,7 +75,8 @@ struct Eliminating {
         if ((which == 0 && row == 0) || (which == 2 && row == rows - 1)) return;
         const T* far = tile.template row_in<1>(band, line.bands[which], range.first);
         if (!grid.shares_diagonals) {
-          tile.copy_along(band, far, tile.lines_along, [&](int place, const T* from) { start_copy(near + place, from); });
+          tile.copy_along(band, far, tile.lines_along,
+                          [&](int place, const T* from) { start_copy(near + place, from); });
         } else if (tile.lead() == 0) {
           start_copy(near + tile.step(), far);
           start_copy(near + Block::pitch + tile.step(), far);
@@ -86,7 +88,8 @@ struct Eliminating {
         const std::uint32_t corner = which == 0 && range.first == 0 ? 1 : 0;
         const int count = line.length - range.first - (which == 2 ? 1 : 0);
         near += tile.line * Block::pitch;
-        tile.template copy_across<1>(band, line.bands[which], range.first, low_bits(count) & ~corner,
+        tile.template copy_across<1>(band, line.bands[which], range.first,
+                                     low_bits(count) & ~corner,
                                      [&](int k, const T* far) { start_copy(near + k, far); });
       });
     }
@@ -117,7 +120,9 @@ struct Eliminating {
       return;
     }
 
-    const auto is_skipped = [&](int k) { return k >= stretch && k - (k % stretch) >= visit.range.count; };
+    const auto is_skipped = [&](int k) {
+      return k >= stretch && k - (k % stretch) >= visit.range.count;
+    };
     Sweep& sweep = line.sweep;
     sweep.carried = line.carry;
     Carry formulas[Block::rows];

@@ -23,10 +23,10 @@ struct StreamGrid {
   bool sides_along = false;
   /// Whether one copy of the diagonals serves all lines, and a second those with a pinned row.
   bool shares_diagonals = false;
-  int lines = 0;         ///< of a team; 0: the task cannot be streamed
+  int lines = 0;  ///< of a team; 0: the task cannot be streamed
   int matrix_lines = 0;
-  int seats = 1;         ///< of each line in a team
-  int sides = 1;         ///< of each line in all; the parts of a pair count as one
+  int seats = 1;  ///< of each line in a team
+  int sides = 1;  ///< of each line in all; the parts of a pair count as one
   int blocks = 0;
   std::uint32_t span = 0;  ///< systems that follow each other evenly, which no team straddles
   std::uint32_t teams_in_span = 0;
@@ -64,8 +64,9 @@ StreamScratch size_scratch(const StreamGrid& grid) {
                                   Method::planes * grid.threads() * Block::pitch));
   const int buffers = std::min(+Block::buffers, grid.blocks) * buffer;
   const int carries = std::max(grid.blocks - 2, 0) * grid.threads();
-  return {matrix, buffer, buffers,
-          buffers + Scratch::bytes<int>(Step::threads) + (carries * sizeof(typename Method::Carry))};
+  return {
+      matrix, buffer, buffers,
+      buffers + Scratch::bytes<int>(Step::threads) + (carries * sizeof(typename Method::Carry))};
 }
 
 /// Sets the directions of the copies, and the span that they allow.
@@ -106,8 +107,7 @@ StreamGrid make_stream_grid(const Task<T>& task, StreamMethod method) {
 
   // Seats of one line share the copy of its matrix. One team has both parts of a system.
   const int fewest = Method::pairs ? 1 : task.parts;
-  const int most =
-      grid.shares_diagonals || !task.layers.share_matrix() ? fewest : most_seats;
+  const int most = grid.shares_diagonals || !task.layers.share_matrix() ? fewest : most_seats;
   grid.matrix_along = grid.matrix_along || grid.shares_diagonals;
   StreamGrid best;
   double least_cost = 0;

@@ -16,7 +16,7 @@ struct Visit {
   BlockRange range;  ///< for the team's longest line
   char* matrix;
   Item* sides;
-  int plane;      ///< the items from one of a seat's sides to the next
+  int plane;  ///< the items from one of a seat's sides to the next
   bool is_last;
   bool goes_up;
 };
@@ -57,7 +57,7 @@ struct StreamKernel {
     const T* b;
     T* x;
     std::uint32_t lines_along;  ///< the mask of all seats
-    int side;  ///< the first of its seat
+    int side;                   ///< the first of its seat
     bool is_seated;
   };
 
@@ -81,7 +81,7 @@ struct StreamKernel {
                         Kokkos::min(+Block::rows, longest - (block * Block::rows))};
     };
     const auto buffer_of = [&](int block) {
-      return buffers + (static_cast<unsigned>(block) % Block::buffers * sizes.buffer_bytes);
+      return buffers + (block % Block::buffers * sizes.buffer_bytes);
     };
     const auto sides_of = [&](int block) {
       return reinterpret_cast<Item*>(buffer_of(block) + sizes.matrix_bytes);
@@ -107,12 +107,14 @@ struct StreamKernel {
           if (block == 0) own.line.carry = Method::first_carry();
           method.visit(task.problem, grid, own.tile, own.line,
                        Visit<Item>{range, buffer_of(block), sides_of(block) + (lane * Block::pitch),
-                                   grid.threads() * Block::pitch,
-                                   block == last, goes_up});
+                                   grid.threads() * Block::pitch, block == last, goes_up});
         });
         lanes.barrier();
         if (goes_up) {
-          lanes.each([&](int lane) { copy_out(all[lane], range, sides_of(block), lengths, shortest < range.first + range.count); });
+          lanes.each([&](int lane) {
+            copy_out(all[lane], range, sides_of(block), lengths,
+                     shortest < range.first + range.count);
+          });
           lanes.barrier();
         }
       }
@@ -168,12 +170,14 @@ struct StreamKernel {
     for (int plane = 0; plane < planes; ++plane, start += layer_step) {
       const int offset = plane * grid.threads() * Block::pitch;
       if (grid.sides_along) {
-        const int seats = Kokkos::min(grid.seats, divide_up(grid.sides - (tile.first_seat * planes) - plane, planes));
+        const int seats = Kokkos::min(
+            grid.seats, divide_up(grid.sides - (tile.first_seat * planes) - plane, planes));
         const std::uint32_t seated = low_bits(seats * (Block::rows >> (grid.seats / 2)));
         if (tile.step() >= range.count) return;
-        tile.copy_along(array, tile.template row_in<Method::ends>(array, start, range.first),
-                        within & seated, [&](int place, Word* far) { body(offset + place, far); },
-                        grid.seats, part_bits() > 0 ? 1 : planes * layer_step);
+        tile.copy_along(
+            array, tile.template row_in<Method::ends>(array, start, range.first), within & seated,
+            [&](int place, Word* far) { body(offset + place, far); }, grid.seats,
+            part_bits() > 0 ? 1 : planes * layer_step);
       } else if (own.is_seated && own.side + plane < grid.sides) {
         tile.template copy_across<Method::ends>(
             array, start, range.first, low_bits(own.line.length - range.first),
@@ -221,7 +225,9 @@ struct StreamKernel {
     const auto side_at = [&](int lane, int column) {
       return all[lane].side + (Method::pairs ? 0 : column);
     };
-    const auto part_at = [&](int side, int column) { return Method::pairs ? column : part_of(side); };
+    const auto part_at = [&](int side, int column) {
+      return Method::pairs ? column : part_of(side);
+    };
     SPIKELET_UNROLL
     for (int column = 0; column < Method::columns; ++column) {
       const auto has_side = [&](int lane) {
@@ -236,14 +242,16 @@ struct StreamKernel {
       SPIKELET_NO_UNROLL
       for (; suspects != 0; suspects &= suspects - 1) {
         const int owner = wave::lowest_bit(suspects);
-        const Suspect suspect = lanes.broadcast(lanes.map([&](int lane) {
+        const auto all_suspects = lanes.map([&](int lane) {
           return Suspect{found[lane].whole, all[lane].tile.own, side_at(lane, column)};
-        }), owner);
+        });
+        const Suspect suspect = lanes.broadcast(all_suspects, owner);
         const auto shares = lanes.map([&](int lane) {
           return test_partitions(task.layer(layer_of(suspect.side), part_at(suspect.side, column)),
                                  suspect.position, suspect.whole, lane, threads);
         });
-        const ConditionEvidence evidence = lanes.reduce(shares, [](auto one, auto other) { return one.with(other); });
+        const ConditionEvidence evidence =
+            lanes.reduce(shares, [](auto one, auto other) { return one.with(other); });
         lanes.each([&](int lane) {
           if (lane == owner && evidence.shows_singular())
             found[lane].status = worse(found[lane].status, Status::singular);

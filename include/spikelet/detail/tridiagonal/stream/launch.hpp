@@ -35,18 +35,17 @@ bool moves_in_pairs(const Task<T>& task) {
 template <class Step, class T>
 StreamGrid plan_stream(const Task<T>& task, FactorWord* words) {
   const Problem<T>& problem = task.problem;
+  const bool is_stored = words != nullptr && task.shares_matrix();
   const bool has_layers = task.layers.count > 1 && task.layers.share_matrix();
+  const bool gains = task.parts == 2 ? moves_in_pairs(task) : has_layers || problem.edits.any();
+  if (!is_stored && (problem.has_lower_corner || !gains)) return {};
   StreamMethod method = StreamMethod::single;
-  if (words != nullptr && task.shares_matrix()) {
+  if (is_stored) {
     method = problem.has_lower_corner ? StreamMethod::stored_ring : StreamMethod::stored;
-  } else if (problem.has_lower_corner || (task.parts == 2 && !moves_in_pairs(task))) {
-    return {};
   } else if (task.parts == 2) {
     method = StreamMethod::parts;
-  } else if (has_layers) {
-    method = is_complex<T> ? StreamMethod::single : StreamMethod::layers;
-  } else if (!problem.edits.any() && !Step::takes_plain(problem.rows(), problem.is_interleaved())) {
-    return {};
+  } else if (has_layers && !is_complex<T>) {
+    method = StreamMethod::layers;
   }
   StreamGrid grid;
   with_stream_method<Step, T>(method, words, problem.rows(), [&]<class Method>(const Method&) {
@@ -62,8 +61,7 @@ void launch_stream(const Exec& exec, const Task<T>& task, const StreamGrid& grid
       grid.method, words, task.problem.rows(), [&]<class Method>(const Method& method) {
         using Shape = TeamShape<Step::threads, 1, Flow::lockstep, Method::Block::resident>;
         const StreamScratch sizes = size_scratch<Step, Method>(grid);
-        launch_teams<Shape>("spikelet::tridiagonal::stream", exec, grid.teams,
-                            sizes.bytes,
+        launch_teams<Shape>("spikelet::tridiagonal::stream", exec, grid.teams, sizes.bytes,
                             StreamKernel<Method, Shape::threads>{task, grid, sizes, method});
       });
 }

@@ -109,7 +109,8 @@ struct Substituting {
       turn();
       // A store would hold up the loads of the factors that follow it.
       SPIKELET_UNROLL
-      for (int k = Block::rows - 1; k >= 0; --k) sides[k] = line.band.leave(staged.formula(k), sides[k]);
+      for (int k = Block::rows - 1; k >= 0; --k)
+        sides[k] = line.band.leave(staged.formula(k), sides[k]);
       SPIKELET_UNROLL
       for (int k = 0; k < Block::rows; ++k) item(k) = sides[k];
     }
@@ -117,7 +118,8 @@ struct Substituting {
 
   KOKKOS_FORCEINLINE_FUNCTION static Finding<T> finding(const Problem<T>& problem, const Line& line,
                                                         int /*column*/) {
-    const Status status = line.band.is_not_finite(line.head) ? Status::not_finite : line.head.status;
+    const Status status =
+        line.band.is_not_finite(line.head) ? Status::not_finite : line.head.status;
     return {status, status == Status::ok && line.band.has_doubts(line.head, problem),
             line.band.profile(line.head)};
   }

@@ -24,7 +24,8 @@ template <class Block, int threads>
 struct StreamTile {
   /// The lines that a team copies at once, along their rows.
   static constexpr int together = threads / Block::rows;
-  static_assert(together * Block::rows == threads && Block::rows <= 32 && Block::rows % most_seats == 0);
+  static_assert(together * Block::rows == threads && Block::rows <= 32 &&
+                Block::rows % most_seats == 0);
 
   int thread;
   int lines;
@@ -60,21 +61,22 @@ struct StreamTile {
 
   /// This thread's row of the first line that it copies along.
   template <int W, class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* row_in(const Strided<T, 3>& array, T* start, int first_step) const {
+  KOKKOS_FORCEINLINE_FUNCTION T* row_in(const Strided<T, 3>& array, T* start,
+                                        int first_step) const {
     const int row = row_at<W>(first_step + step(), static_cast<int>(array.extent[0]));
     return start + (row * array.stride[0]);
   }
 
   /// The step of each block whose row this thread copies along.
-  KOKKOS_FORCEINLINE_FUNCTION int step() const { return static_cast<unsigned>(thread) % Block::rows; }
+  KOKKOS_FORCEINLINE_FUNCTION int step() const { return thread & (Block::rows - 1); }
   /// The first line that it copies along.
-  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return static_cast<unsigned>(thread) / Block::rows; }
+  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return thread / Block::rows; }
 
   /// Calls `body(place, far)` for this thread's `row` of the lines of each seat. `place` counts
   /// items in scratch.
   template <class T, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_along(const Strided<T, 3>& array, T* row, std::uint32_t mask,
-                                              const Body& body, int seats = 1,
+  KOKKOS_FORCEINLINE_FUNCTION void copy_along(const Strided<T, 3>& array, T* row,
+                                              std::uint32_t mask, const Body& body, int seats = 1,
                                               std::int64_t seat_step = 0) const {
     constexpr int quarter = Block::rows / most_seats;
     const std::int64_t stride = together * array.stride[1];
@@ -82,7 +84,8 @@ struct StreamTile {
     SPIKELET_UNROLL
     for (int i = 0; i < Block::rows; ++i) {
       if ((mask & (1U << i)) != 0) body(((lead() + (i * together)) * Block::pitch) + step(), row);
-      const bool ends_seat = (i + 1) % quarter == 0 && (seats == 4 || (seats == 2 && i + 1 == 2 * quarter));
+      const bool ends_seat =
+          (i + 1) % quarter == 0 && (seats == 4 || (seats == 2 && i + 1 == 2 * quarter));
       row += ends_seat ? jump : stride;
     }
   }
@@ -94,7 +97,8 @@ struct StreamTile {
     T* ends[W];
     SPIKELET_UNROLL
     for (int end = 0; end < W; ++end)
-      ends[end] = start + (row_at<W>(first_step + end, static_cast<int>(array.extent[0])) * array.stride[0]);
+      ends[end] = start + (row_at<W>(first_step + end, static_cast<int>(array.extent[0])) *
+                           array.stride[0]);
     SPIKELET_UNROLL
     for (int k = 0; k < Block::rows; ++k) {
       if ((mask & (1U << k)) != 0) body(k, ends[k % W]);

@@ -121,7 +121,16 @@ bool tiles_fit(Random& random) {
         grid.threads() <= Step::threads && grid.blocks * Method::Block::rows >= rows &&
         grid.teams * grid.threads() * Method::columns >= systems * task.layers.count * task.parts;
   });
-  return fits;
+  using Columns = typename Card<T>::Columns;
+  task.problem.has_lower_corner = false;
+  const steps::ColumnGrid tile = steps::make_column_grid<Columns>(task);
+  return fits &&
+         (tile.lines == 0 ||
+          (tile.pitch > rows && tile.scratch_bytes<T>() <= detail::device_scratch_bytes &&
+           tile.sides % task.parts == 0 && tile.lines * tile.sides <= Columns::Shape::threads &&
+           std::int64_t{tile.teams_across} * tile.lines >= systems &&
+           tile.teams / tile.teams_across * tile.passes * tile.sides >=
+               task.layers.count * task.parts));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // workspace it uses. Both the allocation and the launches follow it.
 #pragma once
 
+#include <spikelet/detail/tridiagonal/factored/column_grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
 #include <spikelet/detail/tridiagonal/stream/launch.hpp>
@@ -204,11 +205,12 @@ bool pays_to_store(TridiagonalShape shape) {
   return shape.rows > partition_rows && shape.systems >= Tuning::Streamed::least_systems;
 }
 
-enum class Stream : std::uint8_t { none, stored, eliminated, parts };
+enum class Stream : std::uint8_t { none, stored, columns, eliminated, parts };
 
 struct StreamChoice {
   Stream stream = Stream::none;
   StreamGrid grid = StreamGrid();  ///< on a device
+  ColumnGrid columns = ColumnGrid();
 };
 
 /// Comes before `choose_algorithm`, which takes each layer of a task that is not streamed.
@@ -224,12 +226,20 @@ StreamChoice choose_stream(const Task<T>& task, FactorWord* factors) {
       return choice;
     }
   }
+  const bool is_stored = factors != nullptr && task.shares_matrix();
   if constexpr (Tuning::Streamed::is_for_device) {
+    if (!is_stored && task.layers.count > 1 && task.layers.share_matrix()) {
+      choice.columns = make_column_grid<typename Tuning::Columns>(task);
+      if (choice.columns.lines > 0) {
+        choice.stream = Stream::columns;
+        return choice;
+      }
+    }
     choice.grid = plan_stream<typename Tuning::Streamed>(task, factors);
     if (choice.grid.lines == 0) return choice;
     choice.stream = Stream::eliminated;
   }
-  if (factors != nullptr && task.shares_matrix()) choice.stream = Stream::stored;
+  if (is_stored) choice.stream = Stream::stored;
   return choice;
 }
 

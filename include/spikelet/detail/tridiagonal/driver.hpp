@@ -10,6 +10,7 @@
 #include <spikelet/detail/tridiagonal/choice.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_factor.hpp>
 #include <spikelet/detail/tridiagonal/factored/band_on_host.hpp>
+#include <spikelet/detail/tridiagonal/factored/column_kernel.hpp>
 #include <spikelet/detail/tridiagonal/factored/kept_matrix.hpp>
 #include <spikelet/detail/tridiagonal/levels.hpp>
 #include <spikelet/detail/tridiagonal/shares.hpp>
@@ -311,6 +312,12 @@ void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op, bool is_factored) 
       }
       break;
     }
+    case Stream::columns:
+      if constexpr (!std::is_void_v<typename Steps::Columns>) {
+        const Region region("spikelet::tridiagonal::columns");
+        launch_columns<typename Steps::Columns>(exec, task, choice.columns);
+      }
+      break;
     case Stream::eliminated:
       if constexpr (Streamed::is_for_device) {
         const Region region("spikelet::tridiagonal::stream");

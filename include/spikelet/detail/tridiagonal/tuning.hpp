@@ -78,6 +78,24 @@ struct SweepStep {
   static constexpr int lines_ahead = 16;
 };
 
+/// The shape of the kernel that factors short lines on the chip.
+template <class T, int Width>
+struct ColumnShape {
+  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 5>;
+  static constexpr int tile_bytes = 38 * 1024;
+  /// The relative times of a row's factoring, of its substitution, and of a pass's wait for memory.
+  static constexpr double factor_time = 130;
+  static constexpr double side_time = 45;
+  static constexpr double pass_time = 3000;
+  /// The time to move a word, in units of a copy's, where a team finishes `rate` bytes in that
+  /// unit.
+  static constexpr double word_time(double rate) { return 0.75 + (4.4 / rate); }
+  /// That of a row in the partitions, which eliminate again for each right-hand side.
+  static constexpr double partition_row_time = sizeof(T) == 4 ? 7 : 5.75;
+  /// Right-hand sides of one matrix are shared out until there are this many teams.
+  static constexpr int enough_teams = 1024;
+};
+
 /// The shapes of a device's sweeps.
 template <class T, int Width>
 struct StreamStep {
@@ -86,9 +104,11 @@ struct StreamStep {
   /// Longer blocks use memory better, and these are the longest that the registers hold.
   static constexpr int rows = sizeof(T) == 4 ? 32 : (sizeof(T) == 8 ? 16 : 8);
   using StoredBlock = BlockShape<(sizeof(T) > 8 ? 16 : 32), 2, sizeof(T) == 4 ? 12 : 8>;
-  using PartsBlock = BlockShape<rows, 1, 8>;
   using LayersBlock = BlockShape<rows, 1, 8>;
-  using SingleBlock = BlockShape<rows, 1, 12>;
+  /// Floats with no layers do better with two short ones.
+  using PartsBlock =
+      std::conditional_t<sizeof(T) == 4, BlockShape<16, 2, 12>, BlockShape<rows, 1, 8>>;
+  using SingleBlock = std::conditional_t<sizeof(T) == 4, PartsBlock, BlockShape<rows, 1, 12>>;
   /// The layers that one elimination serves.
   static constexpr int layers = 2;
   /// Longer lines wait for their chains, unless there are enough to fill the card.
@@ -128,6 +148,7 @@ struct HostBandShape : StripShape<V, 8192, 64, 4> {
 ///   Parts         a CPU's real matrices with shifts and complex right-hand sides
 ///   SingleLaunch  long systems, too few to fill a device
 ///   Streamed      a line to a thread or slot: stored factors, and on a device edits and tracers
+///   Columns       short lines with several layers each, which their team factors first
 ///   Default       systems with a matrix each
 ///   WideTeam      those that fit one team only if it is larger
 ///   SharedMatrix  right-hand sides of one matrix
@@ -159,6 +180,7 @@ struct DeviceTuning {
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
   using Streamed = StreamStep<T, Width>;
+  using Columns = ColumnShape<T, Width>;
   using General = std::conditional_t<
       is_complex<T>, Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>,
       Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, is_small ? 5 : 4, reducing>>;
@@ -187,6 +209,7 @@ struct HostTuning {
   using GeneralEdited = Step<RowLeaf<V, 1, true, true>, 1, 128, 2>;
   using Edited = GeneralEdited;
   using Streamed = HostBandShape<Wide>;
+  using Columns = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };
 

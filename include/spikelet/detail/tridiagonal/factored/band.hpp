@@ -242,11 +242,62 @@ KOKKOS_INLINE_FUNCTION Status status_of(const BandLine<T, W>& line, const BandHe
   return worse(head.status, rare_verdict(line, head, problem, position));
 }
 
+/// Worsens the status of a system whose x has been written.
+template <class T, int W>
+KOKKOS_FORCEINLINE_FUNCTION void settle(const Task<T>& task, const BandLine<T, W>& line,
+                                        const BandHead<T>& head, const PackPosition& position,
+                                        std::int64_t layer, int part) {
+  if (!line.has_doubts(head, task.problem)) return;
+  worsen_atomically(task.status(position.inner, position.outer, layer),
+                    rare_verdict(line, head, task.layer(layer, part), position));
+}
+
 /// Of the system with this number in the order of memory.
 KOKKOS_FORCEINLINE_FUNCTION PackPosition position_in(const Batch& batch, std::uint32_t system) {
   const auto inner = static_cast<std::uint32_t>(batch.inner);
   const std::uint32_t outer = system < inner ? 0 : system / inner;
   return {system - (outer * inner), outer};
+}
+
+/// Turns b into x in one thread. All the loads of a block of steps start before its first store.
+template <int W, class Factors, class T>
+KOKKOS_FORCEINLINE_FUNCTION BandLine<T, W> substitute_in_place(const Factors& factors, int rows,
+                                                               T* items) {
+  constexpr int block = sizeof(T) > 8 ? 2 : (sizeof(T) * W > 8 ? 4 : 8);
+  const int whole = rows / block * block;
+  const auto item = [&](int first, int k) -> T& {
+    return W == 1 || k % 2 == 0 ? items[(first / W) + (k / W)]
+                                : items[rows - 1 - (first / W) - (k / W)];
+  };
+  BandLine<T, W> line;
+  T values[block];
+  SPIKELET_NO_UNROLL
+  for (int first = 0; first < whole; first += block) {
+    SPIKELET_UNROLL
+    for (int k = 0; k < block; ++k) values[k] = line.enter(factors.step(first + k), item(first, k));
+    SPIKELET_UNROLL
+    for (int k = 0; k < block; ++k) item(first, k) = values[k];
+  }
+  SPIKELET_NO_UNROLL
+  for (int step = whole; step < rows; ++step) {
+    T& own = items[row_at<W>(step, rows)];
+    own = line.enter(factors.step(step), own);
+  }
+  line.turn_back(factors, rows);
+  SPIKELET_NO_UNROLL
+  for (int step = rows - 1; step >= whole; --step) {
+    T& own = items[row_at<W>(step, rows)];
+    own = line.leave(factors.formula(step), own);
+  }
+  SPIKELET_NO_UNROLL
+  for (int first = whole - block; first >= 0; first -= block) {
+    SPIKELET_UNROLL
+    for (int k = block - 1; k >= 0; --k)
+      values[k] = line.leave(factors.formula(first + k), item(first, k));
+    SPIKELET_UNROLL
+    for (int k = 0; k < block; ++k) item(first, k) = values[k];
+  }
+  return line;
 }
 
 }  // namespace spikelet::detail::tridiagonal

@@ -2,10 +2,10 @@
 // workspace it uses. Both the allocation and the launches follow it.
 #pragma once
 
-#include <spikelet/detail/tridiagonal/factored/band_kernel.hpp>
 #include <spikelet/detail/tridiagonal/factored/column_grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/grid.hpp>
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+#include <spikelet/detail/tridiagonal/stream/launch.hpp>
 #include <spikelet/detail/tridiagonal/tuning.hpp>
 
 #include <algorithm>
@@ -38,6 +38,7 @@ enum class RowStep : std::uint8_t {
   shared_matrix,
   edited,
   general,
+  wide_general,
   general_edited
 };
 
@@ -81,6 +82,7 @@ void with_step(RowStep step, const Body& body) {
     case RowStep::shared_matrix: return body(typename Tuning::SharedMatrix{});
     case RowStep::edited: return body(typename Tuning::Edited{});
     case RowStep::general_edited: return body(typename Tuning::GeneralEdited{});
+    case RowStep::wide_general: return body(typename Tuning::WideGeneral{});
     case RowStep::general: return body(typename Tuning::General{});
   }
 }
@@ -90,13 +92,29 @@ std::int64_t count_cells(std::int64_t rows) {
   return divide_up(rows, Step::Leaf::cell_rows);
 }
 
+/// The systems that lie side by side in memory. A CPU's tiles do not heed a short inner axis.
 template <class Tuning>
-RowStep choose_row_step(std::int64_t rows, std::int64_t systems, Traits traits) {
+std::int64_t count_abreast(const Batch& batch, std::int64_t systems, Traits traits) {
+  if (!traits.interleaved || traits.reproducible) return 1;
+  return batch.outer > 1 && batch.inner > 1 && !Tuning::Default::is_one_thread ? batch.inner
+                                                                               : systems;
+}
+
+template <class Tuning>
+RowStep choose_row_step(std::int64_t rows, std::int64_t systems, std::int64_t abreast,
+                        Traits traits) {
   using SharedLeaf = typename Tuning::SharedMatrix::Leaf;
   const auto fits = [&]<class Step>(Step) {
-    return fits_one_team<Step>(count_cells<Step>(rows), systems, traits.interleaved);
+    return fits_one_team<Step>(count_cells<Step>(rows), abreast);
   };
-  if (traits.general) return traits.edited ? RowStep::general_edited : RowStep::general;
+  if (traits.general) {
+    using General = typename Tuning::General;
+    // A quick try picks its pivots for a whole tile.
+    if (traits.edited || (traits.reproducible && General::tries_quickly))
+      return RowStep::general_edited;
+    return !fits(General{}) && fits(typename Tuning::WideGeneral{}) ? RowStep::wide_general
+                                                                    : RowStep::general;
+  }
   if (traits.edited) return RowStep::edited;
   if (traits.shared_matrix &&
       2 * systems > SharedLeaf::columns * pack_size<typename SharedLeaf::Value>) {
@@ -114,8 +132,8 @@ void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, std::int6
                 Traits traits, int concurrency) {
   using Upper = typename Tuning::Upper;
   const auto add = [&]<class Step>(Step, std::int64_t cells, const Batch& lines, bool interleaved) {
-    const Segmentation cut =
-        cut_into_segments<Step>(cells, systems, interleaved && !traits.reproducible);
+    const Segmentation cut = cut_into_segments<Step>(
+        cells, systems, interleaved ? count_abreast<Tuning>(batch, systems, traits) : 1);
     // A quick try picks its pivots for a whole tile.
     const bool alone = traits.reproducible && Step::tries_quickly;
     choice.add_level(make_grid<typename Step::Leaf>(
@@ -169,7 +187,8 @@ Choice choose_algorithm(std::int64_t rows, const Batch& batch, Traits traits, Pr
     return choice;
   }
   choice.algorithm = Algorithm::levels;
-  choice.row_step = choose_row_step<Tuning>(rows, systems, traits);
+  choice.row_step =
+      choose_row_step<Tuning>(rows, systems, count_abreast<Tuning>(batch, systems, traits), traits);
   add_levels<Tuning>(choice, rows, batch, systems, traits, processor.concurrency);
   return choice;
 }
@@ -183,20 +202,21 @@ inline bool allows_factors(const TridiagonalOptions& options, std::int64_t rows)
 /// Whether a solver that is given one matrix in each solve first stores its factors.
 template <class Tuning>
 bool pays_to_store(TridiagonalShape shape) {
-  return shape.rows > partition_rows && shape.systems >= Tuning::Stored::least_systems;
+  return shape.rows > partition_rows && shape.systems >= Tuning::Streamed::least_systems;
 }
 
-enum class Stream : std::uint8_t { none, stored, columns, parts };
+enum class Stream : std::uint8_t { none, stored, columns, eliminated, parts };
 
 struct StreamChoice {
   Stream stream = Stream::none;
-  BandGrid band = BandGrid();
+  StreamGrid grid = StreamGrid();  ///< on a device
   ColumnGrid columns = ColumnGrid();
 };
 
 /// Comes before `choose_algorithm`, which takes each layer of a task that is not streamed.
+/// `factors` has room for those of one matrix, or is null.
 template <class Tuning, class T>
-StreamChoice choose_stream(const Task<T>& task, bool may_store) {
+StreamChoice choose_stream(const Task<T>& task, FactorWord* factors) {
   StreamChoice choice;
   const Problem<T>& problem = task.problem;
   if constexpr (!std::is_void_v<typename Tuning::Parts>) {
@@ -206,18 +226,20 @@ StreamChoice choose_stream(const Task<T>& task, bool may_store) {
       return choice;
     }
   }
-  if (!task.layers.share_matrix()) return choice;
-  if (may_store && task.problem.shares_matrix()) {
-    if constexpr (Tuning::Stored::is_for_device)
-      choice.band = make_band_grid<typename Tuning::Stored>(task);
-    if (!Tuning::Stored::is_for_device || choice.band.lines > 0) choice.stream = Stream::stored;
-  }
-  if constexpr (!std::is_void_v<typename Tuning::Columns>) {
-    if (choice.stream == Stream::none && task.layers.count * task.parts > 1) {
+  const bool is_stored = factors != nullptr && task.shares_matrix();
+  if constexpr (Tuning::Streamed::is_for_device) {
+    if (!is_stored && task.layers.count > 1 && task.layers.share_matrix()) {
       choice.columns = make_column_grid<typename Tuning::Columns>(task);
-      if (choice.columns.lines > 0) choice.stream = Stream::columns;
+      if (choice.columns.lines > 0) {
+        choice.stream = Stream::columns;
+        return choice;
+      }
     }
+    choice.grid = plan_stream<typename Tuning::Streamed>(task, factors);
+    if (choice.grid.lines == 0) return choice;
+    choice.stream = Stream::eliminated;
   }
+  if (is_stored) choice.stream = Stream::stored;
   return choice;
 }
 

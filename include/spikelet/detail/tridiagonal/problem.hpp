@@ -28,13 +28,6 @@ struct Batch {
 template <class T>
 inline constexpr int chunk_rows = 16 / sizeof(T);
 
-/// Whether each line starts where the one before it ends.
-template <class T>
-bool is_dense(const Strided<T, 3>& array) {
-  return (array.extent[1] == 1 || array.stride[1] == array.extent[0] * array.stride[0]) &&
-         (array.extent[2] == 1 || array.stride[2] == array.extent[1] * array.stride[1]);
-}
-
 KOKKOS_FORCEINLINE_FUNCTION bool measures_residual(const TridiagonalOptions& options) {
   return options.check_residual || options.pivoting != Pivoting::partial;
 }
@@ -94,7 +87,8 @@ struct Problem {
   bool transposed = false;        ///< `lower` and `upper` have changed places, and lie one row off
   bool conjugated = false;
   bool checked = false;
-  bool chunked = false;  ///< every system's rows can move 16 bytes at a time
+  bool trusts_dominance = false;  ///< dominant rows may go unchecked
+  bool chunked = false;           ///< every system's rows can move 16 bytes at a time
   bool checks_condition = true;
   RealOf<T> whole_rows = 0;  ///< those of the system, of which a slab is a part
   Edits<T> edits{};
@@ -107,6 +101,7 @@ struct Problem {
     transposed = op != Op::plain;
     conjugated = op == Op::conjugate_transposed;
     checked = measures_residual(options);
+    trusts_dominance = !options.check_residual;
     checks_condition = options.check_condition;
     whole_rows = static_cast<RealOf<T>>(rows());
     if (transposed) Kokkos::kokkos_swap(lower, upper);

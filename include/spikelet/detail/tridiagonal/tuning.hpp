@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spikelet/detail/tridiagonal/spike/leaves.hpp>
+#include <spikelet/detail/tridiagonal/stream/grid.hpp>
 
 #include <type_traits>
 
@@ -27,7 +28,7 @@ struct Step {
   /// Whether tiles are first tried by `QuickKernel`. A CPU's tiles depend on its threads, and its
   /// bits must not. Two functions may fuse a complex product differently.
   static constexpr bool tries_quickly =
-      !is_one_thread && Leaf::is_plain && !is_complex<typename Leaf::Value>;
+      !is_one_thread && Leaf::may_try_quickly && !is_complex<typename Leaf::Value>;
   /// Whether that try tests the condition. In rows of doubles, a small pivot is rare enough to
   /// leave the test to the second try.
   static constexpr bool tests_condition_quickly =
@@ -35,6 +36,7 @@ struct Step {
   /// Whether that try keeps one formula in scratch. This cell just overfills its registers, and
   /// scratch gives the formula back sooner than a spill.
   static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> ||
+                                        std::is_same_v<Leaf, RowLeaf<double, 1, true>> ||
                                         std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
@@ -94,17 +96,28 @@ struct ColumnShape {
   static constexpr int enough_teams = 1024;
 };
 
-/// The shape of a device's solves with the factors of one matrix.
+/// The shapes of a device's sweeps.
 template <class T, int Width>
-struct BandShape {
+struct StreamStep {
+  static constexpr int threads = Width;
   static constexpr bool is_for_device = true;
-  using Shape = TeamShape<Width, 128 / Width, Flow::lockstep, 6>;
-  /// Leaves room for the factors in the first cache.
-  static constexpr int tile_bytes = 31 * 1024;
-  /// With fewer in a tile, its chains take longer than the partitions do.
-  static constexpr int least_lines = 8;
-  /// The loads that each thread has in flight.
-  static constexpr int batch = sizeof(T) > 8 ? 8 : 16;
+  /// Longer blocks use memory better, and these are the longest that the registers hold.
+  static constexpr int rows = sizeof(T) == 4 ? 32 : (sizeof(T) == 8 ? 16 : 8);
+  using StoredBlock = BlockShape<(sizeof(T) > 8 ? 16 : 32), 2, sizeof(T) == 4 ? 12 : 8>;
+  using LayersBlock = BlockShape<rows, 1, 8>;
+  /// Floats with no layers do better with two short ones.
+  using PartsBlock =
+      std::conditional_t<sizeof(T) == 4, BlockShape<16, 2, 12>, BlockShape<rows, 1, 8>>;
+  using SingleBlock = std::conditional_t<sizeof(T) == 4, PartsBlock, BlockShape<rows, 1, 12>>;
+  /// The layers that one elimination serves.
+  static constexpr int layers = 2;
+  /// Longer lines wait for their chains, unless there are enough to fill the card.
+  static constexpr int short_rows = 256;
+  static constexpr int enough_seats = 4096;
+  /// The fewest that are worth a team.
+  static constexpr int least_seats = 16;
+  /// The time to copy a line's matrix, in units of a seat's time.
+  static constexpr double matrix_cost = 0.7;
   /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
   static constexpr std::int64_t least_systems = 1 << 18;
 };
@@ -134,34 +147,46 @@ struct HostBandShape : StripShape<V, 8192, 64, 4> {
 ///   Sweep         a CPU's batches with no corners and no residual
 ///   Parts         a CPU's real matrices with shifts and complex right-hand sides
 ///   SingleLaunch  long systems, too few to fill a device
-///   Stored        many right-hand sides of one matrix that fits a team
-///   Columns       several right-hand sides of each matrix, which its team factors first
+///   Streamed      a line to a thread or slot: stored factors, and on a device edits and tracers
+///   Columns       short lines with several layers each, which their team factors first
 ///   Default       systems with a matrix each
 ///   WideTeam      those that fit one team only if it is larger
 ///   SharedMatrix  right-hand sides of one matrix
 ///   Edited        systems with shifts, lengths or a pinned row
 ///   General       every solve that needs the general leaf
-///   GeneralEdited those of them with shifts, lengths or a pinned row
+///   WideGeneral   those of them that fit one team only if it is larger
+///   GeneralEdited those with shifts, lengths or a pinned row
 ///   Upper         the levels of interfaces
 template <class T, int Width>
 struct DeviceTuning {
   static constexpr bool is_large = sizeof(T) > 8;
   static constexpr int threads = is_large ? 128 : 256;
   static constexpr int sector = 32 / sizeof(T);
+  /// Rows of floats wait for their tree more than for memory, so more teams share a multiprocessor.
+  static constexpr bool is_small = sizeof(T) == 4;
+  static constexpr int resident = is_large ? 2 : (is_small ? 6 : 4);
+  static constexpr int wide_resident = is_small ? 2 : 1;
+  static constexpr int reducing = is_small ? 8 : 5;
   // Both passes must round alike, and two kernels may fuse a complex product differently.
   static constexpr int apart = is_complex<T> ? 0 : 1;
 
-  using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, is_large ? 2 : 4, 5 * apart>;
-  using WideTeam = std::conditional_t<is_complex<T>, Default,
-                                      Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, 1>>;
+  using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, resident, reducing * apart>;
+  using WideTeam =
+      std::conditional_t<is_complex<T>, Default,
+                         Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, wide_resident>>;
   using SingleLaunch = SingleLaunchStep<T, Width>;
   using Sweep = void;
   using Parts = void;
   using SharedMatrix =
       Step<RowLeaf<T, is_large ? 2 : 4>, Width, 128, sector, is_large ? 2 : 3, 4 * apart>;
-  using Stored = BandShape<T, Width>;
+  using Streamed = StreamStep<T, Width>;
   using Columns = ColumnShape<T, Width>;
-  using General = Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>;
+  using General = std::conditional_t<
+      is_complex<T>, Step<RowLeaf<T, 1, true>, Width, 128, sector, is_large ? 2 : 3>,
+      Step<RowLeaf<T, 1, true>, Width, 128, 2 * sector, is_small ? 5 : 4, reducing>>;
+  using WideGeneral =
+      std::conditional_t<is_complex<T>, General,
+                         Step<Doubled<RowLeaf<T, 1, true>>, Width, threads, sector, wide_resident>>;
   using GeneralEdited = Step<RowLeaf<T, 1, true, true>, Width, 128, sector, is_large ? 2 : 3>;
   using Edited = std::conditional_t<is_complex<T>, GeneralEdited,
                                     Step<RowLeaf<T, 1, false, true>, Width, 128, 2 * sector, 4>>;
@@ -180,9 +205,10 @@ struct HostTuning {
   using Parts = std::conditional_t<is_complex<T>, void, StripShape<Wide, 2048, 8, 2>>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
+  using WideGeneral = General;
   using GeneralEdited = Step<RowLeaf<V, 1, true, true>, 1, 128, 2>;
   using Edited = GeneralEdited;
-  using Stored = HostBandShape<Wide>;
+  using Streamed = HostBandShape<Wide>;
   using Columns = void;
   using Upper = Step<InterfaceLeaf<T>, 1, 256, 1>;
 };

@@ -6,7 +6,9 @@
 #include <spikelet/detail/tridiagonal/sweep/line.hpp>
 #include <spikelet/detail/tridiagonal/task.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
 
@@ -40,6 +42,34 @@ struct alignas(16) BandHead {
   Status status;
 };
 
+/// The widest word that a device can move a record in.
+template <class Record>
+using WordOf = Chunk<std::uint32_t, alignof(Record) / 4>;
+
+template <Reuse reuse = Reuse::ordinary, class Record>
+KOKKOS_FORCEINLINE_FUNCTION Record read_record(const Record* address) {
+  if constexpr (compiles_for_device) {
+    constexpr int count = sizeof(Record) / sizeof(WordOf<Record>);
+    WordOf<Record> words[count];
+    SPIKELET_UNROLL
+    for (int i = 0; i < count; ++i)
+      words[i] = load<reuse>(reinterpret_cast<const WordOf<Record>*>(address) + i);
+    Record record;
+    __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
+    return record;
+  } else {
+    return *address;
+  }
+}
+
+template <class Record>
+KOKKOS_FORCEINLINE_FUNCTION void start_record_copy(Record* to, const Record* from) {
+  using Word = std::conditional_t<compiles_for_device, WordOf<Record>, Record>;
+  SPIKELET_UNROLL
+  for (std::size_t bytes = 0, i = 0; bytes < sizeof(Record); bytes += sizeof(Word), ++i)
+    start_copy(reinterpret_cast<Word*>(to) + i, reinterpret_cast<const Word*>(from) + i);
+}
+
 /// Factors in global memory. There are `W` more steps than rows.
 template <class T, int W>
 class StoredBand {
@@ -56,8 +86,12 @@ class StoredBand {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
-  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return read(steps_ + i); }
-  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return read(formulas_ + i); }
+  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const {
+    return read_record<Reuse::read_only>(steps_ + i);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const {
+    return read_record<Reuse::read_only>(formulas_ + i);
+  }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_step(int i) const { prefetch(steps_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_formula(int i) const { prefetch(formulas_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BandStep<T, W>& step,
@@ -66,38 +100,14 @@ class StoredBand {
     formulas_[i] = formula;
   }
 
-  /// Brings them into the first cache, which the copies have swept. A chain would wait for each
-  /// miss. Returns bits of what it has read, which must be used.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warm(int thread, int threads, std::int64_t rows) const {
-    constexpr int sector = 32 / sizeof(std::uint32_t);
-    const auto* words = reinterpret_cast<const std::uint32_t*>(head_);
-    const auto end =
-        static_cast<int>(reinterpret_cast<const std::uint32_t*>(formulas_ + rows + W) - words);
-    std::uint32_t bits = 0;
-    for (int i = thread * sector; i < end; i += threads * sector)
-      bits |= load<Reuse::read_only>(words + i);
-    return bits;
+  /// To scratch memory.
+  KOKKOS_FORCEINLINE_FUNCTION void start_copies(int i, BandStep<T, W>& step,
+                                                BandFormula<T, W>& formula) const {
+    start_record_copy(&step, steps_ + i);
+    start_record_copy(&formula, formulas_ + i);
   }
 
  private:
-  /// In the fewest instructions.
-  template <class Record>
-  KOKKOS_FORCEINLINE_FUNCTION static Record read(const Record* address) {
-    if constexpr (compiles_for_device) {
-      using Word = Chunk<std::uint32_t, alignof(Record) / 4>;
-      constexpr int count = sizeof(Record) / sizeof(Word);
-      Word words[count];
-      SPIKELET_UNROLL
-      for (int i = 0; i < count; ++i)
-        words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
-      Record record;
-      __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
-      return record;
-    } else {
-      return *address;
-    }
-  }
-
   BandHead<T>* head_;
   BandStep<T, W>* steps_;
   BandFormula<T, W>* formulas_;
@@ -125,7 +135,12 @@ struct BandLine {
   /// Returns the right-hand side of the step's formula.
   KOKKOS_FORCEINLINE_FUNCTION V enter(const BandStep<T, W>& step, const V& b) {
     load.include(L::constant(step.size * (typename L::Word{1} << (L::word_bits - 32))),
-                 magnitude(b));
+                 signed_size(b));
+    return exchange(step, b);
+  }
+
+  /// The same with no note of the load.
+  KOKKOS_FORCEINLINE_FUNCTION V exchange(const BandStep<T, W>& step, const V& b) {
     V pivot = window[0];
     V rivals[W];
     SPIKELET_UNROLL_ALWAYS
@@ -142,9 +157,10 @@ struct BandLine {
 
   template <class Factors>
   KOKKOS_FORCEINLINE_FUNCTION void turn_back(const Factors& factors, int rows) {
+    // These zeros are no load. From two in a row, nvcc 13 makes a maximum that drops a sign.
     V sides[W];
     SPIKELET_UNROLL_ALWAYS
-    for (int i = 0; i < W; ++i) sides[i] = enter(factors.step(rows + i), V(0));
+    for (int i = 0; i < W; ++i) sides[i] = exchange(factors.step(rows + i), V(0));
     SPIKELET_UNROLL_ALWAYS
     for (V& unknown : window) unknown = V(0);
     SPIKELET_UNROLL_ALWAYS
@@ -159,7 +175,7 @@ struct BandLine {
     SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i + 1 < 2 * W; ++i) window[i] = window[i + 1];
     window[(2 * W) - 1] = side;
-    largest_x = L::max(largest_x, L::of(magnitude(x)));
+    largest_x = L::max(largest_x, L::of(signed_size(x)));
     return x;
   }
 
@@ -171,13 +187,22 @@ struct BandLine {
     return one;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head,
-                                                    const Problem<T>& problem) const {
+  KOKKOS_FORCEINLINE_FUNCTION Profile<RealOf<V>> profile(const BandHead<T>& head) const {
     Profile<RealOf<V>> whole{};
     whole.largest_row = L::store(L::constant(head.whole.largest_row * L::short_unit));
     whole.anchored = head.whole.anchored;
     whole.set_load(0, load);
-    return {whole, 0, problem.whole_rows};
+    return whole;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION ConditionTest<V> test(const BandHead<T>& head,
+                                                    const Problem<T>& problem) const {
+    return {profile(head), 0, problem.whole_rows};
+  }
+
+  /// After a zero pivot the unknowns may overflow, and the pivot is the cause to report.
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> is_not_finite(const BandHead<T>& head) const {
+    return L::is_not_finite(head.status == Status::ok ? largest_x : load.plain);
   }
 
   /// Whether `verdict` can be other than ok.
@@ -192,9 +217,7 @@ struct BandLine {
   KOKKOS_FORCEINLINE_FUNCTION PivotFlags<V> verdict(const BandHead<T>& head,
                                                     const Problem<T>& problem,
                                                     const PackPosition& position) const {
-    // After a zero pivot the unknowns may overflow, and the pivot is the cause to report.
-    PivotFlags<V> flags{false,
-                        L::is_not_finite(head.status == Status::ok ? largest_x : load.plain)};
+    PivotFlags<V> flags{false, is_not_finite(head)};
     if (!problem.checks_condition) return flags;
     for (std::int64_t cell = 0; cell < count_partitions(problem.rows()); ++cell) {
       flags.singular = flags.singular ||

@@ -70,6 +70,7 @@ struct QuickKernel {
     };
     const bool finishing = Careful::can_finish && !careful.above.takes_interfaces();
 
+    bool is_dominant = true;
     PerGroup<TeamType, PerLane<typename TeamType::Group, Memory>> states;
     nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
       typename Leaf::Input input;
@@ -80,11 +81,13 @@ struct QuickKernel {
       if constexpr (parks) parked(line, cell) = memory.formulas[0];
       summaries.node(line, cell) = watch.summary();
       doubts.include(watch);
+      is_dominant &= watch.is_dominant;
       if (finishing && cell == 0 && careful.grid.segments == 1) careful.start_statuses(tile, line);
     });
     if (team.barrier_any(doubts.graded)) return false;
 
-    const int height = merge_up_quickly<T, columns>(nodes, summaries, doubts);
+    const bool has_unit_rows = careful.leaf.pivots_on_diagonal();
+    const int height = merge_up_quickly<T, columns>(nodes, summaries, has_unit_rows, doubts);
 
     if (!finishing) {
       if constexpr (sums_loads) {
@@ -107,21 +110,44 @@ struct QuickKernel {
         SmallestPivot<T> pivots;
         root.down.values = close_interface(interface, ByMagnitude{}, pivots);
         if constexpr (tests_condition) root.down.whole = summaries.node(line, 0);
-        doubts.other |= pivots.has_lost_digits(Log<T>::load(summaries.node(line, 0).largest_row));
+        doubts.other |= pivots.has_lost_digits(
+            has_unit_rows ? Log<T>::of_one : Log<T>::load(summaries.node(line, 0).largest_row));
       });
       if (team.barrier_any(doubts.any())) return false;
-      split_down<T, columns>(nodes, height);
+      const bool is_stable = may_trust_dominance() && !team.barrier_any(!is_dominant);
+      // A tall tree's barriers take longer than each thread's own way down it.
+      const bool descends = careful.grid.lines <= 2 && !careful.leaf.is_checked();
+      if (!descends) split_down<T, columns>(nodes, height);
+      // A cell's own norms are mostly enough to pass, but other teams may need those of this one.
+      bool needs_norms = careful.grid.segments > 1;
       nodes.for_each_cell(states, [&](Memory& memory, int line, int cell) {
+        auto values = nodes.node(line, descends ? 0 : cell).down.values;
+        if (descends) values = descend(nodes, height, {line, cell}, values);
         if constexpr (parks) memory.formulas[0] = parked(line, cell);
         if constexpr (!tests_condition) {
-          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), Untested{});
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), values, Untested{},
+                              is_stable);
         } else {
           const auto whole = nodes.node(line, 0).down.whole;
-          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), whole);
+          careful.finish_cell(tile, line, cell, memory, nodes.node(line, cell), values, whole,
+                              is_stable);
         }
+        if (careful.leaf.is_checked())
+          needs_norms |= nodes.node(line, cell).down.residual.status() != Status::ok;
       });
+      if (careful.leaf.is_checked() && team.barrier_any(needs_norms))
+        careful.judge_lines(tile, nodes, height);
     }
     return true;
+  }
+
+  /// Dominant systems need no exchanges, and so no residual. The team must have all of their rows.
+  KOKKOS_FORCEINLINE_FUNCTION bool may_trust_dominance() const {
+    if constexpr (Leaf::cell_rows > 0) {
+      return careful.leaf.pivots_on_diagonal() && problem_of_leaf(careful.leaf).trusts_dominance &&
+             !careful.above.gives_values();
+    }
+    return false;
   }
 
   /// A small pivot on a level above shows here.

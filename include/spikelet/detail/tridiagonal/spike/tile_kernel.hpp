@@ -113,15 +113,15 @@ struct TileKernel {
     nodes.barrier();
     split_down<V, columns>(nodes, height);
     nodes.for_each_cell(states, [&](const CellState& own, int line, int cell) {
-      const auto whole = nodes.node(line, 0).down.whole;
+      const auto& whole = nodes.node(line, 0).down.whole;
       ahead.for_finishing({line, cell});
-      finish_cell(tile, line, cell, own.memory, nodes.node(line, cell), whole);
+      NodeType& node = nodes.node(line, cell);
+      finish_cell(tile, line, cell, own.memory, node, node.down.values, whole);
     });
     if (!leaf.is_checked()) return;
 
     nodes.barrier();
-    gather_residuals<V, columns>(nodes, height);
-    nodes.for_each(1, [&](int line, int) { judge(tile, line, nodes.node(line, 0)); });
+    judge_lines(tile, nodes, height);
   }
 
   // The steps, which `QuickKernel` shares.
@@ -185,9 +185,10 @@ struct TileKernel {
   template <class Whole>
   KOKKOS_FORCEINLINE_FUNCTION void finish_cell(const Tile<Leaf>& tile, int line, int cell,
                                                const typename Leaf::Memory& memory, NodeType& node,
-                                               const Whole& whole) const {
-    const InterfaceValues<V, columns> values = node.down.values;
+                                               const InterfaceValues<V, columns> values,
+                                               const Whole& whole, bool is_stable = false) const {
     Findings<V, columns> findings{};
+    findings.is_stable = is_stable;
     leaf.finish(tile.positions(line), tile.first_cell() + cell, memory, values, whole, findings);
     if (leaf.is_checked()) node.down.residual = findings.residual;
 
@@ -198,6 +199,13 @@ struct TileKernel {
     }
     if (!any_of(failed)) return;
     worsen(tile, line, [&](int column, int slot) { return findings.status(column, slot); });
+  }
+
+  template <class Nodes>
+  KOKKOS_FORCEINLINE_FUNCTION void judge_lines(const Tile<Leaf>& tile, const Nodes& nodes,
+                                               int height) const {
+    gather_residuals<V, columns>(nodes, height);
+    nodes.for_each(1, [&](int line, int) { judge(tile, line, nodes.node(line, 0)); });
   }
 
   // A maximum does not depend on the order of the atomics.

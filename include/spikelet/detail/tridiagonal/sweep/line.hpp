@@ -16,7 +16,7 @@ template <class V, int K>
 KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& carried,
                                                      const Equation<V, 3, K>& newer) {
   using L = Log<RealOf<V>>;
-  const auto size = [](const V& entry) { return L::of(magnitude(entry)); };
+  const auto size = [](const V& entry) { return L::of(signed_size(entry)); };
   const MaskOf<V> is_smaller = has_smaller_pivot(carried, newer);
   const MaskOf<V> vanishes = L::vanishes(size(carried.a[2]));
   const MaskOf<V> changes_little =
@@ -58,13 +58,20 @@ struct SweepLine {
   template <bool exchanges = true, class... Sides>
   KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
                                             const Sides&... b) {
+    return take<exchanges>({{upper, diag, lower}, {b...}});
+  }
+
+  template <bool exchanges = true>
+  KOKKOS_FORCEINLINE_FUNCTION Formula take(Equation<V, 3, K> newer) {
     auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
-    Equation<V, 3, K> newer{{upper, diag, lower}, {b...}};
+    const V upper = newer.a[0];
+    const V diag = newer.a[1];
+    const V lower = newer.a[2];
     const auto size = L::of(row_size(lower, diag, upper));
     largest_row = L::max(largest_row, size);
     SPIKELET_UNROLL_ALWAYS
     for (int column = 0; column < K; ++column)
-      sides[column].load.include(size, magnitude(newer.rhs[column]));
+      sides[column].load.include(size, signed_size(newer.rhs[column]));
     if constexpr (exchanges) swap_if(needs_exchange(pivot, newer), pivot, newer);
     const Formula formula = isolate(pivot, flags);
     carried = substitute(formula, newer);
@@ -74,15 +81,20 @@ struct SweepLine {
     return formula;
   }
 
-  /// Follows the last row, which every NaN or Inf of the input has reached.
-  KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
+  /// Follows the last row.
+  KOKKOS_FORCEINLINE_FUNCTION void solve_carried() {
     const auto last_formula = isolate(carried, flags);
+    SPIKELET_UNROLL_ALWAYS
+    for (int column = 0; column < K; ++column) sides[column].here = last_formula.rhs[column];
+  }
+
+  /// The same, and notes any NaN or Inf of the input, which has reached that row.
+  KOKKOS_FORCEINLINE_FUNCTION void turn_back() {
+    solve_carried();
     flags.overflow = flags.overflow || L::is_not_finite(largest_row);
     SPIKELET_UNROLL_ALWAYS
-    for (int column = 0; column < K; ++column) {
-      sides[column].here = last_formula.rhs[column];
+    for (int column = 0; column < K; ++column)
       flags.overflow = flags.overflow || !is_finite(sides[column].here);
-    }
   }
 
   /// Takes what `enter` gave for row k, and returns x[k].

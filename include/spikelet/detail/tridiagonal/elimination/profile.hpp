@@ -54,7 +54,8 @@ struct Load {
 
   KOKKOS_FORCEINLINE_FUNCTION void include(typename L::Value row, const Real& b) {
     plain = L::max(plain, L::of(b));
-    relative = L::max(relative, L::of(b) - row);
+    // The last bit keeps a literal zero from making a negation, which nvcc 13 drops in a maximum.
+    relative = L::max(relative, (L::of(b) | 1) - row);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void include(const Load& other) {

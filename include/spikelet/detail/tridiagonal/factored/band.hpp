@@ -157,7 +157,6 @@ struct BandLine {
 
   template <class Factors>
   KOKKOS_FORCEINLINE_FUNCTION void turn_back(const Factors& factors, int rows) {
-    // These zeros are no load. From two in a row, nvcc 13 makes a maximum that drops a sign.
     V sides[W];
     SPIKELET_UNROLL_ALWAYS
     for (int i = 0; i < W; ++i) sides[i] = exchange(factors.step(rows + i), V(0));

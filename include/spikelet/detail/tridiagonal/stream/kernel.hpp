@@ -72,7 +72,8 @@ struct StreamKernel {
     int longest = static_cast<int>(task.problem.rows());
     int shortest = longest;
     if (Method::takes_lengths && task.problem.edits.lengths.data != nullptr) {
-      shortest = -lanes.max(lanes.map([&](int lane) { return -all[lane].line.length; }));
+      shortest = lanes.reduce(lanes.map([&](int lane) { return all[lane].line.length; }),
+                              [](int a, int b) { return smaller(a, b); });
       longest = lanes.max(lanes.map([&](int lane) { return all[lane].line.length; }));
     }
     const int last = Kokkos::max(longest - 1, 0) / Block::rows;

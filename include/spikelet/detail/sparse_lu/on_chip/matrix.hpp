@@ -116,7 +116,7 @@ class OnChipMatrix {
     PerLane<Group, Places> own[most_batches];
     SPIKELET_UNROLL
     for (int i = 0; i < most_batches; ++i) {
-      if (i == batches) break;
+      if (i >= batches) continue;  // Clang does not unroll a loop that breaks here.
       own[i] = lanes_.map([&](int lane) {
         return detail::load<Reuse::read_only>(places + worker(lane) + (i * workers));
       });

@@ -170,7 +170,8 @@ class BlockedTransform {
       }
     };
     each_run(group, rows, [&](int first) {
-      first + run <= before&& next + block <= n ? take(first, true) : take(first, false);
+      if (first + run <= before && next + block <= n) return take(first, true);
+      take(first, false);
     });
     SPIKELET_UNROLL
     for (int k = 0; k < block; ++k) sums[k * group_width] = products[k];

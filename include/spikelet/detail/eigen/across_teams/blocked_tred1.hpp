@@ -130,10 +130,7 @@ class BlockedTred1 {
     });
     const R correction =
         update_correction(reflector.tau, real_part(sum_over_groups(team_, sums_, 1)));
-    const auto update = [&](int row, const T& v) {
-      return add_product(add_product(T(0), reflector.tau, products_[row]), correction, v);
-    };
-    const T last_p = update(i - 1, T(1));
+    const T last_p = update_entry(reflector.tau, correction, products_[i - 1], T(1));
     team_.single([&] {
       work_.e[i - 1] = reflector.beta;
       work_.a(i, i) = reflector.tau;
@@ -141,7 +138,7 @@ class BlockedTred1 {
     team_.barrier();
     publish_column(i - 1, waiting + 1, [&](int row) {
       const T v = work_.a(row, i);
-      const T p = update(row, v);
+      const T p = update_entry(reflector.tau, correction, products_[row], v);
       waiting_[row].u[waiting] = v;
       waiting_[row].p[waiting] = p;
       return updated(tail_[row], v, p, T(1), last_p);

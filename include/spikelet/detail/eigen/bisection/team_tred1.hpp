@@ -190,11 +190,8 @@ class TeamTred1 {
     publish_column(lanes, i - 1, [&](int lane, int row) {
       const Row& own = rows[lane];
       const R correction = update_correction(own.tau, curvature);
-      const auto update = [&](const T& product, const T& v) {
-        return add_product(add_product(T(0), own.tau, product), correction, v);
-      };
-      const T p = update(own.product, own.reflector);
-      const T last_p = update(sums_.last_product, T(1));
+      const T p = update_entry(own.tau, correction, own.product, own.reflector);
+      const T last_p = update_entry(own.tau, correction, sums_.last_product, T(1));
       u_[row] = own.reflector;
       p_[row] = p;
       return updated(own.next_column, own.reflector, p, T(1), last_p);

@@ -52,6 +52,13 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<V> update_correction(const V& tau, const Real
   return add_real_dot(constant<R>(0), tau, tau) * curvature * constant<R>(-0.5);
 }
 
+/// An entry of that p, from those of A v and v.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V update_entry(const V& tau, const RealOf<V>& correction,
+                                           const V& product, const V& v) {
+  return add_product(add_product(V(0), tau, product), correction, v);
+}
+
 /// Leaves d and e, reflector i above the diagonal of column i, and its tau on the diagonal.
 /// Both triangles are kept, so that a thread needs no sum but its own row's. Each step's rank-2
 /// update waits for the next step's product, which makes one pass over the matrix a step.

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -154,7 +155,10 @@ BlockTiles size_block_tiles(const MergePath<Offset>& path, int block_size,
   const double mean = static_cast<double>(path.entries) / static_cast<double>(path.rows);
   const double row_bytes = (room_to_spare * mean * block_bytes) + sizeof(Offset);
   const int most_rows = std::max(1, Tuning::block_tile_lines / block_size);
-  const int rows = std::clamp(static_cast<int>(Tuning::block_tile_bytes / row_bytes), 1, most_rows);
+  // Rounding down would leave a tile of long rows half empty.
+  const double fitting = std::min(std::ceil(Tuning::block_tile_bytes / row_bytes),
+                                  Tuning::most_block_tile_bytes / row_bytes);
+  const int rows = std::clamp(static_cast<int>(fitting), 1, most_rows);
   const auto long_row = static_cast<std::int64_t>(4 * mean) + Tuning::whole_row;
   if constexpr (Tuning::Blocks::threads == 1) {
     return {rows, static_cast<int>(std::numeric_limits<int>::max() / block_bytes), long_row,

@@ -114,6 +114,7 @@ struct HostTuning {
 
   using Blocks = Even;
   static constexpr int block_tile_bytes = 64 * 1024;
+  static constexpr int most_block_tile_bytes = block_tile_bytes;
   static constexpr int block_tile_lines = 4096;
 
   static constexpr bool sorts_in_parallel = false;  ///< a counting sort does far less work

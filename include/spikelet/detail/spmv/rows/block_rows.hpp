@@ -12,6 +12,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::spmv_kernels {
 
@@ -26,6 +27,12 @@ struct BlockRowsKernel {
   static constexpr bool streams = is_plain<Entries> && alignof(Value) <= Scratch::alignment;
   static constexpr bool shares_rows = threads > 1 && sizeof(Sum) <= 64 &&
                                       alignof(Sum) <= Scratch::alignment;
+  /// The items of a block's line, and of x, that move in one load where they are aligned.
+  static constexpr int chunk =
+      threads > 1 && streams&& std::is_arithmetic_v<Value> &&
+              sizeof(Value) >= 4 && std::is_same_v<Value, typename Form::Factor>
+          ? Scratch::alignment / sizeof(Value)
+          : 1;
   static constexpr std::size_t partial_sum_bytes = Scratch::bytes<Sum>(shares_rows ? threads : 0);
 
   MergePath<Offset> path;
@@ -33,6 +40,7 @@ struct BlockRowsKernel {
   Form form;
   int block_size;
   BlockTiles tiles;
+  bool is_chunked;
 
   /// Block rows, whose offsets count from `base` in `entries`.
   struct Rows {
@@ -97,6 +105,9 @@ struct BlockRowsKernel {
     if constexpr (Size > largest_unrolled) {
       fold<0, int>(team, rows, partial_sums);
     } else if (block_size == Size) {
+      if constexpr (chunk > 1 && Size % chunk == 0) {
+        if (is_chunked) return fold<Size, int, chunk>(team, rows, partial_sums);
+      }
       fold<Size, int>(team, rows, partial_sums);
     } else {
       fold_unrolled<Size + 1>(team, rows, partial_sums);
@@ -104,7 +115,7 @@ struct BlockRowsKernel {
   }
 
   /// `Size` is the block size, or 0. `Count` can number the items of these rows.
-  template <int Size, class Count, class TeamType>
+  template <int Size, class Count, int Step = 1, class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void fold(const TeamType& team, const Rows& rows,
                                         Sum* partial_sums) const {
     const int size = Size > 0 ? Size : block_size;
@@ -129,7 +140,11 @@ struct BlockRowsKernel {
         constexpr int in_flight =
             Size == 0 ? 1 : divide_up(in_flight_of<Shape::in_flight, typename Form::Factor>, Size);
         const Sum sum = fold_in_thread<in_flight, Count>(form, begin, end, parts, [&](Count block) {
-          return fold_line<Size>(rows.entries, block, line, vector, item);
+          if constexpr (Step > 1) {
+            return fold_chunks<Size>(rows.entries, block, line, vector, item);
+          } else {
+            return fold_line<Size>(rows.entries, block, line, vector, item);
+          }
         });
         if (parts == 1) {
           form.finish(first + item, vector, sum);
@@ -181,6 +196,29 @@ struct BlockRowsKernel {
     }
     return sum;
   }
+
+  /// The same, a chunk at a time.
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION Sum fold_chunks(const Entries& blocks, int block, int line,
+                                              std::int64_t vector, int thread) const {
+    constexpr unsigned chunks = Size / chunk;
+    const auto column = static_cast<std::int64_t>(blocks.template column<Reuse::ordinary>(block));
+    const Value* factors = form.x.data + ((column * Size) + (vector * form.x.stride[1]));
+    const Value* values = blocks.values + (((block * Size) + line) * Size);
+    const unsigned turn = chunks % 2 == 0 ? thread * chunks / 8 % chunks : 0;
+    Sum sum{};
+    SPIKELET_UNROLL_ALWAYS
+    for (unsigned j = 0; j < chunks; ++j) {
+      const auto own = load_chunk<chunk>(values + ((j ^ turn) * chunk));
+      const auto others = load_chunk<chunk, Reuse::read_only>(factors + ((j ^ turn) * chunk));
+      SPIKELET_UNROLL_ALWAYS
+      for (int i = 0; i < chunk; ++i) {
+        const Sum term = form.term(own.items[i], others.items[i]);
+        sum = j + i == 0 ? term : form.join(sum, term);
+      }
+    }
+    return sum;
+  }
 };
 
 template <class Tuning, class Exec, class Offset, class Entries, class Form>
@@ -190,10 +228,16 @@ void launch_block_rows(const Exec& exec, const MergePath<Offset>& path, int bloc
   if (path.rows == 0 || form.x.extent[1] == 0) return;
   const BlockTiles tiles =
       size_block_tiles<Tuning, ColumnOf<Entries>>(path, block_size, sizeof(typename Kernel::Value));
+  bool is_chunked = false;
+  if constexpr (Kernel::chunk > 1) {
+    is_chunked = is_aligned(entries.values, Scratch::alignment) &&
+                 is_aligned(form.x.data, Scratch::alignment) && form.x.stride[0] == 1 &&
+                 (form.x.extent[1] == 1 || form.x.stride[1] % Kernel::chunk == 0);
+  }
   launch_teams<typename Kernel::Shape>(
       "spikelet::spmv::block_rows", exec, divide_up(path.rows, tiles.rows),
       Kernel::partial_sum_bytes + (Kernel::streams ? tiles.scratch_bytes : 0),
-      Kernel{path, entries, form, block_size, tiles});
+      Kernel{path, entries, form, block_size, tiles, is_chunked});
 }
 
 }  // namespace spikelet::detail::spmv_kernels

@@ -128,8 +128,8 @@ struct TransposedEntries {
   const Offset* origins;
   const Value* values;
   bool conjugated;
-  bool scattered =
-      false;  ///< no value's cache line is read again in time, so x may keep the caches
+  /// No value's cache line is read again in time, so x may keep the caches.
+  bool scattered = false;
 
   template <Reuse reuse>
   KOKKOS_FORCEINLINE_FUNCTION Index column(std::int64_t entry) const {

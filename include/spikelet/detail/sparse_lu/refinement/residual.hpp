@@ -106,8 +106,7 @@ template <class Sizes>
 KOKKOS_FORCEINLINE_FUNCTION Sizes clamped_inverse(const Sizes& size) {
   using Real = ElementOf<Sizes>;
   const Sizes most(1 / smallest_normal<Real>);
-  return unguarded_reciprocal(
-      larger(select(size < most, size, most), Sizes(+smallest_normal<Real>)));
+  return unguarded_reciprocal(larger(smaller(size, most), Sizes(+smallest_normal<Real>)));
 }
 
 /// A large componentwise error shows nothing where x has underflowed, or where b is zero: x may be

@@ -61,14 +61,11 @@ void check_drawn(Random& random) {
 
   const int fastest = must_interleave ? 1 : static_cast<int>(random.below(3));
   const auto field = [&](const std::vector<T>& values) {
-    Guarded<T, 3> array(random, {rows, counts[0], counts[1]}, random.below(8) == 0 ? -1 : fastest);
-    array.upload(values);
-    return array;
+    return guarded<T, 3>(random, {rows, counts[0], counts[1]}, values,
+                         random.below(8) == 0 ? -1 : fastest);
   };
   const auto line = [&](const std::vector<T>& values) {
-    Guarded<T, 1> array(random, {rows});
-    array.upload(values);
-    return array;
+    return guarded<T, 1>(random, {rows}, values);
   };
   const Guarded<T, 3> b = field(systems.b);
   const Guarded<T, 3> x = in_place ? b : field(systems.b);

@@ -2,6 +2,7 @@
 #include <tridiagonal/solving.hpp>
 
 #include <limits>
+#include <utility>
 
 namespace spikelet::test::tridiagonal {
 namespace {
@@ -36,7 +37,8 @@ bool levels_fit(const steps::Choice& choice, std::int64_t rows, std::int64_t sys
         steps::Link<typename Upper::Leaf::Value>{}, below.grid.segments);
     fits = fits && below.first_place == used &&
            launch_fits<Upper>(choice.levels[i].grid, leaf.cells());
-    used += below.grid.segments * systems;
+    fits = fits && below.places() >= below.grid.segments * systems;
+    used += below.places();
   }
   return fits && used <= places && choice.levels[choice.depth - 1].grid.segments == 1;
 }
@@ -115,11 +117,11 @@ bool tiles_fit(Random& random) {
   steps::FactorWord factors{};
   const steps::StreamGrid grid = steps::plan_stream<Step>(task, &factors);
   bool fits = grid.lines == 0;
-  steps::with_stream_method<Step, T>(grid.method, &factors, 0, [&]<class Method>(const Method&) {
-    fits |=
-        steps::size_scratch<Step, Method>(grid).bytes <= detail::device_scratch_bytes &&
-        grid.threads() <= Step::threads && grid.blocks * Method::Block::rows >= rows &&
-        grid.teams * grid.threads() * Method::columns >= systems * task.layers.count * task.parts;
+  steps::with_stream_method<Step>(grid.method, task, &factors, [&]<class Method>(const Method&) {
+    const std::int64_t sides = std::int64_t{grid.bundles} * grid.lines * Method::planes;
+    fits |= std::cmp_less_equal(grid.groups * grid.group_bytes, detail::device_scratch_bytes) &&
+            grid.groups >= 1 && grid.groups <= Step::most_groups && grid.lines <= Step::width &&
+            sides >= systems * task.layers.count;
   });
   using Columns = typename Card<T>::Columns;
   task.problem.has_lower_corner = false;
@@ -142,6 +144,19 @@ TEST_CASE("tridiagonal: streamed tiles fit a team", "[tridiagonal]") {
           tiles_fit<ComplexDouble>(random)))
       FAIL(shape);
   }
+}
+
+TEST_CASE("tridiagonal: a divisor's quotients are exact", "[tridiagonal]") {
+  Random random(3);
+  std::int64_t wrong = 0;
+  for (int draw = 0; draw < 100000; ++draw) {
+    const std::int64_t divisor = random.log_uniform(1, std::int64_t{1} << 33);
+    const std::int64_t multiple = random.log_uniform(1, std::int64_t{1} << 34) / divisor * divisor;
+    for (const std::int64_t number :
+         {multiple, multiple + divisor - 1, (std::int64_t{1} << 31) - 1})
+      wrong += steps::Divisor(divisor).quotient(number) != number / divisor ? 1 : 0;
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("tridiagonal: every choice fits its workspace", "[tridiagonal]") {

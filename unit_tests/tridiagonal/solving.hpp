@@ -2,11 +2,13 @@
 #pragma once
 
 #include <spikelet/tridiagonal.hpp>
+#include <support/guarded.hpp>
 #include <support/support.hpp>
 #include <tridiagonal/lapack_peer.hpp>
 #include <tridiagonal/systems.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -48,6 +50,14 @@ struct Solved {
   std::vector<T> x;
   std::vector<Status> statuses;
 };
+
+template <class T, int Rank>
+Guarded<T, Rank> guarded(Random& random, const std::array<std::int64_t, Rank>& extents,
+                         const std::vector<T>& items, int fastest = -1) {
+  Guarded<T, Rank> array(random, extents, fastest);
+  array.upload(items);
+  return array;
+}
 
 template <class T>
 steps::Arguments<T> arguments_of(const DeviceSystems<T>& device, Op op = Op::plain) {

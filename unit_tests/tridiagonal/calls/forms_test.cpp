@@ -91,14 +91,6 @@ Systems<X> written_out(const Form& form, const Systems<T>& matrices, std::int64_
   return one;
 }
 
-template <class T, int Rank>
-Guarded<T, Rank> filled(Random& random, const std::array<std::int64_t, Rank>& extents,
-                        const std::vector<T>& items, int fastest = -1) {
-  Guarded<T, Rank> array(random, extents, fastest);
-  array.upload(items);
-  return array;
-}
-
 /// `T` is the scalar of the matrix, and `X` that of b and x.
 template <class T, class X, class Tuning>
 void check_form(Random& random) {
@@ -150,8 +142,8 @@ void check_form(Random& random) {
   const int fastest = random.coin() ? 0 : static_cast<int>(random.below(4));
   const bool in_place = random.coin();
   const std::vector<X> before = in_place ? sides : random.vector<X>(rows * count);
-  const auto b = filled<X, 4>(random, form.extent, sides, fastest);
-  const auto x = in_place ? b : filled<X, 4>(random, form.extent, before, fastest);
+  const auto b = guarded<X, 4>(random, form.extent, sides, fastest);
+  const auto x = in_place ? b : guarded<X, 4>(random, form.extent, before, fastest);
   steps::Arguments<T> arguments{
       {}, {}, {}, steps::operand_of<const T>(b.view), steps::operand_of<T>(x.view), form.op};
   // Keeps an array alive for the solve.
@@ -162,18 +154,18 @@ void check_form(Random& random) {
     target = steps::operand_of<Word>(array.view);
   };
   const auto band = [&](steps::Operand<const T>& target, const std::vector<T>& items) {
-    if (form.sharing == Sharing::all) return operand(target, filled<T, 1>(random, {rows}, items));
+    if (form.sharing == Sharing::all) return operand(target, guarded<T, 1>(random, {rows}, items));
     if (form.sharing == Sharing::none)
-      return operand(target, filled<T, 4>(random, form.extent, items, fastest));
-    operand(target, filled<T, 3>(random, {rows, form.own_extent(0), form.own_extent(1)}, items));
+      return operand(target, guarded<T, 4>(random, form.extent, items, fastest));
+    operand(target, guarded<T, 3>(random, {rows, form.own_extent(0), form.own_extent(1)}, items));
   };
   const auto by_system = [&]<class Item>(auto& target, const std::vector<Item>& items) {
     if (form.shares_edits) {
       return operand(target,
-                     filled<Item, 2>(random, {form.own_extent(0), form.own_extent(1)}, items));
+                     guarded<Item, 2>(random, {form.own_extent(0), form.own_extent(1)}, items));
     }
     operand(target,
-            filled<Item, 3>(random, {form.extent[1], form.extent[2], form.extent[3]}, items));
+            guarded<Item, 3>(random, {form.extent[1], form.extent[2], form.extent[3]}, items));
   };
   band(arguments.lower, matrices.lower);
   band(arguments.diag, matrices.diag);

@@ -61,7 +61,7 @@ TEMPLATE_TEST_CASE("tridiagonal: batches and right-hand sides in both layouts", 
 
 TEST_CASE("tridiagonal: enough long lines are streamed", "[tridiagonal]") {
   constexpr std::int64_t rows = GpuShapes::Streamed::short_rows + 13;
-  constexpr std::int64_t count = GpuShapes::Streamed::enough_seats + 5;
+  constexpr std::int64_t count = GpuShapes::Streamed::enough_lanes + 5;
   const auto shared = random_systems<double>(rows, count, 1);
   for (const bool interleaved : {false, true}) {
     const How how{{.periodic = interleaved}, Op::plain, interleaved};

@@ -48,7 +48,8 @@ struct Level {
 
   /// A place holds one segment's interface, values and profile. The top level needs none.
   std::int64_t places() const {
-    return grid.segments > 1 ? grid.segments * grid.batch.systems() : 0;
+    if (grid.segments == 1) return 0;
+    return divide_up(grid.segments * grid.batch.systems(), place_phases) * place_phases;
   }
 };
 
@@ -228,14 +229,15 @@ StreamChoice choose_stream(const Task<T>& task, FactorWord* factors) {
   }
   const bool is_stored = factors != nullptr && task.shares_matrix();
   if constexpr (Tuning::Streamed::is_for_device) {
-    if (!is_stored && task.layers.count > 1 && task.layers.share_matrix()) {
+    choice.grid = plan_stream<typename Tuning::Streamed>(task, factors);
+    const bool streams_well = choice.grid.lines > 0 && !choice.grid.sides_along;
+    if (!is_stored && !streams_well && task.layers.count > 1 && task.layers.share_matrix()) {
       choice.columns = make_column_grid<typename Tuning::Columns>(task);
       if (choice.columns.lines > 0) {
         choice.stream = Stream::columns;
         return choice;
       }
     }
-    choice.grid = plan_stream<typename Tuning::Streamed>(task, factors);
     if (choice.grid.lines == 0) return choice;
     choice.stream = Stream::eliminated;
   }

@@ -177,12 +177,6 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve_factored(const Exec& exec, Arguments<T> arguments) const {
   matrix_.lend(arguments);
-  if (!matrix_.is_one()) {
-    const Axes axes = checked_axes(arguments);
-    const Broadcast to_x(call_, axes, options_.shared_axis);
-    for (const auto* band : {&arguments.lower, &arguments.diag, &arguments.upper})
-      to_x.require_x_to_fit(*band);
-  }
   solve_with(exec, arguments, matrix_.is_one());
 }
 
@@ -196,7 +190,8 @@ Problem<T> Driver<T, Exec, Tuning>::reduce(const Exec& exec, const Arguments<T>&
   if (shape_.rows == 0) book_->reset(exec);
   book_->start(axes);
   run(exec, slab, choose(exec, slab),
-      {.interfaces = {reinterpret_cast<T*>(interfaces), interface_words, 1}, .profiles = profiles},
+      {.interfaces = Table<T>::of_records(reinterpret_cast<T*>(interfaces), interface_words),
+       .profiles = profiles},
       book_->data());
   return slab;
 }
@@ -206,7 +201,8 @@ void Driver<T, Exec, Tuning>::finish(const Exec& exec, const Problem<T>& slab,
                                      const InterfaceValues<T>* values,
                                      Profile<RealOf<T>>* profiles) const {
   run(exec, slab, choose(exec, slab),
-      {.values = {reinterpret_cast<const T*>(values), value_words, 1}, .profiles = profiles},
+      {.values = Table<const T>::of_records(reinterpret_cast<const T*>(values), value_words),
+       .profiles = profiles},
       book_->data());
 }
 
@@ -276,6 +272,11 @@ typename Driver<T, Exec, Tuning>::Plan Driver<T, Exec, Tuning>::make_plan(
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
   Plan plan;
   plan.axes = checked_axes(arguments);
+  if (!matrix_.is_empty()) {
+    const Broadcast to_x(call_, plan.axes, options_.shared_axis);
+    for (const auto* band : {&arguments.lower, &arguments.diag, &arguments.upper})
+      to_x.require_x_to_fit(*band);
+  }
   const auto task_by = [&](bool sides) {
     Task<T> task = make_task(call_, arguments, plan.axes, options_, sides);
     task.statuses = book_->data();

@@ -42,16 +42,20 @@ struct Levels {
     }
     const std::int64_t places = level.places();
     T* own = words + (level.first_place * place_words);
-    const Link<T> link{{own, 1, places},
-                       {own + (places * interface_words), 1, places},
-                       profiles + level.first_place};
+    T* values = own + (places * interface_words);
+    const Link<T> link{Table<T>::between_levels(own, places),
+                       Table<T>::between_levels(values, places), profiles + level.first_place};
     if (!top.gives_values()) {
       launch<Step>(leaf, level.grid, {.interfaces = link.interfaces, .profiles = link.profiles});
     }
     run_level<Upper>(make_leaf<typename Upper::Leaf>(link, level.grid.segments), index + 1);
     if (!top.takes_interfaces()) {
-      launch<Step>(leaf, level.grid,
-                   {.values = {link.values.data, 1, places}, .profiles = link.profiles});
+      // What was read last may still be in the cache.
+      Grid grid = level.grid;
+      grid.backwards = !Step::is_one_thread;
+      launch<Step>(
+          leaf, grid,
+          {.values = Table<const T>::between_levels(values, places), .profiles = link.profiles});
     }
   }
 

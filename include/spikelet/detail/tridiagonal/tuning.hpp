@@ -99,25 +99,29 @@ struct ColumnShape {
 /// The shapes of a device's sweeps.
 template <class T, int Width>
 struct StreamStep {
-  static constexpr int threads = Width;
+  static constexpr int width = Width;
+  static constexpr int most_groups = 4;
   static constexpr bool is_for_device = true;
-  /// Longer blocks use memory better, and these are the longest that the registers hold.
-  static constexpr int rows = sizeof(T) == 4 ? 32 : (sizeof(T) == 8 ? 16 : 8);
-  using StoredBlock = BlockShape<(sizeof(T) > 8 ? 16 : 32), 2, sizeof(T) == 4 ? 12 : 8>;
-  using LayersBlock = BlockShape<rows, 1, 8>;
-  /// Floats with no layers do better with two short ones.
-  using PartsBlock =
-      std::conditional_t<sizeof(T) == 4, BlockShape<16, 2, 12>, BlockShape<rows, 1, 8>>;
-  using SingleBlock = std::conditional_t<sizeof(T) == 4, PartsBlock, BlockShape<rows, 1, 12>>;
-  /// The layers that one elimination serves.
-  static constexpr int layers = 2;
+  /// For items of so many bytes. Longer blocks use memory better, and these and `Long` are the
+  /// longest that the registers hold.
+  template <int Bytes>
+  using Stored = BlockShape<(Bytes > 8 ? 16 : 32), Bytes == 4 ? 12 : 8>;
+  static constexpr bool is_small = sizeof(T) == 4;
+  using Long = BlockShape<(sizeof(T) > 8 ? 8 : 16), is_small ? 12 : 8>;
+  using Shifted = BlockShape<16, Long::resident, is_small>;
+  using TwoLayers = BlockShape<16, 8, is_small>;
+  /// For interleaved lines.
+  using ManyLayers = BlockShape<8, 8, is_small>;
+  static constexpr int many_layers = is_small ? 4 : 3;
+  /// The time that a line's matrix takes, in units of a side's.
+  static constexpr int matrix_cost = 3;
+  /// A group with more scratch memory leaves a multiprocessor fewer than its registers allow.
+  static constexpr int roomy_bytes = 20 * 1024;
   /// Longer lines wait for their chains, unless there are enough to fill the card.
   static constexpr int short_rows = 256;
-  static constexpr int enough_seats = 4096;
-  /// The fewest that are worth a team.
-  static constexpr int least_seats = 16;
-  /// The time to copy a line's matrix, in units of a seat's time.
-  static constexpr double matrix_cost = 0.7;
+  static constexpr int enough_lanes = 4096;
+  /// The fewest that are worth a group.
+  static constexpr int least_lines = 16;
   /// With fewer, one thread takes longer to factor a matrix than that saves in one solve.
   static constexpr std::int64_t least_systems = 1 << 18;
 };

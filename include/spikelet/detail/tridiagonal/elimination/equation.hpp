@@ -97,18 +97,23 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> swap_if(const MaskOf<V>& condition, Equati
   return condition;
 }
 
-/// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2]. `pivots` is a `PivotFlags`, or
-/// another record of them with an `invert` of its own.
-template <class V, int N, int K, class Pivots>
-KOKKOS_FORCEINLINE_FUNCTION Equation<V, N - 1, K> isolate(const Equation<V, N, K>& pivot,
-                                                          Pivots& pivots) {
-  const V inverse = invert(pivot.a[N - 1], pivots);
+/// The formula x[N-1] = rhs - a[0] x[0] - ... - a[N-2] x[N-2], given 1 / a[N-1].
+template <class V, int N, int K>
+KOKKOS_FORCEINLINE_FUNCTION Equation<V, N - 1, K> isolate_by(const Equation<V, N, K>& pivot,
+                                                             const V& inverse) {
   Equation<V, N - 1, K> formula;
   SPIKELET_UNROLL
   for (int i = 0; i < N - 1; ++i) formula.a[i] = pivot.a[i] * inverse;
   SPIKELET_UNROLL
   for (int column = 0; column < K; ++column) formula.rhs[column] = pivot.rhs[column] * inverse;
   return formula;
+}
+
+/// `pivots` is a `PivotFlags`, or another record of them with an `invert` of its own.
+template <class V, int N, int K, class Pivots>
+KOKKOS_FORCEINLINE_FUNCTION Equation<V, N - 1, K> isolate(const Equation<V, N, K>& pivot,
+                                                          Pivots& pivots) {
+  return isolate_by(pivot, invert(pivot.a[N - 1], pivots));
 }
 
 /// `row` with `formula` in place of its last unknown.

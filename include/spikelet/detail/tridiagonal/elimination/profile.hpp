@@ -53,9 +53,10 @@ struct Load {
   typename L::Value relative = L::constant(-L::unsigned_part);
 
   KOKKOS_FORCEINLINE_FUNCTION void include(typename L::Value row, const Real& b) {
-    plain = L::max(plain, L::of(b));
     // The last bit keeps a literal zero from making a negation, which nvcc 13 drops in a maximum.
-    relative = L::max(relative, (L::of(b) | 1) - row);
+    const typename L::Value size = L::of(b) | 1;
+    plain = L::max(plain, size);
+    relative = L::max(relative, size - row);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void include(const Load& other) {

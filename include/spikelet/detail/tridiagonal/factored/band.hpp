@@ -42,38 +42,41 @@ struct alignas(16) BandHead {
   Status status;
 };
 
-/// The widest word that a device can move a record in.
+/// A record in the widest words that a device can move it in.
 template <class Record>
-using WordOf = Chunk<std::uint32_t, alignof(Record) / 4>;
+struct Words {
+  using Word = Chunk<std::uint32_t, alignof(Record) / 4>;
+  Word words[sizeof(Record) / sizeof(Word)];
 
-template <Reuse reuse = Reuse::ordinary, class Record>
-KOKKOS_FORCEINLINE_FUNCTION Record read_record(const Record* address) {
-  if constexpr (compiles_for_device) {
-    constexpr int count = sizeof(Record) / sizeof(WordOf<Record>);
-    WordOf<Record> words[count];
-    SPIKELET_UNROLL
-    for (int i = 0; i < count; ++i)
-      words[i] = load<reuse>(reinterpret_cast<const WordOf<Record>*>(address) + i);
-    Record record;
-    __builtin_memcpy(static_cast<void*>(&record), words, sizeof record);
-    return record;
-  } else {
-    return *address;
+  KOKKOS_FORCEINLINE_FUNCTION static Words of(const Record& record) {
+    Words own;
+    __builtin_memcpy(own.words, &record, sizeof record);
+    return own;
   }
-}
 
-template <class Record>
-KOKKOS_FORCEINLINE_FUNCTION void start_record_copy(Record* to, const Record* from) {
-  using Word = std::conditional_t<compiles_for_device, WordOf<Record>, Record>;
-  SPIKELET_UNROLL
-  for (std::size_t bytes = 0, i = 0; bytes < sizeof(Record); bytes += sizeof(Word), ++i)
-    start_copy(reinterpret_cast<Word*>(to) + i, reinterpret_cast<const Word*>(from) + i);
-}
+  /// From global memory that the kernel does not write.
+  KOKKOS_FORCEINLINE_FUNCTION static Words read(const Record* address) {
+    if constexpr (!compiles_for_device) return of(*address);
+    Words own;
+    SPIKELET_UNROLL
+    for (std::size_t i = 0; i < sizeof(Record) / sizeof(Word); ++i)
+      own.words[i] = load<Reuse::read_only>(reinterpret_cast<const Word*>(address) + i);
+    return own;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Record record() const {
+    const Words own = *this;
+    Record result;
+    __builtin_memcpy(static_cast<void*>(&result), own.words, sizeof result);
+    return result;
+  }
+};
 
 /// Factors in global memory. There are `W` more steps than rows.
 template <class T, int W>
 class StoredBand {
  public:
+  StoredBand() = default;
   KOKKOS_FORCEINLINE_FUNCTION StoredBand(FactorWord* words, std::int64_t rows)
       : head_(reinterpret_cast<BandHead<T>*>(words)),
         steps_(reinterpret_cast<BandStep<T, W>*>(head_ + 1)),
@@ -86,11 +89,13 @@ class StoredBand {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION BandHead<T>& head() const { return *head_; }
-  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const {
-    return read_record<Reuse::read_only>(steps_ + i);
+  KOKKOS_FORCEINLINE_FUNCTION BandStep<T, W> step(int i) const { return steps_[i]; }
+  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const { return formulas_[i]; }
+  KOKKOS_FORCEINLINE_FUNCTION auto step_words(int i) const {
+    return Words<BandStep<T, W>>::read(steps_ + i);
   }
-  KOKKOS_FORCEINLINE_FUNCTION BandFormula<T, W> formula(int i) const {
-    return read_record<Reuse::read_only>(formulas_ + i);
+  KOKKOS_FORCEINLINE_FUNCTION auto formula_words(int i) const {
+    return Words<BandFormula<T, W>>::read(formulas_ + i);
   }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_step(int i) const { prefetch(steps_ + i); }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_formula(int i) const { prefetch(formulas_ + i); }
@@ -98,13 +103,6 @@ class StoredBand {
                                        const BandFormula<T, W>& formula) const {
     steps_[i] = step;
     formulas_[i] = formula;
-  }
-
-  /// To scratch memory.
-  KOKKOS_FORCEINLINE_FUNCTION void start_copies(int i, BandStep<T, W>& step,
-                                                BandFormula<T, W>& formula) const {
-    start_record_copy(&step, steps_ + i);
-    start_record_copy(&formula, formulas_ + i);
   }
 
  private:

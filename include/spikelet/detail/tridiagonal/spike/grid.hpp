@@ -5,6 +5,7 @@
 #include <spikelet/detail/tridiagonal/spike/access.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace spikelet::detail::tridiagonal {
@@ -19,6 +20,29 @@ class SmallDivisor {
   }
 
  private:
+  std::uint32_t factor_;
+};
+
+/// The same for any number, though only those under 2^31 are quick.
+class Divisor {
+ public:
+  explicit Divisor(std::int64_t divisor = 1) : divisor_(divisor) {
+    const auto quick = static_cast<std::uint32_t>(std::min<std::int64_t>(divisor, limit));
+    shift_ = std::bit_width(quick - 1);
+    factor_ = static_cast<std::uint32_t>(divide_up<std::uint64_t>(limit << shift_, quick));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t quotient(std::int64_t number) const {
+    if (number >= limit) [[unlikely]]
+      return number / divisor_;
+    const std::uint32_t twice = 2U * static_cast<std::uint32_t>(number);
+    return static_cast<std::uint32_t>((std::uint64_t{twice} * factor_) >> 32U) >> shift_;
+  }
+
+ private:
+  static constexpr std::int64_t limit = std::int64_t{1} << 31;
+
+  std::int64_t divisor_;
+  std::uint32_t shift_;
   std::uint32_t factor_;
 };
 
@@ -91,14 +115,17 @@ struct Grid : Segmentation {
   int last_lines = 1;        ///< those of the last team across
   int last_length = 1;       ///< that of the last segment
   bool interleaved = false;  ///< neighbouring threads take neighbouring lines, not cells
+  bool backwards = false;    ///< the first teams take the last tiles
   SmallDivisor by_lines;
-  SmallDivisor by_length;
+  SmallDivisor by_faster;  ///< the lines if interleaved, else the length
+  Divisor by_inner_packs;
+  Divisor by_teams_across;
 
   KOKKOS_FORCEINLINE_FUNCTION int threads() const { return lines * length; }
 
   /// Threads take the cells in the order in which they lie in memory.
   KOKKOS_FORCEINLINE_FUNCTION Seat seat_of(int thread) const {
-    const int slow = (interleaved ? by_lines : by_length).quotient(thread);
+    const int slow = by_faster.quotient(thread);
     if (interleaved) return {thread - (slow * lines), slow};
     return {slow, thread - (slow * length)};
   }
@@ -147,7 +174,9 @@ Grid make_grid(std::int64_t cells, Segmentation cut, const Batch& batch, bool in
                                ? lone_segments + divide_up(grid.segments - lone_segments, slots)
                                : grid.segments);
   grid.by_lines = SmallDivisor(grid.lines);
-  grid.by_length = SmallDivisor(grid.length);
+  grid.by_faster = SmallDivisor(interleaved ? grid.lines : grid.length);
+  grid.by_inner_packs = Divisor(grid.inner_packs);
+  grid.by_teams_across = Divisor(grid.teams_across);
   return grid;
 }
 
@@ -162,11 +191,10 @@ struct Tile : TileExtent {
   int segment_slots = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION Tile(const Grid& level, std::int64_t team) : grid(level) {
-    const auto index = static_cast<std::uint32_t>(team);
+    const auto index = static_cast<std::uint32_t>(grid.backwards ? grid.teams - 1 - team : team);
     const auto across = static_cast<std::uint32_t>(grid.teams_across);
-    // Most levels have one segment or one team across, and are spared the division.
-    std::uint32_t down = across == 1 ? index : 0;
-    if (across > 1 && index >= across) down = index / across;
+    const auto down =
+        static_cast<std::uint32_t>(grid.by_teams_across.quotient(index & 0x7fffffffU));
     const std::uint32_t along = index - (down * across);
     segment = down;
     first_pack = std::int64_t{along} * (grid.lines * columns);
@@ -191,7 +219,7 @@ struct Tile : TileExtent {
     for (int column = 0; column < columns; ++column) {
       std::int64_t pack = first_pack + line;
       if (pack + (column * grid.lines) < grid.packs) pack += column * grid.lines;
-      const std::int64_t outer = pack < grid.inner_packs ? 0 : pack / grid.inner_packs;
+      const std::int64_t outer = grid.by_inner_packs.quotient(pack);
       pack -= outer * grid.inner_packs;
       if (packs_segments()) {
         result.of[column] = {pack, outer, segment_slots, grid.length * Leaf::cell_rows};

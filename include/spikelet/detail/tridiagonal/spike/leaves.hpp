@@ -167,16 +167,30 @@ struct RowLeaf {
 inline constexpr int interface_words = sizeof(InterfaceRows<double>) / sizeof(double);
 inline constexpr int value_words = sizeof(InterfaceValues<double>) / sizeof(double);
 
-/// Interface rows or values in global memory. Between levels each word has a row of its own, so
-/// that neighbouring threads read neighbouring words.
+/// The neighbouring places that one thread of a device takes on an upper level.
+inline constexpr int place_phases = 4;
+
+/// Interface rows or values in global memory.
 template <class T>
 struct Table {
   T* data = nullptr;
-  std::int64_t place_step = 0;
+  std::int64_t round_step = 0;  ///< between places of the same phase
+  std::int64_t phase_step = 0;
   std::int64_t word_step = 0;
 
+  /// Each place has a record of so many words.
+  static Table of_records(T* records, std::int64_t words) {
+    return {records, place_phases * words, words, 1};
+  }
+  /// Neighbouring threads find neighbouring words. There are as many places of each phase.
+  static Table between_levels(T* words, std::int64_t places) {
+    return {words, 1, places / place_phases, places};
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t place, int word) const {
-    return data[(place * place_step) + (word * word_step)];
+    const auto own = static_cast<std::uint64_t>(place);
+    return data[(own / place_phases * round_step) + (own % place_phases * phase_step) +
+                (word * word_step)];
   }
 };
 

@@ -1,12 +1,21 @@
-// A streaming team's lines, and which items of a block each thread copies.
+// A block's way between the caller's arrays and a lane group's registers. Neighbouring lanes move
+// neighbouring items of memory. Where those are rows of one line, the block is turned in scratch.
 #pragma once
 
 #include <spikelet/detail/tridiagonal/factored/band.hpp>
 #include <spikelet/detail/tridiagonal/stream/grid.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
+
+/// `count` strides of so many bytes past `start`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* stride_on(T* start, std::uint32_t count, std::uint32_t bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(start) + (std::uint64_t{count} * bytes));
+}
 
 /// The steps `first` to `first + count - 1` of the elimination.
 struct BlockRange {
@@ -14,97 +23,124 @@ struct BlockRange {
   int count;
 };
 
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t low_bits(int count) {
-  return count >= 32 ? ~0U : (1U << Kokkos::max(count, 0)) - 1;
+/// Calls `body(k)` for a block's rows, or with `back` in reverse. It leaves out the stretches that
+/// lie past `count`, but never the first.
+template <class Block, bool back = false, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void each_row(int count, const Body& body) {
+  SPIKELET_UNROLL
+  for (int done = 0; done < Block::rows; done += Block::stretch) {
+    const int first = back ? Block::rows - Block::stretch - done : done;
+    if (first > 0 && first >= count) continue;
+    SPIKELET_UNROLL
+    for (int k = 0; k < Block::stretch; ++k) body(first + (back ? Block::stretch - 1 - k : k));
+  }
 }
 
-/// What one thread knows of its team. It copies as many items of a block as that has rows: one row
-/// of several lines, `along` them, or all rows of its own. Bit i of a mask stands for the i-th.
-template <class Block, int threads>
-struct StreamTile {
-  /// The lines that a team copies at once, along their rows.
-  static constexpr int together = threads / Block::rows;
-  static_assert(together * Block::rows == threads && Block::rows <= 32 &&
-                Block::rows % most_seats == 0);
+template <class Block, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void each_row(const Body& body) {
+  each_row<Block>(Block::rows, body);
+}
 
-  int thread;
+/// The rows of an array that may be read.
+struct RowLimits {
+  int first;
+  int last;
+};
+
+/// What one lane knows of its bundle. It moves as many items of a block as that has rows: all rows
+/// of its own line, or one row of as many lines, `along` them.
+template <class Block>
+struct StreamTile {
+  static_assert(Block::rows <= 32 && (Block::rows & (Block::rows - 1)) == 0);
+
+  int lane;
   int lines;
-  std::uint32_t lines_along;  ///< the mask of one seat
-  int line;
-  int seat;
-  int first_seat;      ///< the team's, among all of a line's
-  PackPosition first;  ///< the team's first system
-  PackPosition own;
+  std::uint32_t first_line;
+  int down;  ///< the bundle's place among those of its lines
 
   StreamTile() = default;
-  KOKKOS_FORCEINLINE_FUNCTION StreamTile(const StreamGrid& grid, const Batch& batch,
-                                         std::uint32_t team, int rank)
-      : thread(rank), seat(grid.by_lines.quotient(rank)) {
-    const std::uint32_t across = grid.teams_down == 1 ? team : team / grid.teams_down;
-    const std::uint32_t span = across < grid.teams_in_span ? 0 : across / grid.teams_in_span;
-    const std::uint32_t in_span = (across - (span * grid.teams_in_span)) * grid.lines;
+  KOKKOS_FORCEINLINE_FUNCTION StreamTile(const StreamGrid& grid, std::uint32_t bundle, int rank)
+      : lane(rank) {
+    const std::uint32_t across = grid.bundles_down == 1 ? bundle : bundle / grid.bundles_down;
+    const std::uint32_t span = across < grid.bundles_in_span ? 0 : across / grid.bundles_in_span;
+    const std::uint32_t in_span = (across - (span * grid.bundles_in_span)) * grid.lines;
     lines = static_cast<int>(Kokkos::min<std::uint32_t>(grid.lines, grid.span - in_span));
-    lines_along = low_bits((lines - lead() + together - 1) / together);
-    line = thread - (seat * grid.lines);
-    first_seat = static_cast<int>(team - (across * grid.teams_down)) * grid.seats;
-    first = position_in(batch, (span * grid.span) + in_span);
-    own = position_in(batch, (span * grid.span) + in_span + Kokkos::min(line, lines - 1));
+    first_line = (span * grid.span) + in_span;
+    down = static_cast<int>(bundle - (across * grid.bundles_down));
   }
 
-  /// The first line that this thread copies.
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* start_in(const Strided<T, 3>& array, bool along) const {
-    const std::int64_t inner = along ? first.inner + lead() : own.inner;
-    const std::int64_t outer = along ? first.outer : own.outer;
-    return array.data + ((inner * array.stride[1]) + (outer * array.stride[2]));
+  KOKKOS_FORCEINLINE_FUNCTION bool has_line() const { return lane < lines; }
+  /// The step of each block whose row this lane moves along.
+  KOKKOS_FORCEINLINE_FUNCTION int step() const { return lane & (Block::rows - 1); }
+  /// The first line that it moves along.
+  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return lane & -Block::rows; }
+
+  /// Where this lane's moves count from. A lane with no line has the last.
+  struct Origins {
+    PackPosition first;
+    PackPosition own;
+
+    template <class T>
+    KOKKOS_FORCEINLINE_FUNCTION T* in(const Strided<T, 3>& array, bool along) const {
+      return &array(0, along ? first.inner : own.inner, along ? first.outer : own.outer);
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Origins origins(const Batch& batch) const {
+    return {position_in(batch, first_line),
+            position_in(batch, first_line + Kokkos::min(lane, lines - 1))};
   }
 
-  /// This thread's row of the first line that it copies along.
-  template <int W, class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* row_in(const Strided<T, 3>& array, T* start,
-                                        int first_step) const {
-    const int row = row_at<W>(first_step + step(), static_cast<int>(array.extent[0]));
-    return start + (row * array.stride[0]);
+  /// How many of its items lie within the block and, unless it moves along, within `length`.
+  KOKKOS_FORCEINLINE_FUNCTION int count_items(BlockRange range, bool along, int length) const {
+    if (along) return step() < range.count ? lines - lead() : 0;
+    return has_line() ? length - range.first : 0;
   }
 
-  /// The step of each block whose row this thread copies along.
-  KOKKOS_FORCEINLINE_FUNCTION int step() const { return thread & (Block::rows - 1); }
-  /// The first line that it copies along.
-  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return thread / Block::rows; }
-
-  /// Calls `body(place, far)` for this thread's `row` of the lines of each seat. `place` counts
-  /// items in scratch.
-  template <class T, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_along(const Strided<T, 3>& array, T* row,
-                                              std::uint32_t mask, const Body& body, int seats = 1,
-                                              std::int64_t seat_step = 0) const {
-    constexpr int quarter = Block::rows / most_seats;
-    const std::int64_t stride = together * array.stride[1];
-    const std::int64_t jump = seat_step - (((seats == 2 ? 2 * quarter : quarter) - 1) * stride);
+  /// Calls `body(i, item)`. An item outside the limits or the lines is replaced by one inside, so
+  /// that loads need no conditions. With `W` 2 the rows within the limits are folded.
+  template <int W, class T, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_item(T* origin, ByteStrides strides, bool along,
+                                             int first_step, RowLimits limits,
+                                             const Body& body) const {
+    const auto row = [&](int k) {
+      const int step_row = row_at<W>(first_step + k, limits.last + 1);
+      return static_cast<std::uint32_t>(Kokkos::clamp(step_row, limits.first, limits.last));
+    };
+    T* start = opaque(stride_on(origin, along ? row(step()) : 0, strides.row));
+    const std::uint32_t stride = along ? strides.line : strides.row;
+    const std::uint32_t last = along ? lines - 1 : limits.last;
+    // Item i is `starts[i % W] + i / W * steps[i % W]` strides from the start.
+    std::uint32_t starts[W] = {static_cast<std::uint32_t>(along ? lead() : first_step / W)};
+    int steps[W] = {along ? W : 1};
+    if constexpr (W == 2) {
+      starts[1] = along ? starts[0] + 1 : row(1);
+      steps[1] = along ? W : -1;
+    }
     SPIKELET_UNROLL
     for (int i = 0; i < Block::rows; ++i) {
-      if ((mask & (1U << i)) != 0) body(((lead() + (i * together)) * Block::pitch) + step(), row);
-      const bool ends_seat =
-          (i + 1) % quarter == 0 && (seats == 4 || (seats == 2 && i + 1 == 2 * quarter));
-      row += ends_seat ? jump : stride;
-    }
-  }
-
-  /// Calls `body(k, far)` for the rows of this thread's own line.
-  template <int W, class T, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_across(const Strided<T, 3>& array, T* start, int first_step,
-                                               std::uint32_t mask, const Body& body) const {
-    T* ends[W];
-    SPIKELET_UNROLL
-    for (int end = 0; end < W; ++end)
-      ends[end] = start + (row_at<W>(first_step + end, static_cast<int>(array.extent[0])) *
-                           array.stride[0]);
-    SPIKELET_UNROLL
-    for (int k = 0; k < Block::rows; ++k) {
-      if ((mask & (1U << k)) != 0) body(k, ends[k % W]);
-      ends[k % W] += k % W == 0 ? array.stride[0] : -array.stride[0];
+      const std::uint32_t index =
+          i == 0 && !along ? row(0) : starts[i % W] + (i / W * steps[i % W]);
+      body(i, stride_on(start, Kokkos::min(index, last), stride));
     }
   }
 };
+
+/// Turns the items that the lanes have moved along into the rows of their own lines, and the
+/// reverse. `items_of(lane)` gives a lane's.
+template <class Block, class Item, class Group, class ItemsOf>
+KOKKOS_FORCEINLINE_FUNCTION void turn_block(const Group& lanes, char* scratch,
+                                            const ItemsOf& items_of) {
+  Item* near = reinterpret_cast<Item*>(scratch);
+  lanes.each([&](int lane) {
+    Item* column = near + ((lane & -Block::rows) * Block::pitch) + (lane & (Block::rows - 1));
+    each_row<Block>([&](int i) { column[i * Block::pitch] = items_of(lane)[i]; });
+  });
+  lanes.barrier();
+  lanes.each([&](int lane) {
+    each_row<Block>([&](int i) { items_of(lane)[i] = near[(lane * Block::pitch) + i]; });
+  });
+  lanes.barrier();
+}
 
 }  // namespace spikelet::detail::tridiagonal

@@ -3,6 +3,7 @@
 // is at most 2 at any length.
 #pragma once
 
+#include <spikelet/detail/lanes/arch/fused.hpp>
 #include <spikelet/detail/tridiagonal/elimination/condition.hpp>
 
 #include <cstdint>
@@ -23,6 +24,11 @@ KOKKOS_FORCEINLINE_FUNCTION MaskOf<V> needs_exchange(const Equation<V, 3, K>& ca
       L::less(size(newer.a[2]) - size(newer.a[1]), size(carried.a[2]) - size(carried.a[1]));
   return is_smaller && (vanishes || !changes_little);
 }
+
+/// How a sweep makes its exchanges. `blended` spares a device most of the selects: what is left of
+/// the loser is a sum of both rows, whichever has won. Its weights are the ratio of the two pivots
+/// and 1, so neighbouring rows must not differ by more than the range of the type.
+enum class Exchanges : std::uint8_t { none, swapped, blended };
 
 /// A large array on the stack, which the constructor of a complex number would clear.
 template <class Array>
@@ -58,10 +64,10 @@ struct SweepLine {
   template <bool exchanges = true, class... Sides>
   KOKKOS_FORCEINLINE_FUNCTION Formula enter(const V& lower, const V& diag, const V& upper,
                                             const Sides&... b) {
-    return take<exchanges>({{upper, diag, lower}, {b...}});
+    return take<exchanges ? Exchanges::swapped : Exchanges::none>({{upper, diag, lower}, {b...}});
   }
 
-  template <bool exchanges = true>
+  template <Exchanges exchanges>
   KOKKOS_FORCEINLINE_FUNCTION Formula take(Equation<V, 3, K> newer) {
     auto pivot = equation(carried.rhs, V(0), carried.a[0], carried.a[1]);
     const V upper = newer.a[0];
@@ -72,13 +78,31 @@ struct SweepLine {
     SPIKELET_UNROLL_ALWAYS
     for (int column = 0; column < K; ++column)
       sides[column].load.include(size, signed_size(newer.rhs[column]));
-    if constexpr (exchanges) swap_if(needs_exchange(pivot, newer), pivot, newer);
-    const Formula formula = isolate(pivot, flags);
-    carried = substitute(formula, newer);
-    if constexpr (!exchanges) {
+    const Equation<V, 3, K> entering = newer;
+    if constexpr (exchanges != Exchanges::none) swap_if(needs_exchange(pivot, newer), pivot, newer);
+    const V inverse = invert(pivot.a[2], flags);
+    const Formula formula = isolate_by(pivot, inverse);
+    if constexpr (exchanges == Exchanges::blended) {
+      blend(entering, carried.a[1] * inverse, -lower * inverse);
+    } else {
+      carried = substitute(formula, newer);
+    }
+    if constexpr (exchanges == Exchanges::none) {
       has_grown = has_grown || magnitude(diag + diag) < magnitude(lower * formula.a[1]);
     }
     return formula;
+  }
+
+  /// Each product is fused in one way, so all loops round alike.
+  KOKKOS_FORCEINLINE_FUNCTION void blend(const Equation<V, 3, K>& newer, const V& of_newer,
+                                         const V& of_carried) {
+    carried.a[1] = multiply_add(of_carried, carried.a[0], of_newer * newer.a[1]);
+    carried.a[0] = of_newer * newer.a[0];
+    SPIKELET_UNROLL
+    for (int column = 0; column < K; ++column) {
+      V& side = carried.rhs[column];
+      side = multiply_add(of_carried, side, of_newer * newer.rhs[column]);
+    }
   }
 
   /// Follows the last row.

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 
 namespace spikelet::detail::tridiagonal {
@@ -79,8 +80,9 @@ struct TileKernel {
       leaf.read(tile.positions(line), tile.first_cell() + cell, input);
       ahead.for_reducing({line, cell});
       PivotFlags<V> flags;
-      nodes.node(line, cell).run =
-          leaf.reduce(input, tile.first_cell() + cell, own.memory, flags, vote);
+      // In place: a CPU would copy a run of packs by a call of memcpy.
+      ::new (&nodes.node(line, cell).run) Reduced<V, columns>(
+          leaf.reduce(input, tile.first_cell() + cell, own.memory, flags, vote));
       if constexpr (!in_turn) {
         own.singular = flags.singular;
         own.overflow = flags.overflow;

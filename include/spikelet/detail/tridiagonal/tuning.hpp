@@ -206,7 +206,7 @@ struct HostTuning {
   using WideTeam = Step<RowLeaf<V, 1>, 1, 1024, divide_up<int>(32, sizeof(V))>;
   using SingleLaunch = void;
   using Sweep = SweepStep<V>;
-  using Parts = std::conditional_t<is_complex<T>, void, StripShape<Wide, 2048, 8, 2>>;
+  using Parts = std::conditional_t<is_complex<T>, void, StripShape<Wide, 2048, 4, 4>>;
   using SharedMatrix = Step<RowLeaf<V, 4>, 1, 128, 2>;
   using General = Step<RowLeaf<V, 1, true>, 1, 128, 2>;
   using WideGeneral = General;

@@ -136,7 +136,8 @@ void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, std::int6
     const Segmentation cut = cut_into_segments<Step>(
         cells, systems, interleaved ? count_abreast<Tuning>(batch, systems, traits) : 1);
     // A quick try picks its pivots for a whole tile.
-    const bool alone = traits.reproducible && Step::tries_quickly;
+    const bool alone = (traits.reproducible && Step::tries_quickly) ||
+                       (Step::fills_multiprocessor && !interleaved);
     choice.add_level(make_grid<typename Step::Leaf>(
         cells, cut, lines, interleaved,
         {alone ? 1 : Step::threads / cut.length, Step::is_one_thread ? concurrency : 0}));

@@ -42,9 +42,12 @@ struct Levels {
     }
     const std::int64_t places = level.places();
     T* own = words + (level.first_place * place_words);
+    // Interleaved segments come at long intervals, and would leave each sector part-written for
+    // longer.
+    const bool by_phases = !level.grid.interleaved;
     T* values = own + (places * interface_words);
-    const Link<T> link{Table<T>::between_levels(own, places),
-                       Table<T>::between_levels(values, places), profiles + level.first_place};
+    const Link<T> link{Table<T>::of_rows(own, places, by_phases),
+                       Table<T>::of_rows(values, places, by_phases), profiles + level.first_place};
     if (!top.gives_values()) {
       launch<Step>(leaf, level.grid, {.interfaces = link.interfaces, .profiles = link.profiles});
     }
@@ -53,9 +56,9 @@ struct Levels {
       // What was read last may still be in the cache.
       Grid grid = level.grid;
       grid.backwards = !Step::is_one_thread;
-      launch<Step>(
-          leaf, grid,
-          {.values = Table<const T>::between_levels(values, places), .profiles = link.profiles});
+      launch<Step>(leaf, grid,
+                   {.values = Table<const T>::of_rows(values, places, by_phases),
+                    .profiles = link.profiles});
     }
   }
 

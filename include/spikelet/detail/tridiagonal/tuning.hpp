@@ -38,6 +38,9 @@ struct Step {
   static constexpr bool parks_formula = std::is_same_v<Leaf, RowLeaf<double, 1>> ||
                                         std::is_same_v<Leaf, RowLeaf<double, 1, true>> ||
                                         std::is_same_v<Leaf, RowLeaf<double, 1, false, true>>;
+  /// Whether a whole team leaves no room for others to hide its loads. Then a tile has only one
+  /// contiguous line, which may take half of the threads.
+  static constexpr bool fills_multiprocessor = is_doubled<Leaf> && Leaf::cell_rows > 0;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.

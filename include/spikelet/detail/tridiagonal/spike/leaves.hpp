@@ -182,9 +182,11 @@ struct Table {
   static Table of_records(T* records, std::int64_t words) {
     return {records, place_phases * words, words, 1};
   }
-  /// Neighbouring threads find neighbouring words. There are as many places of each phase.
-  static Table between_levels(T* words, std::int64_t places) {
-    return {words, 1, places / place_phases, places};
+  /// Each word has a row of its own. Where that is sorted `by_phases`, neighbouring threads above
+  /// read neighbouring words.
+  static Table of_rows(T* words, std::int64_t places, bool by_phases) {
+    if (by_phases) return {words, 1, places / place_phases, places};
+    return {words, place_phases, 1, places};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t place, int word) const {

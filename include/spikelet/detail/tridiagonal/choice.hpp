@@ -135,7 +135,7 @@ void add_levels(Choice& choice, std::int64_t rows, const Batch& batch, std::int6
   const auto add = [&]<class Step>(Step, std::int64_t cells, const Batch& lines, bool interleaved) {
     const Segmentation cut = cut_into_segments<Step>(
         cells, systems, interleaved ? count_abreast<Tuning>(batch, systems, traits) : 1);
-    // A quick try picks its pivots for a whole tile.
+    // A quick try picks its pivots for a whole tile, so reproducible lines share none.
     const bool alone = (traits.reproducible && Step::tries_quickly) ||
                        (Step::fills_multiprocessor && !interleaved);
     choice.add_level(make_grid<typename Step::Leaf>(

@@ -27,12 +27,12 @@ struct BlockRowsKernel {
   static constexpr bool streams = is_plain<Entries> && alignof(Value) <= Scratch::alignment;
   static constexpr bool shares_rows = threads > 1 && sizeof(Sum) <= 64 &&
                                       alignof(Sum) <= Scratch::alignment;
+  static constexpr bool has_like_numbers =
+      std::is_same_v<Value, typename Form::Factor> && std::is_arithmetic_v<Value>;
   /// The items of a block's line, and of x, that move in one load where they are aligned.
-  static constexpr int chunk =
-      threads > 1 && streams&& std::is_arithmetic_v<Value> &&
-              sizeof(Value) >= 4 && std::is_same_v<Value, typename Form::Factor>
-          ? Scratch::alignment / sizeof(Value)
-          : 1;
+  static constexpr int chunk = (threads > 1 && streams && has_like_numbers && sizeof(Value) >= 4)
+                                   ? Scratch::alignment / sizeof(Value)
+                                   : 1;
   static constexpr std::size_t partial_sum_bytes = Scratch::bytes<Sum>(shares_rows ? threads : 0);
 
   MergePath<Offset> path;
@@ -114,7 +114,8 @@ struct BlockRowsKernel {
     }
   }
 
-  /// `Size` is the block size, or 0. `Count` can number the items of these rows.
+  /// `Size` is the block size, or 0. `Count` can number the items of these rows. A load takes
+  /// `Step`.
   template <int Size, class Count, int Step = 1, class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void fold(const TeamType& team, const Rows& rows,
                                         Sum* partial_sums) const {
@@ -205,6 +206,7 @@ struct BlockRowsKernel {
     const auto column = static_cast<std::int64_t>(blocks.template column<Reuse::ordinary>(block));
     const Value* factors = form.x.data + ((column * Size) + (vector * form.x.stride[1]));
     const Value* values = blocks.values + (((block * Size) + line) * Size);
+    // As above; eight chunks span the banks.
     const unsigned turn = chunks % 2 == 0 ? thread * chunks / 8 % chunks : 0;
     Sum sum{};
     SPIKELET_UNROLL_ALWAYS

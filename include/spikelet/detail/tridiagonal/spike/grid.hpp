@@ -193,6 +193,7 @@ struct Tile : TileExtent {
   KOKKOS_FORCEINLINE_FUNCTION Tile(const Grid& level, std::int64_t team) : grid(level) {
     const auto index = static_cast<std::uint32_t>(grid.backwards ? grid.teams - 1 - team : team);
     const auto across = static_cast<std::uint32_t>(grid.teams_across);
+    // Teams are fewer than 2^31, which the mask tells the compiler.
     const auto down =
         static_cast<std::uint32_t>(grid.by_teams_across.quotient(index & 0x7fffffffU));
     const std::uint32_t along = index - (down * across);

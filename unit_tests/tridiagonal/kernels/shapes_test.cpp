@@ -46,8 +46,8 @@ TEMPLATE_TEST_CASE("tridiagonal: batches and right-hand sides in both layouts", 
     }
   }
   // Too many for one launch to share out, and enough for a CPU's widest tiles.
-  const TridiagonalShape large[] = {{3, 70000}, {65, 1030}, {513, 520}, {1033, 70}, {4096, 35},
-                                    {8192, 19}, {8200, 21}, {16384, 9}, {16385, 9}};
+  const TridiagonalShape large[] = {{3, 70000}, {65, 1030}, {513, 520}, {1033, 70}, {2057, 45},
+                                    {4096, 35}, {8192, 19}, {8200, 21}, {16384, 9}, {16385, 9}};
   for (const auto [rows, count] : large) {
     for (const std::int64_t matrices : {std::int64_t{1}, count}) {
       const auto systems = random_systems<double>(rows, count, matrices);

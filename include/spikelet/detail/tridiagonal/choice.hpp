@@ -34,6 +34,7 @@ enum class Algorithm : std::uint8_t { none, sweep, single_launch, single_row, le
 /// The step of the tuning table that takes the caller's rows in a solve by levels.
 enum class RowStep : std::uint8_t {
   by_default,
+  long_team,
   wide_team,
   shared_matrix,
   edited,
@@ -79,6 +80,7 @@ template <class Tuning, class Body>
 void with_step(RowStep step, const Body& body) {
   switch (step) {
     case RowStep::by_default: return body(typename Tuning::Default{});
+    case RowStep::long_team: return body(typename Tuning::LongTeam{});
     case RowStep::wide_team: return body(typename Tuning::WideTeam{});
     case RowStep::shared_matrix: return body(typename Tuning::SharedMatrix{});
     case RowStep::edited: return body(typename Tuning::Edited{});
@@ -121,10 +123,12 @@ RowStep choose_row_step(std::int64_t rows, std::int64_t systems, std::int64_t ab
       2 * systems > SharedLeaf::columns * pack_size<typename SharedLeaf::Value>) {
     return RowStep::shared_matrix;
   }
+  using Wide = typename Tuning::WideTeam;
   const bool fills_pack = 2 * systems > pack_size<typename Tuning::Default::Leaf::Value>;
-  return fills_pack && !fits(typename Tuning::Default{}) && fits(typename Tuning::WideTeam{})
-             ? RowStep::wide_team
-             : RowStep::by_default;
+  if (!fills_pack || fits(typename Tuning::Default{})) return RowStep::by_default;
+  if (abreast == 1 && fits(typename Tuning::LongTeam{})) return RowStep::long_team;
+  const bool pays = abreast > 1 || count_cells<Wide>(rows) >= Wide::least_cells;
+  return pays && fits(Wide{}) ? RowStep::wide_team : RowStep::by_default;
 }
 
 /// The segments are those of a batch of `systems`.

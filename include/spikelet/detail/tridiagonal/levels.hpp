@@ -42,9 +42,9 @@ struct Levels {
     }
     const std::int64_t places = level.places();
     T* own = words + (level.first_place * place_words);
-    // Interleaved segments come at long intervals, and would leave each sector part-written for
-    // longer.
-    const bool by_phases = !level.grid.interleaved;
+    // With more teams across, a system's segments come at long intervals, and sorting would leave
+    // each sector part-written for longer.
+    const bool by_phases = level.grid.teams_across == 1;
     T* values = own + (places * interface_words);
     const Link<T> link{Table<T>::of_rows(own, places, by_phases),
                        Table<T>::of_rows(values, places, by_phases), profiles + level.first_place};

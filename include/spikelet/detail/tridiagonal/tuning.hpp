@@ -41,6 +41,8 @@ struct Step {
   /// Whether a whole team leaves no room for others to hide its loads. Then a tile has only one
   /// contiguous line, which may take half of the threads.
   static constexpr bool fills_multiprocessor = is_doubled<Leaf> && Leaf::cell_rows > 0;
+  /// The fewest cells of such a line that are faster than two passes, where it runs by itself.
+  static constexpr int least_cells = fills_multiprocessor && Resident == 1 ? Threads / 8 * 7 : 0;
   /// Whether a team prefetches the caller's rows, which only pays on a CPU.
   static constexpr bool looks_ahead = is_one_thread && Leaf::cell_rows > 0;
   /// Interleaved lines in a tile: the fewest that use memory well, and the number for two passes.
@@ -157,7 +159,8 @@ struct HostBandShape : StripShape<V, 8192, 64, 4> {
 ///   Streamed      a line to a thread or slot: stored factors, and on a device edits and tracers
 ///   Columns       short lines with several layers each, which their team factors first
 ///   Default       systems with a matrix each
-///   WideTeam      those that fit one team only if it is larger
+///   LongTeam      contiguous ones that fit one team only if it has more threads
+///   WideTeam      those that fit one team only if it is larger still
 ///   SharedMatrix  right-hand sides of one matrix
 ///   Edited        systems with shifts, lengths or a pinned row
 ///   General       every solve that needs the general leaf
@@ -178,6 +181,8 @@ struct DeviceTuning {
   static constexpr int apart = is_complex<T> ? 0 : 1;
 
   using Default = Step<RowLeaf<T, 1>, Width, 128, 2 * sector, resident, reducing * apart>;
+  using LongTeam = std::conditional_t<is_complex<T>, Default,
+                                      Step<RowLeaf<T, 1>, Width, threads, 1, resident / 2>>;
   using WideTeam =
       std::conditional_t<is_complex<T>, Default,
                          Step<Doubled<RowLeaf<T, 1>>, Width, threads, sector, wide_resident>>;
@@ -206,6 +211,7 @@ struct DeviceTuning {
 template <class T, class V, class Wide>
 struct HostTuning {
   using Default = Step<RowLeaf<V, 1>, 1, 128, 16>;
+  using LongTeam = Default;
   using WideTeam = Step<RowLeaf<V, 1>, 1, 1024, divide_up<int>(32, sizeof(V))>;
   using SingleLaunch = void;
   using Sweep = SweepStep<V>;

@@ -116,9 +116,8 @@ void check_drawn_preconditioner(Random& random) {
   CAPTURE(vectors, op, in_place);
   const auto host_b = random.vector<T>(rows * vectors);
   const auto before = in_place ? host_b : random.vector<T>(rows * vectors);
-  Guarded<T, 2> b(random, {rows, vectors});
+  const auto b = guarded<T, 2>(random, {rows, vectors}, host_b);
   Guarded<T, 2> x = in_place ? b : Guarded<T, 2>(random, {rows, vectors});
-  b.upload(host_b);
   if (beta != T(0)) x.upload(before);  // else it may hold NaN
   m.apply(exec, alpha, b.view, beta, x.view, op);
   check_product(seen.inverse, op, alpha, host_b, beta, before, x.download());

@@ -43,10 +43,9 @@ Inverted<T> invert_guarded(Random& random, int size, const Matrices<T>& matrices
   const std::int64_t count = std::ssize(matrices);
   std::vector<T> items(count * size * size);
   for (std::int64_t i = 0; i < std::ssize(items); ++i) items[i] = matrices[i % count][i / count];
-  Guarded<T, 3> from(random, {count, size, size});
+  const auto from = guarded<T, 3>(random, {count, size, size}, items);
   const Guarded<T, 3> to = in_place ? from : Guarded<T, 3>(random, {count, size, size});
   const Guarded<Status, 1> status(random, {count});
-  from.upload(items);
   invert(from.view, to.view, status.view);
   items = to.download();
   Inverted<T> result{matrices, status.download()};

@@ -32,13 +32,10 @@ void check_masked(Random& random, const Shape& shape) {
   for (Word& item : expected) item = random.bits();
   const std::int64_t rarity = random.log_uniform(1, 100);
   for (int& flag : host_flags) flag = random.below(rarity) == 0 ? 256 : 0;
-  Guarded<Word, 2> x(random, {x_rows, vectors});
-  Guarded<Word, 2> y(random, {z_rows, vectors});
+  const auto x = guarded<Word, 2>(random, {x_rows, vectors}, host_x);
+  const auto y = guarded<Word, 2>(random, {z_rows, vectors}, expected);
   Guarded<Word, 2> other(random, {z_rows, vectors});
-  Guarded<int, 1> flags(random, {z_rows});
-  x.upload(host_x);
-  y.upload(expected);
-  flags.upload(host_flags);
+  const auto flags = guarded<int, 1>(random, {z_rows}, host_flags);
   each_entry(host, op, [&](std::int64_t i, std::int64_t j, Word a) {
     if ((host_flags[i] == 0) != complemented) return;
     for (std::int64_t v = 0; v < vectors; ++v) {

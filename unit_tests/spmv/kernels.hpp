@@ -50,9 +50,8 @@ void check_drawn_options(Random& random, const HostCsr<T, Index, Offset>& host,
   const std::int64_t y_rows = op == Op::plain ? host.rows : host.columns;
   const auto host_x = random.vector<T>(x_rows * vectors);
   const auto before = random.vector<T>(y_rows * vectors);
-  Guarded<T, 2> x(random, {x_rows, vectors});
+  const auto x = guarded<T, 2>(random, {x_rows, vectors}, host_x);
   Guarded<T, 2> y(random, {y_rows, vectors});
-  x.upload(host_x);
   if (beta != T(0)) y.upload(before);  // else it holds NaN
   if (planned) {
     const SpmvPlan plan(exec, matrix,
@@ -80,10 +79,8 @@ void check_in_words(Random& random, const HostCsr<Word>& host, const Matrix& mat
   std::vector<Word> expected(z_rows * vectors);
   for (Word& item : host_x) item = random.bits();
   for (Word& item : expected) item = random.bits();
-  Guarded<Word, 2> x(random, {x_rows, vectors});
-  Guarded<Word, 2> z(random, {z_rows, vectors});
-  x.upload(host_x);
-  z.upload(expected);
+  const auto x = guarded<Word, 2>(random, {x_rows, vectors}, host_x);
+  const auto z = guarded<Word, 2>(random, {z_rows, vectors}, expected);
   each_entry(host, op, [&](std::int64_t i, std::int64_t j, Word a) {
     for (std::int64_t v = 0; v < vectors; ++v) {
       expected[i + (v * z_rows)] += a * host_x[j + (v * x_rows)];

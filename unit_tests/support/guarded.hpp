@@ -97,4 +97,12 @@ class Guarded {
   DeviceVector<T> storage_;
 };
 
+template <class T, int Rank>
+Guarded<T, Rank> guarded(Random& random, const std::array<std::int64_t, Rank>& extents,
+                         const std::vector<T>& items, int fastest = -1) {
+  Guarded<T, Rank> array(random, extents, fastest);
+  array.upload(items);
+  return array;
+}
+
 }  // namespace spikelet::test

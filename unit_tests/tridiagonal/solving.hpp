@@ -51,14 +51,6 @@ struct Solved {
   std::vector<Status> statuses;
 };
 
-template <class T, int Rank>
-Guarded<T, Rank> guarded(Random& random, const std::array<std::int64_t, Rank>& extents,
-                         const std::vector<T>& items, int fastest = -1) {
-  Guarded<T, Rank> array(random, extents, fastest);
-  array.upload(items);
-  return array;
-}
-
 template <class T>
 steps::Arguments<T> arguments_of(const DeviceSystems<T>& device, Op op = Op::plain) {
   return steps::arguments_of(device.lower.view, device.diag.view, device.upper.view, device.b.view,

@@ -34,10 +34,9 @@ void check_cholesky(Random& random) {
   auto batch = definite_like(HostBatch<T>(count, n), 1e4, random);
   if (indefinite >= 0 && indefinite < count) batch(indefinite, n / 2, n / 2) = T(0);
 
-  Guarded<T, 3> a(random, {count, n, n});
+  const auto a = guarded<T, 3>(random, {count, n, n}, triangles_with_batch_fastest(batch, upper));
   const Guarded<T, 3> l = random.coin() ? a : Guarded<T, 3>(random, {count, n, n});
   const Guarded<Status, 1> status(random, {count});
-  a.upload(triangles_with_batch_fastest(batch, upper));
   dense::batched_cholesky(Exec(), a.view, l.view, status.view,
                           upper ? Triangle::upper : Triangle::lower);
   const std::vector<T> factors = with_batch_slowest(l.download(), count);

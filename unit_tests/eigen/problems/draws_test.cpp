@@ -62,10 +62,9 @@ void check_drawn_problem(Random& random) {
   Driver driver("test", exec, sizes, n, options,
                 generalized ? Problem::generalized : Problem::standard);
   const Metrics<T> metrics(definite_like(batch, random.coin() ? 3 : 1000, random));
-  Guarded<T, 3> a(random, {count, n, n});
-  Guarded<T, 3> metric(random, {count, n, n});
-  a.upload(triangles_with_batch_fastest(batch, upper));
-  metric.upload(triangles_with_batch_fastest(metrics.batch, upper));
+  const auto a = guarded<T, 3>(random, {count, n, n}, triangles_with_batch_fastest(batch, upper));
+  const auto metric =
+      guarded<T, 3>(random, {count, n, n}, triangles_with_batch_fastest(metrics.batch, upper));
   const Guarded<T, 3> v = whole && random.coin() ? (random.coin() ? a : metric)
                                                  : Guarded<T, 3>(random, {count, n, columns});
   const Guarded<RealOf<T>, 2> w(random, {count, columns});

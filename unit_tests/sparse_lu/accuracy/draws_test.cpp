@@ -153,12 +153,12 @@ void check_drawn_batch(Random& random) {
   matrix_extents[Rank - 1] = entries;
   vector_extents[Rank - 1] = rows;
   vector_extents[Rank] = systems.columns;
-  Guarded<T, Rank> values(random, matrix_extents);
-  Guarded<T, Rank + 1> b(random, vector_extents);
+  const auto values =
+      guarded<T, Rank>(random, matrix_extents, transposed_layers(systems.values, runs, entries));
+  const auto b =
+      guarded<T, Rank + 1>(random, vector_extents, transposed_layers(systems.b, runs, rows));
   const Guarded<T, Rank + 1> apart(random, vector_extents);
   const Guarded<T, Rank + 1>& x = in_place ? b : apart;
-  values.upload(transposed_layers(systems.values, runs, entries));
-  b.upload(transposed_layers(systems.b, runs, rows));
 
   std::vector<CsrPattern<int, int, Memory>> patterns;
   for (int system = 0; system < (stacked ? count : 1); ++system) {

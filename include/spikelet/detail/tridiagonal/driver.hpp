@@ -44,7 +44,7 @@ class Driver {
   Driver(const Exec& exec, std::string_view call, TridiagonalShape shape,
          const TridiagonalOptions& options, Part part = Part::whole, Book book = nullptr);
 
-  /// For `Part::whole`, as are the next two.
+  /// For `Part::whole`, as are the next two. A driver takes either this call or those.
   void solve(const Exec& exec, const Arguments<T>& arguments) const;
 
   /// Copies the diagonals, and stores the factors of a matrix that all systems share. The first
@@ -89,10 +89,9 @@ class Driver {
   std::int64_t factor_words() const { return StoredBand<T, 2>::count_words(shape_.rows); }
   Axes checked_axes(const Arguments<T>& arguments) const;
   FactorWord* stored(Op op) const;
-  void solve_with(const Exec& exec, const Arguments<T>& arguments, bool is_factored) const;
   Plan make_plan(const Exec& exec, const Arguments<T>& arguments) const;
   Choice choose(const Exec& exec, const Problem<T>& problem) const;
-  void stream(const Exec& exec, Op op, bool is_factored) const;
+  void stream(const Exec& exec, Op op) const;
   void run(const Exec& exec, const Problem<T>& problem, const Choice& choice, Above<T> top,
            Status* statuses) const;
 
@@ -150,7 +149,31 @@ Driver<T, Exec, Tuning>::Driver(const Exec& exec, std::string_view call, Tridiag
 
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve(const Exec& exec, const Arguments<T>& arguments) const {
-  solve_with(exec, arguments, false);
+  const int concurrency = exec.concurrency();
+  if (last_call_.is_repeated_by(arguments, concurrency)) {
+    point_at(arguments, plan_.task.problem);
+  } else {
+    plan_ = make_plan(exec, arguments);
+    last_call_ = LastCall<T>(arguments, concurrency);
+  }
+  const Task<T>& task = plan_.task;
+  book_->start(plan_.axes);
+  if (plan_.axes.systems == 0) return;
+  if (plan_.streamed.stream != Stream::none) {
+    stream(exec, arguments.op);
+    return;
+  }
+  if (task.layers.count * task.parts == 1 && !task.accumulates && arguments.lengths.rank == 0) {
+    run(exec, task.problem, plan_.choice, {}, task.statuses);
+    return;
+  }
+  for (std::int64_t layer = 0; layer < task.layers.count; ++layer) {
+    for (int part = 0; part < task.parts; ++part) {
+      run(exec, task.layer(layer, part), plan_.choice, {}, book_->spare());
+      launch_range("spikelet::tridiagonal::report", exec, task.problem.batch.systems(),
+                   ReportKernel<T>{task, shape_.rows > 0 ? book_->spare() : nullptr, layer, part});
+    }
+  }
 }
 
 template <class T, class Exec, class Tuning>
@@ -177,7 +200,7 @@ void Driver<T, Exec, Tuning>::factor(const Exec& exec, const Arguments<T>& argum
 template <class T, class Exec, class Tuning>
 void Driver<T, Exec, Tuning>::solve_factored(const Exec& exec, Arguments<T> arguments) const {
   matrix_.lend(arguments);
-  solve_with(exec, arguments, matrix_.is_one());
+  solve(exec, arguments);
 }
 
 template <class T, class Exec, class Tuning>
@@ -237,36 +260,6 @@ FactorWord* Driver<T, Exec, Tuning>::stored(Op op) const {
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::solve_with(const Exec& exec, const Arguments<T>& arguments,
-                                         bool is_factored) const {
-  const int concurrency = exec.concurrency();
-  if (last_call_.is_repeated_by(arguments, concurrency)) {
-    point_at(arguments, plan_.task.problem);
-  } else {
-    plan_ = make_plan(exec, arguments);
-    last_call_ = LastCall<T>(arguments, concurrency);
-  }
-  const Task<T>& task = plan_.task;
-  book_->start(plan_.axes);
-  if (plan_.axes.systems == 0) return;
-  if (plan_.streamed.stream != Stream::none) {
-    stream(exec, arguments.op, is_factored);
-    return;
-  }
-  if (task.layers.count * task.parts == 1 && !task.accumulates && arguments.lengths.rank == 0) {
-    run(exec, task.problem, plan_.choice, {}, task.statuses);
-    return;
-  }
-  for (std::int64_t layer = 0; layer < task.layers.count; ++layer) {
-    for (int part = 0; part < task.parts; ++part) {
-      run(exec, task.layer(layer, part), plan_.choice, {}, book_->spare());
-      launch_range("spikelet::tridiagonal::report", exec, task.problem.batch.systems(),
-                   ReportKernel<T>{task, shape_.rows > 0 ? book_->spare() : nullptr, layer, part});
-    }
-  }
-}
-
-template <class T, class Exec, class Tuning>
 typename Driver<T, Exec, Tuning>::Plan Driver<T, Exec, Tuning>::make_plan(
     const Exec& exec, const Arguments<T>& arguments) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
@@ -295,7 +288,7 @@ typename Driver<T, Exec, Tuning>::Plan Driver<T, Exec, Tuning>::make_plan(
 }
 
 template <class T, class Exec, class Tuning>
-void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op, bool is_factored) const {
+void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op) const {
   using Steps = TableOf<Tuning, TuningFor<Exec, T>>;
   using Streamed = typename Steps::Streamed;
   const Task<T>& task = plan_.task;
@@ -304,6 +297,7 @@ void Driver<T, Exec, Tuning>::stream(const Exec& exec, Op op, bool is_factored) 
     case Stream::none: break;
     case Stream::stored: {
       const Region region("spikelet::tridiagonal::substitute");
+      const bool is_factored = matrix_.is_one();
       FactorWord* factors = stored(is_factored ? op : Op::plain);
       if (!is_factored) launch_band_factor(exec, task.problem, factors);
       if constexpr (Streamed::is_for_device) {

@@ -47,6 +47,18 @@ struct RowLimits {
   int last;
 };
 
+/// The step of each block whose row a lane moves along.
+template <class Block>
+KOKKOS_FORCEINLINE_FUNCTION int step_of(int lane) {
+  return lane & (Block::rows - 1);
+}
+
+/// The first line that it moves along.
+template <class Block>
+KOKKOS_FORCEINLINE_FUNCTION int lead_of(int lane) {
+  return lane & -Block::rows;
+}
+
 /// What one lane knows of its bundle. It moves as many items of a block as that has rows: all rows
 /// of its own line, or one row of as many lines, `along` them.
 template <class Block>
@@ -70,10 +82,8 @@ struct StreamTile {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_line() const { return lane < lines; }
-  /// The step of each block whose row this lane moves along.
-  KOKKOS_FORCEINLINE_FUNCTION int step() const { return lane & (Block::rows - 1); }
-  /// The first line that it moves along.
-  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return lane & -Block::rows; }
+  KOKKOS_FORCEINLINE_FUNCTION int step() const { return step_of<Block>(lane); }
+  KOKKOS_FORCEINLINE_FUNCTION int lead() const { return lead_of<Block>(lane); }
 
   /// Where this lane's moves count from. A lane with no line has the last.
   struct Origins {
@@ -133,7 +143,7 @@ KOKKOS_FORCEINLINE_FUNCTION void turn_block(const Group& lanes, char* scratch,
                                             const ItemsOf& items_of) {
   Item* near = reinterpret_cast<Item*>(scratch);
   lanes.each([&](int lane) {
-    Item* column = near + ((lane & -Block::rows) * Block::pitch) + (lane & (Block::rows - 1));
+    Item* column = near + (lead_of<Block>(lane) * Block::pitch) + step_of<Block>(lane);
     each_row<Block>([&](int i) { column[i * Block::pitch] = items_of(lane)[i]; });
   });
   lanes.barrier();

@@ -56,6 +56,24 @@ TEST_CASE("Idle systems keep their factors, their status and their x") {
   }
 }
 
+TEST_CASE("A subset of interleaved systems that fill a GPU's tiles is solved") {
+  constexpr int rows = 90, count = 100;
+  Random random(1);
+  HostCsr<double> matrix = partly_full<double>(rows, 0.5, random);
+  draw_dominant_values(matrix, random);
+  const auto systems = neighbours_of(matrix, count, random);
+  const DeviceSystems<double> device(systems, true);
+  auto lu = device.analyse();
+  std::vector<int> chosen = shuffled(count, random);
+  chosen.resize(41);
+  const auto list = to_device(chosen);
+  device.apply([&](const auto&, const auto& values, const auto& b, const auto& x) {
+    lu.factor_and_solve(Exec(), values, b, x, Op::plain, listed(list));
+  });
+  const Solved<double> solved = read_results(device, lu);
+  for (const int system : chosen) check_solved(systems, solved, system);
+}
+
 TEST_CASE("A system with no factors is flagged, and keeps its x") {
   const Exec exec;
   const LuEngine engine = each_engine();

@@ -4,7 +4,7 @@
 
 #include <spikelet/detail/lanes/arch/memory.hpp>
 #include <spikelet/detail/lanes/launch.hpp>
-#include <spikelet/detail/sparse_lu/operand.hpp>
+#include <spikelet/detail/sparse_lu/kernels/selection.hpp>
 
 namespace spikelet::detail::lu {
 
@@ -15,12 +15,12 @@ struct Deinterleave {
   static constexpr std::size_t scratch_bytes = sizeof(T) * edge * (edge + 1);
 
   Operand<const T> from;
-  int systems;
+  Selection selection;
   int entries;
   T* to;
 
   std::int64_t tiles() const {
-    return std::int64_t{divide_up(systems, +edge)} * divide_up(entries, +edge);
+    return std::int64_t{divide_up(selection.most, +edge)} * divide_up(entries, +edge);
   }
 
   template <class TeamType>
@@ -28,6 +28,8 @@ struct Deinterleave {
     const int across = divide_up(entries, +edge);
     const int first_system = static_cast<int>(team.index()) / across * edge;
     const int first_entry = static_cast<int>(team.index()) % across * edge;
+    const int systems = selection.size();
+    if (first_system >= systems) return;
     T* const tile = team.scratch().template take<T>(0);
     const auto each_item = [&](const auto& body) {
       team.each_thread([&](int thread) {
@@ -38,13 +40,14 @@ struct Deinterleave {
     };
     each_item([&](int entry, int system) {
       tile[(system * (edge + 1)) + entry] = load<Reuse::read_only>(
-          from.data + (Kokkos::min(first_system + system, systems - 1) * from.system_stride) +
+          from.data +
+          (selection[Kokkos::min(first_system + system, systems - 1)] * from.system_stride) +
           (Kokkos::min(first_entry + entry, entries - 1) * from.stride));
     });
     team.barrier();
     each_item([&](int system, int entry) {
       if (first_system + system >= systems || first_entry + entry >= entries) return;
-      to[(std::int64_t{first_system + system} * entries) + first_entry + entry] =
+      to[(std::int64_t{selection[first_system + system]} * entries) + first_entry + entry] =
           tile[(system * (edge + 1)) + entry];
     });
   }

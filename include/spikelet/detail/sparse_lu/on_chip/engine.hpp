@@ -208,8 +208,9 @@ class OnChipEngine final : public Engine<T, Exec> {
   void launch(const char* label, const Exec& exec, Kernel kernel) const {
     Operand<const T>& values = kernel.problem.values;
     if constexpr (deinterleaves) {
-      if (values.is_interleaved() && !kernel.selection.is_subset()) {
-        const Deinterleave<T> copy{values, systems_, batch_.index.matrix.entries, copies_};
+      // A subset shares few sectors, so its copy pays only where the values are read again.
+      if (values.is_interleaved() && (!kernel.selection.is_subset() || !Shape::holds_rows)) {
+        const Deinterleave<T> copy{values, kernel.selection, batch_.index.matrix.entries, copies_};
         launch_teams<typename Tuning::PanelTeam::Team>("spikelet::sparse_lu::deinterleave", exec,
                                                        copy.tiles(), copy.scratch_bytes, copy);
         values = Operand<const T>{copies_, copy.entries, 1, 0};

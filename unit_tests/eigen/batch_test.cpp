@@ -60,6 +60,47 @@ TEMPLATE_TEST_CASE("eigen: a matrix's bits do not depend on its neighbours", "[e
   }
 }
 
+// On a GPU this many fill the card, so teams are their largest, and run in convoys.
+TEMPLATE_TEST_CASE("eigen: hard families in a crowd keep their bits beside any neighbour",
+                   "[eigen]", float, double, ComplexFloat) {
+  using T = TestType;
+  const std::int64_t count = on_gpu ? (Exec().concurrency() / 48) + 3 : 60;
+  for (const int n : {11, 19, 37}) {
+    Random random(n);
+    const auto originals = hard_families<T>(n);
+    const Metrics<T> metrics(definite_like(originals, 30, random));
+    const std::int64_t kinds = originals.count();
+    std::vector<std::int64_t> picks(count);
+    for (std::int64_t b = 0; b < count; ++b) picks[b] = b < kinds ? b : random.below(kinds);
+    const auto crowd_of = [&](const HostBatch<T>& few) {
+      HostBatch<T> crowd(count, n);
+      for (std::int64_t b = 0; b < count; ++b)
+        std::copy_n(&few(picks[b], 0, 0), n * n, &crowd(b, 0, 0));
+      return crowd;
+    };
+    const auto check_crowd = [&](Eigenpairs<T> pairs, const Metrics<T>* given) {
+      CAPTURE(n, given != nullptr);
+      std::int64_t copies_differ = 0;
+      for (std::int64_t b = kinds; b < count; ++b) {
+        const bool is_same =
+            same_bits(&pairs.values[b * n], &pairs.values[picks[b] * n], n) &&
+            same_bits(&pairs.vectors[b * n * n], &pairs.vectors[picks[b] * n * n], n * n);
+        if (!is_same || pairs.status[b] != Status::ok) ++copies_differ;
+      }
+      CHECK(copies_differ == 0);
+      pairs.values.resize(kinds * n);
+      pairs.vectors.resize(kinds * n * n);
+      check_pairs(originals, pairs, given);
+    };
+    DeviceBatch<T> x(crowd_of(originals));
+    symmetric_eigen(Exec(), x.a, x.w, x.v, x.status);
+    check_crowd(x.pairs(), nullptr);
+    x.set_metrics(to_device(crowd_of(metrics.batch).entries));
+    generalized_eigen(Exec(), x.a, x.metrics, x.w, x.v, x.status);
+    check_crowd(x.pairs(), &metrics);
+  }
+}
+
 TEMPLATE_TEST_CASE("eigen: NaN, Inf and overflow are flagged, and spoil no neighbour",
                    "[eigen][small]", float, double, ComplexFloat, ComplexDouble) {
   using T = TestType;

@@ -67,13 +67,16 @@ bool suffices(const Plan& plan, const Sizes& sizes,
   const std::size_t matrix_bytes = layout.matrix_bytes;
   const std::size_t work_bytes = layout.work_bytes;
   const std::size_t rows = detail::divide_up(n, Shape::width) * Shape::width;
-  const std::size_t taken = Scratch::bytes<char>(spills ? 0 : Shape::groups * matrix_bytes) +
-                            Scratch::bytes<char>(Shape::groups * work_bytes) +
-                            Scratch::bytes<Span>(Shape::groups);
+  const std::size_t taken = Scratch::bytes<char>(spills ? 0 : plan.groups * matrix_bytes) +
+                            Scratch::bytes<char>(plan.groups * work_bytes) +
+                            Scratch::bytes<Span>(plan.groups);
   const bool covered =
       spills ? Shape::threads == 1 && plan.teams > 0 && plan.matrix_size * sizeof(T) == matrix_bytes
-             : plan.teams * Kernel::team_matrices >= sizes.count;
-  return covered && matrix_bytes >= ((rows * n) + factor_values(sizes)) * sizeof(V) &&
+             : plan.teams * plan.groups * detail::pack_size<V> >= sizes.count;
+  const bool is_whole =
+      Shape::threads == 1 ? plan.groups == 1 : plan.groups * Shape::width % 64 == 0;
+  return covered && is_whole && plan.groups <= Shape::groups &&
+         matrix_bytes >= ((rows * n) + factor_values(sizes)) * sizeof(V) &&
          work_bytes % Scratch::alignment == 0 &&
          work_bytes >= used_bytes<typename Kernel::WorkType>(n) && taken <= plan.scratch_bytes;
 }
@@ -125,7 +128,7 @@ void check_plans(std::size_t scratch_limit, std::int64_t most_teams,
       Classes::with_class(plan.size_class, [&]<class Class>(Class) {
         right = suffices(plan, sizes, static_cast<typename Class::template Kernel<T>*>(nullptr));
       });
-      const bool is_across_teams = plan.groups > 0 && n > 256;
+      const bool is_across_teams = plan.column_stride > 0 && n > 256;
       const std::int64_t row_values =
           (std::int64_t{sizes.generalized ? 4 : 2} * n) + (is_across_teams ? 32 : 0);
       if (!right || plan.scratch_bytes > scratch_limit || plan.teams > most_teams ||

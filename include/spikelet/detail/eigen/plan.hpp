@@ -40,15 +40,14 @@ struct PairRange {
 /// Decided once, at set-up: both the workspace and every launch come from it.
 struct Plan {
   int size_class = 0;
-  std::int64_t teams = 0;
+  std::int64_t teams = 0;         ///< for `AcrossTeams`, the matrices that it holds at a time
   std::size_t scratch_bytes = 0;  ///< of each team
   // Each team's values in the workspace; zero for what is in scratch memory.
   std::int64_t matrix_size = 0;
   std::int64_t vector_size = 0;
   std::int64_t factor_size = 0;
-  // For bisection alone. `AcrossTeams` counts in `teams` the matrices that it holds at a time.
-  int groups = 0;
-  int column_stride = 0;
+  int groups = 0;         ///< of each team
+  int column_stride = 0;  ///< for bisection alone
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t team_size() const {
     return matrix_size + vector_size + factor_size;

@@ -20,13 +20,12 @@ template <class T>
 inline constexpr int bulk = sizeof(T) > 8 ? 2 : 1;
 
 /// QL's chain is latency, which only other matrices can hide, so registers are capped to keep 1024
-/// threads on a multiprocessor. A team is at least a wavefront of 64.
+/// threads on a multiprocessor. A team has up to `Groups`.
 template <class T, int Largest, int Width, int Groups, class Blocks>
 using GroupClass =
     InScratch<Largest, T,
-              TeamShape<Width, std::max(Groups / bulk<T>, 64 / Width), Flow::lockstep,
-                        1024 / std::max((Width * Groups), 64 * bulk<T>)>,
-              Blocks, device_scratch_bytes>;
+              TeamShape<Width, Groups, Flow::lockstep, 1024 / (Width * Groups * bulk<T>)>, Blocks,
+              device_scratch_bytes>;
 
 /// A thread for each row, and more to share the columns where the card has room for them.
 template <class Exec, class T>
@@ -57,7 +56,7 @@ using LargestClass = AcrossTeams<TeamShape<group_width, 16, Flow::independent, 1
 template <class Exec, class T>
 using DeviceTuning = SizeClasses<
     GroupClass<T, 4, 1, 64, Blocking<1, 1, 1>>, GroupClass<T, 8, 4, 32, Blocking<1, 1, 2>>,
-    GroupClass<T, 16, 16, 8, Blocking<2, 2, 4>>,
+    GroupClass<T, 16, 16, 16, Blocking<2, 2, 4>>,
     ByBisection<TeamShape<group_width, 8, Flow::independent, sizeof(T) == 4 ? 4 : 4 - bulk<T>>,
                 Blocking<2, 1, 4>, MatrixPlace::scratch, TeamSizing<Exec, T>>,
     ByBisection<TeamShape<group_width, 16, Flow::independent, 1>, Blocking<2, 1, 8 / bulk<T>>,

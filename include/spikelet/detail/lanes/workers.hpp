@@ -117,4 +117,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(const GroupWorkers<Group>& workers,
   return workers.lanes.any_in_step(vote);
 }
 
+/// The workers for a step whose barriers depend on the data: it cannot run in a convoy.
+template <class W>
+KOKKOS_FORCEINLINE_FUNCTION const W& apart(const W& workers) {
+  return workers;
+}
+
 }  // namespace spikelet::detail

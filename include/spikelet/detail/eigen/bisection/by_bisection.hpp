@@ -5,6 +5,7 @@
 #include <spikelet/detail/eigen/bisection/team_tred1.hpp>
 #include <spikelet/detail/eigen/bisection/transform.hpp>
 #include <spikelet/detail/eigen/kernels/pipeline.hpp>
+#include <spikelet/detail/lanes/convoy.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -145,8 +146,18 @@ struct ByBisection {
   template <class T, class Exec>
   static void launch(const char* label, const Exec& exec, const Plan& decided,
                      const Batch<T>& batch, T* workspace) {
-    launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
-                        Kernel<T>{batch, workspace, decided}, decided.groups);
+    const Kernel<T> kernel{batch, workspace, decided};
+    if constexpr (Place == MatrixPlace::scratch) {
+      // Teams that all start at once stay in step anyway, and unlike sizes differ in their
+      // barriers.
+      const bool drift = 2 * decided.teams * decided.groups * group_width >= exec.concurrency();
+      if (drift && batch.sizes.each == nullptr) {
+        launch_convoys<Shape>(label, exec, decided.teams, decided.scratch_bytes, kernel,
+                              decided.groups);
+        return;
+      }
+    }
+    launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes, kernel, decided.groups);
   }
 };
 

@@ -44,6 +44,11 @@ struct SizedTeam {
   }
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { team.barrier(); }
   KOKKOS_FORCEINLINE_FUNCTION bool barrier_any(bool vote) const { return team.barrier_any(vote); }
+
+  KOKKOS_FORCEINLINE_FUNCTION friend auto apart(const SizedTeam& sized) {
+    auto own = apart(sized.team);
+    return SizedTeam<decltype(own)>{own, sized.groups, sized.mailbox};
+  }
 };
 
 /// Adds up one value of each group, which lie `stride` apart.

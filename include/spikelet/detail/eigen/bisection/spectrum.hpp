@@ -59,7 +59,8 @@ KOKKOS_FORCEINLINE_FUNCTION Spectrum<R, Index> find_spectrum(
             : Interval{batch.pairs.first, batch.pairs.first + batch.pairs.count_in(t.n)};
     find_roots(team, t, wanted);
     if (batch.vectors) {
-      vectors = find_vectors<typename Work::Blocks>(team, t, by_rows, wanted, batch.sweep_limit);
+      vectors =
+          find_vectors<typename Work::Blocks>(apart(team), t, by_rows, wanted, batch.sweep_limit);
     }
     collect_values(team, t, wanted);
   }

@@ -37,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_vectors(const Team& team, const Work& wor
                                                Status status, const Batch<T>& batch,
                                                std::int64_t index) {
   using Group = typename Team::Group;
-  const R* const input_rows = rows_moved ? find_input_rows(team, work) : nullptr;
+  const R* const input_rows = rows_moved ? find_input_rows(apart(team), work) : nullptr;
   const MatrixRef<T> out = matrix_of(batch.matrices_out, index);
   const int total = batch.pairs.count_in(work.n);
   team.first_groups(team.groups, [&](const Group& lanes) {

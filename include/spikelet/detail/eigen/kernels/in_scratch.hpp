@@ -16,7 +16,6 @@ struct ScratchKernel {
   using R = RealOf<V>;
   using Matrix = PanelMatrix<V, Shape::width>;
   using WorkType = Work<Matrix, Blocks>;
-  static constexpr int team_matrices = Shape::groups * pack_size<V>;
 
   /// Each group's part of scratch memory starts in the bank after the part before it.
   struct Layout {
@@ -28,11 +27,11 @@ struct ScratchKernel {
                                  Shape::width * sizeof(V))),
           work_bytes(staggered(WorkType::size(n), Scratch::bytes<V>(1))) {}
 
-    constexpr std::size_t vector_bytes() const {
-      return (Shape::groups * work_bytes) + Scratch::bytes<Span>(Shape::groups);
+    constexpr std::size_t vector_bytes(int groups) const {
+      return (groups * work_bytes) + Scratch::bytes<Span>(groups);
     }
-    constexpr std::size_t team_bytes() const {
-      return Scratch::bytes<char>(Shape::groups * matrix_bytes) + vector_bytes();
+    constexpr std::size_t team_bytes(int groups) const {
+      return Scratch::bytes<char>(groups * matrix_bytes) + vector_bytes(groups);
     }
 
     static constexpr int staggered(std::size_t values, std::size_t access_bytes) {
@@ -47,20 +46,23 @@ struct ScratchKernel {
   T* workspace;
   Plan plan;
 
+  KOKKOS_FORCEINLINE_FUNCTION int groups() const { return Shape::groups > 1 ? plan.groups : 1; }
+  KOKKOS_FORCEINLINE_FUNCTION int team_matrices() const { return groups() * pack_size<V>; }
+
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     Scratch scratch = team.scratch();
-    const std::int64_t first = team.index() * team_matrices;
+    const std::int64_t first = team.index() * team_matrices();
     if constexpr (Shape::threads == 1) {
       char* const matrices =
           plan.matrix_size > 0
               ? reinterpret_cast<char*>(workspace + (team.index() * plan.matrix_size))
               : scratch.take<char>(layout.matrix_bytes);
-      for (auto next = first; next < batch.sizes.count; next += plan.teams * team_matrices) {
+      for (auto next = first; next < batch.sizes.count; next += plan.teams * team_matrices()) {
         solve(team, next, matrices, scratch);
       }
     } else {
-      char* const matrices = scratch.take<char>(Shape::groups * layout.matrix_bytes);
+      char* const matrices = scratch.take<char>(groups() * layout.matrix_bytes);
       solve(team, first, matrices, scratch);
     }
   }
@@ -70,14 +72,14 @@ struct ScratchKernel {
                                          Scratch scratch) const {
     using Group = typename TeamType::Group;
     const int n = largest_size(first);
-    char* const vectors = scratch.take<char>(Shape::groups * layout.work_bytes);
+    char* const vectors = scratch.take<char>(groups() * layout.work_bytes);
     const auto work_of = [&](int group) {
       return WorkType({reinterpret_cast<V*>(matrices + (group * layout.matrix_bytes)), n}, n,
                       reinterpret_cast<V*>(vectors + (group * layout.work_bytes)));
     };
 
     const auto each_matrix = [&](const auto& step) {
-      team.each_group([&](const Group& lanes) {
+      each_group(team, [&](const Group& lanes) {
         const WorkType work = work_of(lanes.rank());
         step(GroupWorkers<Group>{lanes}, work, PackedFactor<V>{work.a.data + Matrix::size(n)},
              first + (lanes.rank() * pack_size<V>));
@@ -92,18 +94,26 @@ struct ScratchKernel {
         [&](const auto& workers, const WorkType& work, PackedFactor<V> factor, std::int64_t own) {
           scaling[workers.lanes] = reduce_input(workers, work, factor, batch, own);
         });
-    if (batch.task != Task::tred1) run_ql(team, work_of, scratch.take<Span>(Shape::groups));
+    if (batch.task != Task::tred1) run_ql(team, work_of, scratch.take<Span>(groups()));
     each_matrix(
         [&](const auto& workers, const WorkType& work, PackedFactor<V> factor, std::int64_t own) {
           write_output(workers, work, factor, scaling[workers.lanes], batch, own);
         });
   }
 
+  /// A device starts only the plan's groups.
+  template <class TeamType, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_group(const TeamType& team, const Body& body) const {
+    team.each_group([&](const typename TeamType::Group& lanes) {
+      if (is_device<typename TeamType::execution_space> || lanes.rank() < groups()) body(lanes);
+    });
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION int largest_size(std::int64_t first) const {
     if (batch.sizes.each == nullptr) return batch.sizes.largest;
     int n = 0;
     SPIKELET_NO_UNROLL
-    for (int i = 0; i < team_matrices; ++i) n = Kokkos::max(n, batch.sizes[first + i]);
+    for (int i = 0; i < team_matrices(); ++i) n = Kokkos::max(n, batch.sizes[first + i]);
     return n;
   }
 
@@ -114,10 +124,10 @@ struct ScratchKernel {
     using Group = typename TeamType::Group;
     PerGroup<TeamType, PerLane<Group, QlChain<R>>> chains;
     const auto each_chain = [&](const auto& body) {
-      team.each_group([&](const Group& lanes) {
+      each_group(team, [&](const Group& lanes) {
         lanes.each([&](int lane) {
           const int thread = (lanes.rank() * Shape::width) + lane;
-          if (thread < Shape::groups) body(thread, work_of(thread), chains[lanes][lane]);
+          if (thread < groups()) body(thread, work_of(thread), chains[lanes][lane]);
         });
       });
     };
@@ -133,7 +143,7 @@ struct ScratchKernel {
         rotated = rotated || span.first < span.last;
       });
       if (!team.barrier_any(rotated)) return;
-      team.each_group([&](const Group& lanes) {
+      each_group(team, [&](const Group& lanes) {
         rotate_columns(GroupWorkers<Group>{lanes}, work_of(lanes.rank()), spans[lanes.rank()]);
       });
       team.barrier();
@@ -150,21 +160,29 @@ struct InScratch {
   template <class T>
   using Layout = typename Kernel<T>::Layout;
 
+  /// A device's team is at least a wavefront of 64.
+  static constexpr int fewest_groups = std::min(Shape::groups, 64 / Shape::width);
+
   template <class T>
   static bool takes(const Sizes& sizes, int concurrency) {
     if (sizes.largest > Largest) return false;
-    return Layout<T>(sizes.largest, sizes.generalized).team_bytes() <= ScratchBytes ||
+    return Layout<T>(sizes.largest, sizes.generalized).team_bytes(fewest_groups) <= ScratchBytes ||
            (Shape::threads == 1 && sizes.count > std::int64_t{concurrency} * pack_size<V> / 2);
   }
 
   template <class T>
   static Plan plan(const Sizes& sizes, int concurrency) {
     const Layout<T> layout(sizes.largest, sizes.generalized);
-    Plan decided{.teams = divide_up(sizes.count, Kernel<T>::team_matrices),
-                 .scratch_bytes = layout.team_bytes()};
+    // More groups share the chains' warp and each fetch of code, but a small batch must spread out.
+    const int most_threads = sizes.count * Shape::width < concurrency ? 128 : Shape::threads;
+    int groups = std::min(Shape::groups, most_threads / Shape::width);
+    while (groups > fewest_groups && layout.team_bytes(groups) > ScratchBytes) groups /= 2;
+    Plan decided{.teams = divide_up(sizes.count, groups * pack_size<V>),
+                 .scratch_bytes = layout.team_bytes(groups),
+                 .groups = groups};
     if (decided.scratch_bytes > ScratchBytes) {
       decided.teams = std::min<std::int64_t>(decided.teams, concurrency);
-      decided.scratch_bytes = layout.vector_bytes();
+      decided.scratch_bytes = layout.vector_bytes(groups);
       decided.matrix_size = layout.matrix_bytes / static_cast<int>(sizeof(T));
     }
     return decided;
@@ -175,7 +193,7 @@ struct InScratch {
                      const Batch<T>& batch, T* workspace) {
     const Layout<T> layout(batch.sizes.largest, batch.sizes.generalized);
     launch_teams<Shape>(label, exec, decided.teams, decided.scratch_bytes,
-                        Kernel<T>{batch, layout, workspace, decided});
+                        Kernel<T>{batch, layout, workspace, decided}, decided.groups);
   }
 };
 

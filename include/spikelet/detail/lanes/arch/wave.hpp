@@ -125,6 +125,25 @@ KOKKOS_FORCEINLINE_FUNCTION int lane() {
 #endif
 }
 
+/// Of this thread's team. Kokkos does not tell it.
+KOKKOS_FORCEINLINE_FUNCTION int vector_length() {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return static_cast<int>(blockDim.x);
+#else
+  return 1;
+#endif
+}
+
+/// A value that the whole warp has. A compiler that knows it keeps what follows from it in the
+/// warp's scalar registers, and expects no divergence from branches on it.
+KOKKOS_FORCEINLINE_FUNCTION int uniform(int value) {
+#if defined(__CUDA_ARCH__)
+  return __shfl_sync(~0U, value, 0);
+#else
+  return value;
+#endif
+}
+
 /// The start of a team's level-0 memory, which Kokkos touches only in its own team reductions. This
 /// is a constant, whereas compilers work out the address that Kokkos hands out again in every loop.
 KOKKOS_FORCEINLINE_FUNCTION void* scratch() {

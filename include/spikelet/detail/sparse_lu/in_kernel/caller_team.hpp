@@ -38,17 +38,8 @@ struct CallerLanes {
 
   KOKKOS_FORCEINLINE_FUNCTION explicit CallerLanes(const Handle& given) : handle(given) {
     if constexpr (is_team) {
-      // Kokkos does not tell the vector length, but a lane's share of a range shows it.
-      constexpr int widest = 64;
-      int share = 0;
-      int last = 0;
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(handle, widest), [&](int i) {
-        last = i;
-        ++share;
-      });
-      const int length = is_device<typename Handle::execution_space> ? widest / share : 1;
-      rank = (handle.team_rank() * length) + (last % length);
-      count = handle.team_size() * length;
+      rank = (handle.team_rank() * wave::vector_length()) + wave::lane();
+      count = handle.team_size() * wave::vector_length();
     }
   }
 

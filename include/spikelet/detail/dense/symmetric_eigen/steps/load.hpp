@@ -64,7 +64,7 @@ KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_matrix(const W& workers, const Work&
   });
   workers.barrier();
   const Scaling<R> scaling(workers, work.d, work.e, n);
-  if (scaling.by_block()) separate_blocks(workers, work, row_order);
+  if (scaling.by_block()) separate_blocks(apart(workers), work, row_order);
   workers.for_each(Work::padded(n), [&](int row) {
     const bool real_row = rows_at_once<typename Work::Matrix> == 1 || row < n;
     const R factor = scaling.factor(work, real_row ? row : 0);
@@ -92,7 +92,7 @@ KOKKOS_FORCEINLINE_FUNCTION Scaling<R> load_tridiagonal(const W& workers, const 
   });
   workers.barrier();
   const Scaling<R> scaling(workers, row_sizes, links, work.n);
-  if (scaling.by_block()) separate_tridiagonal_blocks(workers, work);
+  if (scaling.by_block()) separate_tridiagonal_blocks(apart(workers), work);
   workers.for_each(work.n, [&](int i) {
     const R factor = scaling.factor(work, i);
     work.d[i] = scaling.apply(work.d[i], factor);

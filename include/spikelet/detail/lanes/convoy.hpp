@@ -3,7 +3,7 @@
 // serves them all. They must reach the same barriers, unless they work `apart` or have ended.
 #pragma once
 
-#include <spikelet/detail/lanes/arch/numbered_barriers.hpp>
+#include <spikelet/detail/lanes/arch/wave.hpp>
 #include <spikelet/detail/lanes/launch.hpp>
 #include <spikelet/detail/lanes/workers.hpp>
 

@@ -148,10 +148,9 @@ struct ByBisection {
                      const Batch<T>& batch, T* workspace) {
     const Kernel<T> kernel{batch, workspace, decided};
     if constexpr (Place == MatrixPlace::scratch) {
-      // Teams that all start at once stay in step anyway, and unlike sizes differ in their
-      // barriers.
-      const bool drift = 2 * decided.teams * decided.groups * group_width >= exec.concurrency();
-      if (drift && batch.sizes.each == nullptr) {
+      // Teams that all start at once stay in step anyway. Unlike sizes differ in their barriers.
+      const bool in_turns = 2 * decided.teams * decided.groups * group_width >= exec.concurrency();
+      if (in_turns && batch.sizes.each == nullptr) {
         launch_convoys<Shape>(label, exec, decided.teams, decided.scratch_bytes, kernel,
                               decided.groups);
         return;

@@ -119,7 +119,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool any_in_step(const GroupWorkers<Group>& workers,
 
 /// The workers for a step whose barriers depend on the data: it cannot run in a convoy.
 template <class W>
-KOKKOS_FORCEINLINE_FUNCTION const W& apart(const W& workers) {
+KOKKOS_FORCEINLINE_FUNCTION W apart(const W& workers) {
   return workers;
 }
 

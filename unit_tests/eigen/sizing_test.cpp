@@ -128,7 +128,7 @@ void check_plans(std::size_t scratch_limit, std::int64_t most_teams,
       Classes::with_class(plan.size_class, [&]<class Class>(Class) {
         right = suffices(plan, sizes, static_cast<typename Class::template Kernel<T>*>(nullptr));
       });
-      const bool is_across_teams = plan.column_stride > 0 && n > 256;
+      const bool is_across_teams = plan.groups > 0 && n > 256;
       const std::int64_t row_values =
           (std::int64_t{sizes.generalized ? 4 : 2} * n) + (is_across_teams ? 32 : 0);
       if (!right || plan.scratch_bytes > scratch_limit || plan.teams > most_teams ||

@@ -90,9 +90,9 @@ struct HostTeamKernel {
   }
 };
 
-/// Runs `body(team)` in `count` teams, each with `scratch_bytes` of scratch memory. Where a group
-/// is a whole warp, a device can start just the first `groups` of each team, so that one kernel
-/// serves problems of all sizes. The host runs them all, so `body` must pass over the rest.
+/// Runs `body(team)` in `count` teams, each with `scratch_bytes` of scratch memory. A device can
+/// start just the first `groups` of each team, if they make whole warps, so that one kernel serves
+/// problems of all sizes. The host runs them all, so `body` must pass over the rest.
 template <class Shape, class Exec, class Body>
 void launch_teams(const char* label, const Exec& exec, std::int64_t count,
                   std::size_t scratch_bytes, const Body& body,

@@ -4,6 +4,7 @@
 
 #include <spikelet/core/concepts.hpp>
 #include <spikelet/detail/dense/inverse/inversion.hpp>
+#include <spikelet/detail/lanes/arch/wave.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -41,37 +42,16 @@ KOKKOS_FORCEINLINE_FUNCTION Status invert_by_thread(const From& from, const To& 
   return invert_view<MaxSize>(OneLane(), from, to, check_condition);
 }
 
-/// What a nested Kokkos range gives the calling lane.
-struct RangeShare {
-  int count = 0;
-  int last = 0;
-};
-
-template <class Range>
-KOKKOS_FORCEINLINE_FUNCTION RangeShare share_of(const Range& range) {
-  RangeShare share;
-  Kokkos::parallel_for(range, [&](int index) {
-    share.last = index;
-    ++share.count;
-  });
-  return share;
-}
-
 template <int MaxSize, class TeamHandle, class Matrix>
 KOKKOS_FORCEINLINE_FUNCTION Status invert_by_vector_lanes(const TeamHandle& team,
                                                           const Matrix& matrix,
                                                           bool check_condition) {
   using Exec = typename TeamHandle::execution_space;
   constexpr int width = width_for<MaxSize, Exec>;
-  int lane = 0;
-  if constexpr (is_device<Exec>) {
-    const RangeShare share = share_of(Kokkos::ThreadVectorRange(team, width));
-    if (share.count != 1) {
-      Kokkos::abort("spikelet::invert_in_place: the vector length must be inverse_vector_length");
-    }
-    lane = share.last;
+  if (wave::vector_length() != width) {
+    Kokkos::abort("spikelet::invert_in_place: the vector length must be inverse_vector_length");
   }
-  const Lanes<Exec, width, Flow::independent> lanes(team.team_rank(), lane);
+  const Lanes<Exec, width, Flow::independent> lanes(team.team_rank(), wave::lane());
   lanes.barrier();
   const Status status = invert_view<MaxSize>(lanes, matrix, matrix, check_condition);
   lanes.barrier();
@@ -84,18 +64,15 @@ KOKKOS_FORCEINLINE_FUNCTION Status invert_by_team(const TeamHandle& team, const 
                                                   const To& to, bool check_condition) {
   using Exec = typename TeamHandle::execution_space;
   constexpr int width = width_for<MaxSize, Exec>;
-  RangeShare share{team.team_rank() == 0 ? 1 : 0, 0};
-  if constexpr (is_device<Exec>) {
-    share = share_of(Kokkos::TeamVectorRange(team, width));
-    if (share.count > 1) {
-      Kokkos::abort("spikelet::dense::inverse: the team needs inverse_vector_length lanes in all");
-    }
+  if (team.team_size() * wave::vector_length() < width) {
+    Kokkos::abort("spikelet::dense::inverse: the team needs inverse_vector_length lanes in all");
   }
+  const int lane = (team.team_rank() * wave::vector_length()) + wave::lane();
   const KokkosTeamWorkers<TeamHandle> workers{team};
   workers.barrier();
   Status status = Status::ok;
-  if (share.count == 1) {
-    const Lanes<Exec, width, Flow::independent> lanes(0, share.last);
+  if (lane < width) {
+    const Lanes<Exec, width, Flow::independent> lanes(0, lane);
     status = invert_view<MaxSize>(lanes, from, to, check_condition);
   }
   return workers.single_broadcast([&] { return status; });

@@ -7,11 +7,15 @@
 
 namespace spikelet::perf::lu {
 
+/// `apart` gives each right-hand side a system of its own, with the same numbers.
+enum class Sides : std::uint8_t { together, apart };
+
 /// Copies one row of a model, times a factor near 1, which keeps the model's condition.
 template <class T>
 struct CopyRow {
   int models, rows, entries;
   std::int64_t columns;
+  std::int64_t twins;  ///< neighbouring systems that have the same matrix
   std::uint64_t seed;
   const int* offsets;
   const T* model_values;
@@ -21,9 +25,11 @@ struct CopyRow {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const std::int64_t system = i / rows;
     const std::int64_t row = i % rows;
-    const std::int64_t model = system % models;
-    Random random = Random::at(seed + (i * (columns + 1)));
-    const T factor = 1 + (random.uniform<T>() / 8);
+    const std::int64_t matrix = system / twins;
+    const std::int64_t model = matrix % models;
+    const std::uint64_t first_draw = seed + (((matrix * rows) + row) * ((twins * columns) + 1));
+    const T factor = 1 + (Random::at(first_draw).uniform<T>() / 8);
+    Random random = Random::at(first_draw + 1 + (system % twins));
     for (int entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
       values.data[(system * values.system_stride) + (entry * values.stride)] =
           factor * model_values[(model * entries) + entry];
@@ -43,25 +49,28 @@ class Copies {
  public:
   /// The right-hand sides are the models' where they have one, and else uniform.
   Copies(const Systems<T>& models, int count, std::int64_t columns, bool interleaved,
-         std::uint64_t seed)
+         std::uint64_t seed, Sides sides = Sides::together)
       : host_pattern_(models.pattern(0)),
-        count_(count),
-        columns_(columns),
+        count_(sides == Sides::apart ? count * columns : count),
+        columns_(sides == Sides::apart ? 1 : columns),
         interleaved_(interleaved),
         offsets_(to_device(host_pattern_.offsets)),
         indices_(to_device(host_pattern_.indices)),
         values_(detail::allocate<T>(Exec(), "spikelet::perf::values", count_ * entries())),
-        b_(detail::allocate<T>(Exec(), "spikelet::perf::b", count_ * rows() * columns)),
-        x_(detail::allocate<T>(Exec(), "spikelet::perf::x", count_ * rows() * columns)) {
+        b_(detail::allocate<T>(Exec(), "spikelet::perf::b", count_ * rows() * columns_)),
+        x_(detail::allocate<T>(Exec(), "spikelet::perf::x", count_ * rows() * columns_)) {
     const DeviceVector<T> model_values = to_device(models.values);
     const DeviceVector<T> model_b = to_device(models.b);
     detail::launch_range(
         "spikelet::perf::copies", Exec(), count_ * rows(),
-        CopyRow<T>{models.count(), rows(), entries(), columns, seed, offsets_.data(),
-                   model_values.data(), models.b.empty() ? nullptr : model_b.data(),
-                   operand(values_.data(), entries()), operand(b_.data(), rows())});
+        CopyRow<T>{models.count(), rows(), entries(), columns_, columns / columns_, seed,
+                   offsets_.data(), model_values.data(),
+                   models.b.empty() ? nullptr : model_b.data(), operand(values_.data(), entries()),
+                   operand(b_.data(), rows())});
     Exec().fence("spikelet::perf::copies");
   }
+
+  int count() const { return static_cast<int>(count_); }
 
   BatchedSparseLU<T> analyse() const {
     return {Exec(), CsrPattern<int, int, Memory>(rows(), offsets_, indices_), matrices()};

@@ -70,8 +70,9 @@ std::unique_ptr<BatchedSparseLU<T>> set_up(const Copies<T>& copies, Row& row) {
 
 /// Ours, with each status checked, and the errors of a few systems.
 template <class T>
-Row time_copies(Report& report, const Copies<T>& copies, int count, Work work, Random& random,
+Row time_copies(Report& report, const Copies<T>& copies, Work work, Random& random,
                 Caller caller = Caller::batch) {
+  const int count = copies.count();
   Row row{.error_bound = checked_bound<T>};
   const auto lu = set_up(copies, row);
   if (caller == Caller::kernel) {
@@ -94,11 +95,11 @@ Row time_copies(Report& report, const Copies<T>& copies, int count, Work work, R
 
 /// `chosen` systems, named by a mask or by a list.
 template <class T>
-Row time_subset(Report& report, const Copies<T>& copies, int count, const std::vector<int>& chosen,
+Row time_subset(Report& report, const Copies<T>& copies, const std::vector<int>& chosen,
                 bool by_mask) {
   Row row{.error_bound = checked_bound<T>};
   const auto lu = set_up(copies, row);
-  std::vector<int> flags(count);
+  std::vector<int> flags(copies.count());
   for (const int system : chosen) flags[system] = 1;
   const DeviceVector<int> items = to_device(by_mask ? flags : chosen);
   row.ms = time_work(
@@ -126,15 +127,17 @@ PeerRun run_library_peer(const Report& report, const Systems<T>& systems,
 template <class T>
 Row time_shape(Draw& draw, Report& report, const Shape& shape) {
   const Systems<T> models = converted<T>(shape.models);
-  const Copies<T> copies(models, shape.count, shape.columns, draw.interleaved, draw.random.bits());
+  const std::uint64_t seed = draw.random.bits();
+  const Copies<T> copies(models, shape.count, shape.columns, draw.interleaved, seed);
   const std::string name = std::to_string(shape.count) + " of " + shape.name + ", " +
                            draw.scalar() + ", " + draw.layout();
   const auto against_ours = [&](Row row, const char* peer, std::int64_t count) {
     if (!report.wants_peer()) return row;
-    const Copies<T> others(models, static_cast<int>(count), 1, draw.interleaved,
-                           draw.random.bits());
+    // With the same numbers, since they decide how many steps the refinement takes.
+    const Copies<T> others(models, static_cast<int>(count), shape.columns, draw.interleaved, seed,
+                           Sides::apart);
     row.peer = peer;
-    row.peer_ms = time_copies(report, others, static_cast<int>(count), shape.work, draw.random).ms;
+    row.peer_ms = time_copies(report, others, shape.work, draw.random).ms;
     return row;
   };
   if (shape.caller == Caller::subset) {
@@ -144,15 +147,15 @@ Row time_shape(Draw& draw, Report& report, const Shape& shape) {
       if (draw.random.below(100) < percent) chosen.push_back(system);
     }
     const bool by_mask = draw.random.coin();
-    Row row = time_subset(report, copies, shape.count, chosen, by_mask);
+    Row row = time_subset(report, copies, chosen, by_mask);
     row.workload = std::to_string(percent) + (by_mask ? "% masked in " : "% listed in ") + name;
     return against_ours(row, "ours, on just those", std::ssize(chosen));
   }
-  Row row = time_copies(report, copies, shape.count, shape.work, draw.random, shape.caller);
+  Row row = time_copies(report, copies, shape.work, draw.random, shape.caller);
   row.workload = name;
   if (shape.caller == Caller::kernel) return against_ours(row, "ours, batched", shape.count);
   if (on_gpu && shape.work == Work::solve)
-    return against_ours(row, "ours, one side each", shape.count * shape.columns);
+    return against_ours(row, "ours, one side each", shape.count);
   if (!report.wants_peer()) return row;
   constexpr int most_peer_entries = 1 << 24;
   const int sliced = std::min(shape.count, most_peer_entries / models.pattern(0).offsets.back());

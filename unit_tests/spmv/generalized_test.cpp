@@ -6,25 +6,34 @@
 namespace spikelet::test::spmv_tests {
 namespace {
 
-/// Checks the product with and without a plan against a fold in stored order.
+/// Checks the product with and without a plan against a fold in stored order. x and y hold one
+/// vector after another.
 template <class Z, class Value, class X, class Y, class Combine, class Reduce>
 void check_generalized(const HostCsr<Value>& host, const std::vector<X>& host_x,
                        const std::vector<Y>& host_y, const Combine& combine, const Reduce& reduce) {
   const Exec exec;
+  const std::int64_t vectors = std::ssize(host_y) / host.rows;
   std::vector<Z> expected;
   expected.reserve(host_y.size());
   for (const Y& item : host_y) expected.push_back(static_cast<Z>(item));
   each_entry(host, Op::plain, [&](std::int64_t i, std::int64_t j, const Value& a) {
-    expected[i] = reduce(expected[i], static_cast<Z>(combine(a, host_x[j])));
+    for (std::int64_t v = 0; v < vectors; ++v) {
+      Z& sum = expected[i + (v * host.rows)];
+      sum = reduce(sum, static_cast<Z>(combine(a, host_x[j + (v * host.columns)])));
+    }
   });
   const DeviceCsr matrix(host);
   const auto x = to_device(host_x);
   const auto y = to_device(host_y);
+  const auto xs = as_vectors(x, host.columns, vectors);
+  const auto ys = as_vectors(y, host.rows, vectors);
   for (const bool planned : {false, true}) {
     CAPTURE(planned);
-    const auto z = to_device(std::vector<Z>(host.rows));
-    planned ? SpmvPlan(exec, matrix.view).generalized(exec, matrix.view, x, y, z, combine, reduce)
-            : generalized_spmv(exec, matrix.view, x, y, z, combine, reduce);
+    const auto z = to_device(std::vector<Z>(expected.size()));
+    const auto zs = as_vectors(z, host.rows, vectors);
+    planned
+        ? SpmvPlan(exec, matrix.view).generalized(exec, matrix.view, xs, ys, zs, combine, reduce)
+        : generalized_spmv(exec, matrix.view, xs, ys, zs, combine, reduce);
     CHECK(first_difference(to_host(z), expected) == -1);
   }
   CHECK(first_difference(to_host(y), host_y) == -1);
@@ -74,11 +83,14 @@ TEST_CASE("spmv: structs as values, and a reduce with no identity", "[spmv]") {
     const auto host = make_matrix<Road>(shape_named(name), random, [&] {
       return Road{static_cast<float>(draw()), draw(), draw()};
     });
-    std::vector<float> x(host.columns);
-    for (float& item : x) item = static_cast<float>(draw());
-    const std::vector<double> y(host.rows, 1500);
-    check_generalized<Route<2>>(host, x, y, TakeRoad<2>{0.5}, KeepBest{});
-    check_generalized<Route<8>>(host, x, y, TakeRoad<8>{2}, KeepBest{});
+    for (const std::int64_t vectors : {1, 3}) {
+      CAPTURE(vectors);
+      std::vector<float> x(host.columns * vectors);
+      for (float& item : x) item = static_cast<float>(draw());
+      const std::vector<double> y(host.rows * vectors, 1500);
+      check_generalized<Route<2>>(host, x, y, TakeRoad<2>{0.5}, KeepBest{});
+      check_generalized<Route<8>>(host, x, y, TakeRoad<8>{2}, KeepBest{});
+    }
   }
 }
 

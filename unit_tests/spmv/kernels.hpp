@@ -18,6 +18,7 @@ struct TinyTiles : steps::DeviceTuning<detail::max_width<Exec>> {
       steps::KernelShape<detail::TeamShape<4, on_gpu ? 16 : 2, detail::Flow::independent>, 2>;
   using Staged = steps::KernelShape<detail::TeamShape<on_gpu ? detail::max_width<Exec> : 4, 2>, 2>;
   using Direct = Staged;
+  using EvenShort = Even;
   using EvenLong = Even;
   using StagedSmall = Staged;
   using Vectors = Staged;
@@ -72,14 +73,14 @@ void check_drawn_options(Random& random, const HostCsr<T, Index, Offset>& host,
 
 template <class Tuning, class Matrix, class Plan, class OpOrPlain>
 void check_in_words(Random& random, const HostCsr<Word>& host, const Matrix& matrix,
-                    std::int64_t vectors, const Plan& plan, OpOrPlain op) {
+                    std::int64_t vectors, const Plan& plan, OpOrPlain op, int fastest_axis = -1) {
   const std::int64_t x_rows = op == Op::plain ? host.columns : host.rows;
   const std::int64_t z_rows = op == Op::plain ? host.rows : host.columns;
   std::vector<Word> host_x(x_rows * vectors);
   std::vector<Word> expected(z_rows * vectors);
   for (Word& item : host_x) item = random.bits();
   for (Word& item : expected) item = random.bits();
-  const auto x = guarded<Word, 2>(random, {x_rows, vectors}, host_x);
+  const auto x = guarded<Word, 2>(random, {x_rows, vectors}, host_x, fastest_axis);
   const auto z = guarded<Word, 2>(random, {z_rows, vectors}, expected);
   each_entry(host, op, [&](std::int64_t i, std::int64_t j, Word a) {
     for (std::int64_t v = 0; v < vectors; ++v) {

@@ -18,6 +18,29 @@ TEST_CASE("spmv: spans of many tiles, and more blocks of vectors than fit the gr
   for (const std::int64_t vectors : {0, 2, 4, 4200}) check_kernels<TinyTiles>(small, vectors);
 }
 
+TEMPLATE_TEST_CASE("spmv: contiguous vectors of a scattered matrix share launches", "[spmv]", Warps,
+                   TinyTiles) {
+  const Exec exec;
+  Random random(4);
+  for (const std::int64_t longest : {9, 5000}) {
+    const Shape shape{"scattered", 900, 30000, [=](std::int64_t row, Random& lengths) {
+                        return row % 400 == 7 ? longest : lengths.below(6);
+                      }};
+    const auto host = make_matrix<Word>(shape, random, [&] { return random.bits(); });
+    const DeviceCsr matrix(host);
+    const auto csr = detail::ref_of(matrix.view);
+    const steps::PatternPlan<Exec, int, int, TestType> plan(exec, csr, {});
+    for (const std::int64_t vectors : {2, 5, 70}) {
+      CAPTURE(longest, vectors);
+      const Activity activity =
+          watch([&] { check_in_words<TestType>(random, host, csr, vectors, plan, Op::plain, 0); });
+      const auto launches = std::ranges::count(activity.kernels, "spikelet::spmv::staged_tiles");
+      CHECK(launches > 0);
+      CHECK(launches < vectors);
+    }
+  }
+}
+
 TEST_CASE("spmv: rows that end at every distance from a cut", "[spmv]") {
   for (std::int64_t length = 1; length < 60; ++length) {
     check_kernels<TinyTiles>({"alike", 50, 50, [=](std::int64_t, Random&) { return length; }}, 1);

@@ -8,15 +8,13 @@ namespace {
 
 using Path = steps::MergePath<std::int64_t>;
 
-/// One or two blocks stand for the two kinds of product of one vector.
+/// Two blocks stand for one vector whose tiles gather their values.
 template <class Tuning>
 bool tiles_fit(const Path& path, bool splits_rows, int blocks, std::size_t sum_bytes,
                detail::GridScratchSize grid_scratch) {
-  const auto launch =
-      blocks <= 2
-          ? steps::size_tiles<Tuning>(path, splits_rows, blocks == 2, sum_bytes, grid_scratch)
-          : steps::size_spans<Tuning>(path, splits_rows, blocks, Tuning::most_spans, sum_bytes,
-                                      grid_scratch);
+  const bool gathers_values = blocks == 2;
+  const auto launch = steps::size_tiles<Tuning>(
+      path, splits_rows, gathers_values, gathers_values ? 1 : blocks, sum_bytes, grid_scratch);
   const std::int64_t span_length = std::int64_t{launch.span_tiles} * steps::TileSize<Tuning>::step;
   const bool covers = launch.spans * span_length >= path.length() &&
                       (launch.spans - 1) * span_length < path.length();
@@ -93,7 +91,7 @@ TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps
     const auto even = steps::choose_even_tiles<Tuning>(path, longest);
 
     const bool never_borrows = own.counters > 0 || !Tuning::owns_grid_scratch ||
-                               !steps::size_tiles<Tuning>(path, splits_rows, true, sum_bytes,
+                               !steps::size_tiles<Tuning>(path, splits_rows, true, 1, sum_bytes,
                                                           detail::borrowed_grid_scratch)
                                     .uses_grid_scratch;
     const std::size_t own_bytes = own.bytes + (own.counters * sizeof(unsigned));

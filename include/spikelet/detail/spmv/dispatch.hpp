@@ -60,7 +60,7 @@ bool multiply_together(const Exec& exec, const Tiling<Offset>& tiling, const Ent
   }
 }
 
-/// `try_even_rows(form)` multiplies one vector, or returns false.
+/// `try_even_rows(form)` multiplies, or returns false.
 template <class Tuning, bool MayHoldMany, class Exec, class Offset, class Entries, class Form,
           class Selection, class TryEvenRows>
 void choose_kernel(const Exec& exec, const Tiling<Offset>& tiling, const Entries& entries,
@@ -71,15 +71,11 @@ void choose_kernel(const Exec& exec, const Tiling<Offset>& tiling, const Entries
                 Form::template takes_position<EntryOf<Entries>>) {
     launch_row_by_row<Tuning, false>(exec, tiling.path, entries, form, selection);
   } else {
-    const std::int64_t vectors = form.x.extent[1];
     if constexpr (MayHoldMany) {
-      if (vectors > 1 && multiply_together<Tuning>(exec, tiling, entries, form)) return;
+      if (form.x.extent[1] > 1 && multiply_together<Tuning>(exec, tiling, entries, form)) return;
     }
     constexpr bool staged = Tuning::stages_terms && sizeof(typename Form::Sum) <= largest_staged;
-    for (std::int64_t vector = 0; vector < vectors; ++vector) {
-      const Form one = form.of_vector(vector);
-      if (!try_even_rows(one)) launch_tiles<Tuning, staged>(exec, tiling, entries, one);
-    }
+    if (!try_even_rows(form)) launch_tiles<Tuning, staged>(exec, tiling, entries, form);
   }
 }
 
@@ -89,7 +85,7 @@ template <class Tuning, bool MayHoldMany, class Exec, class Plan, class Value, c
 void dispatch(const Exec& exec, [[maybe_unused]] const Plan& plan,
               const CsrRef<Value, Index, Offset>& matrix, const Form& form,
               [[maybe_unused]] OpOrPlain op, const Selection& selection) {
-  const auto not_even = [](const Form& /*one*/) { return false; };
+  const auto not_even = [](const Form&) { return false; };
   if constexpr (!std::is_same_v<OpOrPlain, Plain>) {
     if (op != Op::plain) {
       const bool conjugated = op == Op::conjugate_transposed;
@@ -108,9 +104,9 @@ void dispatch(const Exec& exec, [[maybe_unused]] const Plan& plan,
   const auto path = merge_path(matrix);
   const auto entries = entries_of(matrix);
   if constexpr (is_plan<Plan>) {
-    const auto try_even_rows = [&](const auto& one) {
+    const auto try_even_rows = [&](const auto& same_form) {
       return plan.even.rows > 0 &&
-             launch_even_rows<Tuning>(exec, path, plan.even, entries, plan.narrow, one);
+             launch_even_rows<Tuning>(exec, path, plan.even, entries, plan.narrow, same_form);
     };
     choose_kernel<Tuning, MayHoldMany>(exec, plan.tiles.tiling(exec, path), entries, form,
                                        selection, try_even_rows);

@@ -22,9 +22,9 @@ template <class Reduce, class Z>
 concept HasTerminal = requires(const Reduce& reduce, const Z& z) { reduce.is_terminal(z); };
 
 template <class T>
-Strided<T, 2> one_vector(Strided<T, 2> vectors, std::int64_t vector) {
-  if (vectors.extent[0] > 0) vectors.data += vector * vectors.stride[1];
-  vectors.extent[1] = 1;
+Strided<T, 2> some_vectors(Strided<T, 2> vectors, std::int64_t first, std::int64_t count) {
+  if (vectors.extent[0] > 0) vectors.data += first * vectors.stride[1];
+  vectors.extent[1] = count;
   return vectors;
 }
 
@@ -42,8 +42,9 @@ struct GeneralizedForm {
   template <class Value>
   static constexpr bool takes_position = TakesPosition<Combine, Value, X>;
 
-  GeneralizedForm of_vector(std::int64_t vector) const {
-    return {one_vector(x, vector), one_vector(y, vector), one_vector(z, vector), combine, reduce};
+  GeneralizedForm of_vectors(std::int64_t first, std::int64_t count) const {
+    return {some_vectors(x, first, count), some_vectors(y, first, count),
+            some_vectors(z, first, count), combine, reduce};
   }
 
   template <class Value>
@@ -105,11 +106,11 @@ struct ScaledForm {
   template <class>
   static constexpr bool takes_position = false;
 
-  ScaledForm of_vector(std::int64_t vector) const {
-    ScaledForm one = *this;
-    one.x = one_vector(x, vector);
-    one.y = one_vector(y, vector);
-    return one;
+  ScaledForm of_vectors(std::int64_t first, std::int64_t count) const {
+    ScaledForm some = *this;
+    some.x = some_vectors(x, first, count);
+    some.y = some_vectors(y, first, count);
+    return some;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum term(const Value& value, const X& factor) const {

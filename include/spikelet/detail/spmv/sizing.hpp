@@ -19,7 +19,8 @@ namespace spikelet::detail::spmv_kernels {
 /// The tiles of the kernel for even rows: none, where it does not suit the matrix.
 struct EvenTiles {
   int rows = 0;
-  int entries = 0;  ///< at most
+  int entries = 0;            ///< at most
+  bool short_rounds = false;  ///< whether `EvenShort` fetches fewer terms in vain
 
   template <class Index, class Offset>
   std::size_t scratch_bytes(std::size_t value_bytes, bool all_narrow) const {
@@ -39,7 +40,9 @@ EvenTiles choose_even_tiles(const MergePath<Offset>& path, std::int64_t longest_
   const auto longest = static_cast<int>(longest_row);
   const auto rows =
       static_cast<int>(std::bit_floor<unsigned>(Tuning::even_entries / (longest + 1)));
-  return {rows, rows * longest};
+  const auto fetched = [&](int in_flight) { return divide_up(longest, in_flight) * in_flight; };
+  return {rows, rows * longest,
+          fetched(Tuning::EvenShort::in_flight) < fetched(Tuning::Even::in_flight)};
 }
 
 /// The grid scratch that a plan owns: none, where no two teams can share a row.
@@ -83,15 +86,27 @@ TileLaunch size_spans(const MergePath<Offset>& path, bool splits_rows, int block
   return {tiles, span_tiles, spans, blocks, splits_rows && spans > 1};
 }
 
-/// For one vector. Tiles that gather their values get a team each: neighbours then run at the same
-/// time, and find each other's values in the cache.
+/// How many vectors share a launch of the tile kernel, which takes them in turn. The more there
+/// are, the fewer spans each has room for, and so the more of them are under way at once.
+template <class Tuning>
+int vectors_per_launch(std::size_t vector_bytes, GridScratchSize room) {
+  constexpr std::size_t most_vectors = 64;
+  constexpr int teams_under_way = 2048;
+  const std::size_t cached = Tuning::cached_x_bytes / std::max<std::size_t>(1, vector_bytes);
+  const std::size_t waves = std::max(1, room.counters / teams_under_way);
+  return static_cast<int>(std::clamp<std::size_t>(cached * waves, 1, most_vectors));
+}
+
+/// A block is one vector. Tiles that gather their values get a team each: neighbours then run at
+/// the same time, and find each other's values in the cache.
 template <class Tuning, class Offset>
 TileLaunch size_tiles(const MergePath<Offset>& path, bool splits_rows, bool gathers_values,
-                      std::size_t sum_bytes, GridScratchSize room) {
+                      int vectors, std::size_t sum_bytes, GridScratchSize room) {
   const auto tiles = static_cast<int>(path.template tiles<Tuning>());
   const int for_whole_rows = std::max(borrowed_grid_scratch.counters, tiles / Tuning::span_tiles);
   const int wanted = splits_rows ? Tuning::most_spans : for_whole_rows;
-  return size_spans<Tuning>(path, splits_rows, 1, gathers_values ? tiles : wanted, sum_bytes, room);
+  return size_spans<Tuning>(path, splits_rows, vectors, gathers_values ? tiles : wanted, sum_bytes,
+                            room);
 }
 
 /// A team takes one span of tiles for one set of vectors.

@@ -24,6 +24,8 @@ inline constexpr int in_flight_of =
 template <int Width>
 struct DeviceTuning {
   using Even = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 9>, 8>;
+  /// For rows that would leave half of `Even`'s last round of terms unused.
+  using EvenShort = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 12>, 4>;
   /// For tiles with fewer rows than `Even` has threads.
   using EvenLong = KernelShape<TeamShape<Width, 64 / Width, Flow::lockstep, 10>, 14>;
   static constexpr int even_row_length = 127;   ///< the longest row that `Even` takes
@@ -44,6 +46,9 @@ struct DeviceTuning {
   static constexpr int lane_share = 32;      ///< past this many terms a lane, its group helps
   static constexpr int span_tiles = 4;       ///< for one team, where no row is split
   static constexpr int most_spans = 8192;    ///< where rows are split
+  /// Of the vectors that are under way at once. It is not the card's own cache size, because a
+  /// result's bits depend on it.
+  static constexpr std::size_t cached_x_bytes = 6 << 20;
   static constexpr bool owns_grid_scratch = true;
 
   using Vectors = KernelShape<TeamShape<Width, 128 / Width, Flow::lockstep, 8>, 16>;
@@ -76,6 +81,7 @@ struct DeviceTuning {
 
 struct HostTuning {
   using Even = KernelShape<TeamShape<1, 1>, 1>;
+  using EvenShort = Even;
   using EvenLong = Even;
   static constexpr int even_row_length = 240;
   static constexpr double even_spread = 3;
@@ -94,6 +100,7 @@ struct HostTuning {
   static constexpr int lane_share = tile_entries;
   static constexpr int span_tiles = 1;
   static constexpr int most_spans = 2048;
+  static constexpr std::size_t cached_x_bytes = 0;  ///< a launch costs too little to share it
   static constexpr bool owns_grid_scratch = false;  ///< the stack serves
 
   using Vectors = Even;

@@ -200,7 +200,7 @@ void launch_row_by_row(const Exec& exec, const MergePath<Offset>& path, const En
     launch_teams<typename Kernel::Shape>(
         InOrder ? "spikelet::spmv::ordered" : "spikelet::spmv::row_by_row", exec,
         divide_up(path.rows, Kernel::team_rows), Kernel::scratch_bytes,
-        Kernel{path, entries, form.of_vector(vector), selection, in_place});
+        Kernel{path, entries, form.of_vectors(vector, 1), selection, in_place});
   }
 }
 

@@ -84,8 +84,8 @@ struct EvenRowsKernel {
   }
 };
 
-/// Multiplies one vector. Returns false, and does nothing, where a tile of these values does not
-/// fit in scratch memory.
+/// Multiplies one vector after another. Returns false, and does nothing, where a tile of these
+/// values does not fit in scratch memory.
 template <class Tuning, class Exec, class Offset, class Value, class Index, class Form>
 bool launch_even_rows(const Exec& exec, const MergePath<Offset>& path, const EvenTiles& tiles,
                       const PlainEntries<Value, Index>& entries,
@@ -97,13 +97,21 @@ bool launch_even_rows(const Exec& exec, const MergePath<Offset>& path, const Eve
     if (bytes > fast_scratch_bytes<Exec>) return false;
     const auto launch = [&](auto shape) {
       using Shape = decltype(shape);
-      launch_teams<Shape>(
-          "spikelet::spmv::even_rows", exec, divide_up(path.rows, tiles.rows), bytes,
-          EvenRowsKernel<Tuning, Shape, Value, Index, Offset, Form>{
-              path, tiles.rows, entries, narrow.codes.data(), narrow.page_starts.data(), form});
+      for (std::int64_t vector = 0; vector < form.x.extent[1]; ++vector) {
+        launch_teams<Shape>("spikelet::spmv::even_rows", exec, divide_up(path.rows, tiles.rows),
+                            bytes,
+                            EvenRowsKernel<Tuning, Shape, Value, Index, Offset, Form>{
+                                path, tiles.rows, entries, narrow.codes.data(),
+                                narrow.page_starts.data(), form.of_vectors(vector, 1)});
+      }
     };
-    tiles.rows < Tuning::Even::threads ? launch(typename Tuning::EvenLong{})
-                                       : launch(typename Tuning::Even{});
+    if (tiles.rows < Tuning::Even::threads) {
+      launch(typename Tuning::EvenLong{});
+    } else if (tiles.short_rounds) {
+      launch(typename Tuning::EvenShort{});
+    } else {
+      launch(typename Tuning::Even{});
+    }
     return true;
   }
 }

@@ -1,4 +1,4 @@
-// The kernel for one vector and rows of any length: each team works through a span of tiles.
+// The kernel for rows of any length: each team works through a span of tiles, for one vector.
 #pragma once
 
 #include <spikelet/detail/lanes/arch/cache_hints.hpp>
@@ -30,6 +30,8 @@ struct TileKernel {
   using Terms = StagedTerms<Shape, Staged ? Tuning::tile_entries : Shape::threads, Sum>;
   static constexpr bool shares_tiles = !Staged && Shape::groups > 1 &&
                                        alignof(Sum) <= Scratch::alignment;
+  /// Among vectors. Tiles that gather their values need all the spans for one.
+  static constexpr bool shares_launch = is_plain<Entries>;
   static constexpr std::size_t scratch_bytes =
       cut_bytes + Scratch::bytes<Sum>(shares_tiles ? Shape::groups : 0) +
       (Staged ? Terms::scratch_bytes + Scratch::bytes<std::uint16_t>(Tuning::tile_entries) : 0);
@@ -42,11 +44,13 @@ struct TileKernel {
 
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
-    const auto span = static_cast<int>(team.index());
-    const Block block(form);
+    const auto index = static_cast<int>(team.index());
+    const int vector = shares_launch && index >= launch.spans ? index / launch.spans : 0;
+    const int span = index - (vector * launch.spans);
+    const Block block(form, vector);
     SplitRows<Shape::in_flight, Block> split_rows{
         block, tiling.grid_scratch, span, std::int64_t{launch.span_tiles} * TileSize<Tuning>::step,
-        0};
+        index - span};
     Scratch scratch = team.scratch();
     Cut* cuts = scratch.take<Cut>(cut_round + 1);
     if constexpr (Staged) {
@@ -142,18 +146,25 @@ struct TileKernel {
   }
 };
 
-/// The matrix has rows, and the form has one vector.
+/// The matrix has rows.
 template <class Tuning, bool Staged, class Exec, class Offset, class Entries, class Form>
 void launch_tiles(const Exec& exec, const Tiling<Offset>& tiling, const Entries& entries,
                   const Form& form) {
   using Kernel = TileKernel<Tuning, Staged, Offset, Entries, Form>;
-  const TileLaunch size =
-      size_tiles<Tuning>(tiling.path, tiling.longest_row > Tuning::whole_row, !is_plain<Entries>,
-                         sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
-  const bool x_fits_cache =
-      form.x.extent[0] * sizeof(typename Form::Factor) <= line_cache_bytes(exec);
-  launch_spans(Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec, size,
-               size.spans, Kernel{tiling, entries, form, size, x_fits_cache});
+  const std::size_t vector_bytes = form.x.extent[0] * sizeof(typename Form::Factor);
+  const bool x_fits_cache = vector_bytes <= line_cache_bytes(exec);
+  const std::int64_t together =
+      Kernel::shares_launch ? vectors_per_launch<Tuning>(vector_bytes, tiling.grid_scratch_size)
+                            : 1;
+  for (std::int64_t first = 0; first < form.x.extent[1]; first += together) {
+    const auto vectors = static_cast<int>(std::min(together, form.x.extent[1] - first));
+    const TileLaunch size =
+        size_tiles<Tuning>(tiling.path, tiling.longest_row > Tuning::whole_row, !is_plain<Entries>,
+                           vectors, sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
+    launch_spans(Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec,
+                 size, size.posts(),
+                 Kernel{tiling, entries, form.of_vectors(first, vectors), size, x_fits_cache});
+  }
 }
 
 }  // namespace spikelet::detail::spmv_kernels

@@ -112,7 +112,7 @@ TEMPLATE_TEST_CASE("spmv: every launch fits its memory", "[spmv][sizing]", steps
 
 using WidestEntries = steps::PlainEntries<ComplexDouble, std::int64_t>;
 using WidestForm = steps::ScaledForm<ComplexDouble, ComplexDouble, ComplexDouble>;
-static_assert(steps::TileKernel<steps::DeviceTuning<32>, true, int, WidestEntries,
+static_assert(steps::TileKernel<steps::DeviceTuning<32>, true, true, int, WidestEntries,
                                 WidestForm>::scratch_bytes <= detail::device_scratch_bytes);
 static_assert(steps::ShortRowsKernel<steps::DeviceTuning<32>, steps::DeviceTuning<32>::ManyVectors,
                                      steps::DeviceTuning<32>::block_bytes / 16, int, WidestEntries,

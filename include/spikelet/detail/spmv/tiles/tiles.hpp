@@ -19,7 +19,8 @@
 namespace spikelet::detail::spmv_kernels {
 
 /// A `Staged` kernel makes a tile's terms in scratch memory first; the other, as it folds them.
-template <class Tuning, bool Staged, class Offset, class Entries, class Form>
+/// One that `SharesLaunch` among vectors needs more registers, which would slow a single vector.
+template <class Tuning, bool Staged, bool SharesLaunch, class Offset, class Entries, class Form>
 struct TileKernel {
   using Block = VectorBlock<Form, 1>;
   using Sum = typename Block::Sum;
@@ -30,8 +31,6 @@ struct TileKernel {
   using Terms = StagedTerms<Shape, Staged ? Tuning::tile_entries : Shape::threads, Sum>;
   static constexpr bool shares_tiles = !Staged && Shape::groups > 1 &&
                                        alignof(Sum) <= Scratch::alignment;
-  /// Among vectors. Tiles that gather their values need all the spans for one.
-  static constexpr bool shares_launch = is_plain<Entries>;
   static constexpr std::size_t scratch_bytes =
       cut_bytes + Scratch::bytes<Sum>(shares_tiles ? Shape::groups : 0) +
       (Staged ? Terms::scratch_bytes + Scratch::bytes<std::uint16_t>(Tuning::tile_entries) : 0);
@@ -45,7 +44,7 @@ struct TileKernel {
   template <class TeamType>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const TeamType& team) const {
     const auto index = static_cast<int>(team.index());
-    const int vector = shares_launch && index >= launch.spans ? index / launch.spans : 0;
+    const int vector = SharesLaunch ? index / launch.spans : 0;
     const int span = index - (vector * launch.spans);
     const Block block(form, vector);
     SplitRows<Shape::in_flight, Block> split_rows{
@@ -147,23 +146,28 @@ struct TileKernel {
 };
 
 /// The matrix has rows.
-template <class Tuning, bool Staged, class Exec, class Offset, class Entries, class Form>
+template <class Tuning, bool Staged, bool MayHoldMany, class Exec, class Offset, class Entries,
+          class Form>
 void launch_tiles(const Exec& exec, const Tiling<Offset>& tiling, const Entries& entries,
                   const Form& form) {
-  using Kernel = TileKernel<Tuning, Staged, Offset, Entries, Form>;
+  // Tiles that gather their values need all the spans for one vector.
+  constexpr bool may_share = MayHoldMany && is_plain<Entries> && Tuning::cached_x_bytes > 0;
   const std::size_t vector_bytes = form.x.extent[0] * sizeof(typename Form::Factor);
   const bool x_fits_cache = vector_bytes <= line_cache_bytes(exec);
   const std::int64_t together =
-      Kernel::shares_launch ? vectors_per_launch<Tuning>(vector_bytes, tiling.grid_scratch_size)
-                            : 1;
+      may_share ? vectors_per_launch<Tuning>(vector_bytes, tiling.grid_scratch_size) : 1;
   for (std::int64_t first = 0; first < form.x.extent[1]; first += together) {
     const auto vectors = static_cast<int>(std::min(together, form.x.extent[1] - first));
-    const TileLaunch size =
-        size_tiles<Tuning>(tiling.path, tiling.longest_row > Tuning::whole_row, !is_plain<Entries>,
-                           vectors, sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
-    launch_spans(Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec,
-                 size, size.posts(),
-                 Kernel{tiling, entries, form.of_vectors(first, vectors), size, x_fits_cache});
+    const auto launch = [&](auto shares) {
+      using Kernel = TileKernel<Tuning, Staged, decltype(shares)::value, Offset, Entries, Form>;
+      const TileLaunch size = size_tiles<Tuning>(
+          tiling.path, tiling.longest_row > Tuning::whole_row, !is_plain<Entries>, vectors,
+          sizeof(typename Kernel::Sum), tiling.grid_scratch_size);
+      launch_spans(Staged ? "spikelet::spmv::staged_tiles" : "spikelet::spmv::direct_tiles", exec,
+                   size, size.posts(),
+                   Kernel{tiling, entries, form.of_vectors(first, vectors), size, x_fits_cache});
+    };
+    vectors > 1 ? launch(std::bool_constant<may_share>{}) : launch(std::false_type{});
   }
 }
 

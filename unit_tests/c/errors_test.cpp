@@ -87,6 +87,35 @@ TEST_CASE("host memory is solved in, or refused where the device cannot reach it
   }
 }
 
+TEMPLATE_TEST_CASE("managed and pinned memory serve the device and the host", "",
+                   Kokkos::SharedSpace, Kokkos::SharedHostPinnedSpace) {
+  Lines lines;
+  const Kokkos::View<double[2][3], Kokkos::LayoutRight, TestType> b("b");
+  const Kokkos::View<spikelet_status[2], TestType> statuses("statuses");
+  Kokkos::deep_copy(b, 7);
+  Kokkos::deep_copy(statuses, SPIKELET_STATUS_SINGULAR);
+  const std::int64_t extents[] = {2, 3};
+  lines.b = spikelet_row_major(SPIKELET_DOUBLE, b.data(), 2, extents);
+  lines.host_status = spikelet_vector(SPIKELET_INT32, statuses.data(), 2);
+  REQUIRE(lines.solve() == SPIKELET_SUCCESS);
+  check_close(lines.result.download(), {1.5, 1, 1.5, 1.5, 1, 1.5}, 8 * epsilon_of(SPIKELET_DOUBLE));
+  CHECK((statuses(0) == SPIKELET_STATUS_OK && statuses(1) == SPIKELET_STATUS_OK));
+}
+
+TEST_CASE("a new thread's first call knows the device's memory") {
+  const Lines lines;
+  spikelet_tridiagonal_solver solver = nullptr;
+  REQUIRE(spikelet_tridiagonal_create(nullptr, SPIKELET_DOUBLE, lines.x, &lines.options, &solver) ==
+          SPIKELET_SUCCESS);
+  spikelet_error error = invalid;
+  std::thread([&] {
+    error = spikelet_tridiagonal_solve(solver, lines.ones, lines.diag, lines.ones, lines.b, lines.x,
+                                       lines.op, nullptr);
+  }).join();
+  CHECK(error == SPIKELET_SUCCESS);
+  CHECK(spikelet_check(solver) == SPIKELET_SUCCESS);
+}
+
 TEST_CASE("a program with a shorter struct of options gets the defaults for the rest") {
   Lines lines;
   lines.options.size = offsetof(spikelet_tridiagonal_options, check_residual);

@@ -3,6 +3,7 @@
 
 #include <spikelet/detail/lanes/arch/backend.hpp>
 
+#include <iterator>
 #include <optional>
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -32,27 +33,50 @@ inline std::optional<Kokkos::DefaultExecutionSpace> instance_on(void* stream) {
   return Kokkos::DefaultExecutionSpace(static_cast<SPIKELET_RUNTIME(Stream_t)>(stream));
 }
 
-inline Reach reach_of(const void* address) {
+struct Allocation {
+  bool is_known = false;  ///< to the runtime, as plain host memory is not
+  int only_device = -1;   ///< none for managed and pinned memory
+};
+
 #ifdef KOKKOS_ENABLE_CUDA
-  cudaPointerAttributes found{};
-  constexpr auto pageable_access = cudaDevAttrPageableMemoryAccess;
+inline constexpr auto pageable_access = cudaDevAttrPageableMemoryAccess;
+
+/// A C call asks this for each array, and the driver answers in half of the runtime's time.
+inline Allocation allocation_at(const void* address) {
+  unsigned type = 0, is_managed = 0;
+  int device = -1;
+  CUpointer_attribute questions[]{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                  CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  void* answers[]{&type, &is_managed, &device};
+  if (cuPointerGetAttributes(std::size(questions), questions, answers,
+                             reinterpret_cast<CUdeviceptr>(address)) != CUDA_SUCCESS)
+    return {};
+  return {type != 0, type == CU_MEMORYTYPE_DEVICE && is_managed == 0 ? device : -1};
+}
 #else
+inline constexpr auto pageable_access = hipDeviceAttributePageableMemoryAccess;
+
+inline Allocation allocation_at(const void* address) {
   hipPointerAttribute_t found{};
-  constexpr auto pageable_access = hipDeviceAttributePageableMemoryAccess;
+  if (hipPointerGetAttributes(&found, address) != hipSuccess) {
+    static_cast<void>(hipGetLastError());  // or Kokkos' next launch reports it
+    return {};
+  }
+  return {found.type != hipMemoryTypeUnregistered,
+          found.type == hipMemoryTypeDevice ? found.device : -1};
+}
 #endif
+
+inline Reach reach_of(const void* address) {
   static const int device = Kokkos::device_id();
   static const bool reads_pageable = [] {
     int can = 0;
     static_cast<void>(SPIKELET_RUNTIME(DeviceGetAttribute)(&can, pageable_access, device));
     return can != 0;
   }();
-  if (SPIKELET_RUNTIME(PointerGetAttributes)(&found, address) != SPIKELET_RUNTIME(Success)) {
-    static_cast<void>(SPIKELET_RUNTIME(GetLastError)());  // or Kokkos' next launch reports it
-    return {true, reads_pageable, true};
-  }
-  if (found.type == SPIKELET_RUNTIME(MemoryTypeDevice)) return {false, found.device == device};
-  const bool is_pageable = found.type == SPIKELET_RUNTIME(MemoryTypeUnregistered);
-  return {true, !is_pageable || reads_pageable, is_pageable};
+  const Allocation found = allocation_at(address);
+  if (found.only_device >= 0) return {false, found.only_device == device};
+  return {true, found.is_known || reads_pageable, !found.is_known};
 }
 
 #undef SPIKELET_RUNTIME

@@ -75,7 +75,8 @@ void choose_kernel(const Exec& exec, const Tiling<Offset>& tiling, const Entries
       if (form.x.extent[1] > 1 && multiply_together<Tuning>(exec, tiling, entries, form)) return;
     }
     constexpr bool staged = Tuning::stages_terms && sizeof(typename Form::Sum) <= largest_staged;
-    if (!try_even_rows(form)) launch_tiles<Tuning, staged, MayHoldMany>(exec, tiling, entries, form);
+    if (!try_even_rows(form))
+      launch_tiles<Tuning, staged, MayHoldMany>(exec, tiling, entries, form);
   }
 }
 

@@ -19,7 +19,7 @@
 namespace spikelet::detail::spmv_kernels {
 
 /// A `Staged` kernel makes a tile's terms in scratch memory first; the other, as it folds them.
-/// One that `SharesLaunch` among vectors needs more registers, which would slow a single vector.
+/// `SharesLaunch` among vectors is a parameter, as it slows a single vector by up to 12%.
 template <class Tuning, bool Staged, bool SharesLaunch, class Offset, class Entries, class Form>
 struct TileKernel {
   using Block = VectorBlock<Form, 1>;

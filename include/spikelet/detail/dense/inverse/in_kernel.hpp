@@ -15,6 +15,10 @@ template <int MaxSize, class Exec>
 inline constexpr int width_for =
     std::min(static_cast<int>(std::bit_ceil(unsigned{MaxSize})), int{max_width<Exec>});
 
+/// On a host, one thread plays all the lanes.
+template <int MaxSize, class Exec>
+inline constexpr int threads_for = is_device<Exec> ? width_for<MaxSize, Exec> : 1;
+
 template <class View>
 KOKKOS_FORCEINLINE_FUNCTION MatrixRef<typename View::value_type> matrix_ref(const View& view) {
   const auto strided = as_output<2>(view);
@@ -48,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION Status invert_by_vector_lanes(const TeamHandle& team
                                                           bool check_condition) {
   using Exec = typename TeamHandle::execution_space;
   constexpr int width = width_for<MaxSize, Exec>;
-  if (wave::vector_length() != width) {
+  if (wave::vector_length() != threads_for<MaxSize, Exec>) {
     Kokkos::abort("spikelet::invert_in_place: the vector length must be inverse_vector_length");
   }
   const Lanes<Exec, width, Flow::independent> lanes(team.team_rank(), wave::lane());
@@ -64,14 +68,14 @@ KOKKOS_FORCEINLINE_FUNCTION Status invert_by_team(const TeamHandle& team, const 
                                                   const To& to, bool check_condition) {
   using Exec = typename TeamHandle::execution_space;
   constexpr int width = width_for<MaxSize, Exec>;
-  if (team.team_size() * wave::vector_length() < width) {
+  if (team.team_size() * wave::vector_length() < threads_for<MaxSize, Exec>) {
     Kokkos::abort("spikelet::dense::inverse: the team needs inverse_vector_length lanes in all");
   }
   const int lane = (team.team_rank() * wave::vector_length()) + wave::lane();
   const KokkosTeamWorkers<TeamHandle> workers{team};
   workers.barrier();
   Status status = Status::ok;
-  if (lane < width) {
+  if (lane < threads_for<MaxSize, Exec>) {
     const Lanes<Exec, width, Flow::independent> lanes(0, lane);
     status = invert_view<MaxSize>(lanes, from, to, check_condition);
   }

@@ -97,7 +97,7 @@ TEMPLATE_TEST_CASE("managed and pinned memory serve the device and the host", ""
   const std::int64_t extents[] = {2, 3};
   lines.b = spikelet_row_major(SPIKELET_DOUBLE, b.data(), 2, extents);
   lines.host_status = spikelet_vector(SPIKELET_INT32, statuses.data(), 2);
-  REQUIRE(lines.solve() == SPIKELET_SUCCESS);
+  succeeds(lines.solve());
   check_close(lines.result.download(), {1.5, 1, 1.5, 1.5, 1, 1.5}, 8 * epsilon_of(SPIKELET_DOUBLE));
   CHECK((statuses(0) == SPIKELET_STATUS_OK && statuses(1) == SPIKELET_STATUS_OK));
 }
@@ -105,15 +105,14 @@ TEMPLATE_TEST_CASE("managed and pinned memory serve the device and the host", ""
 TEST_CASE("a new thread's first call knows the device's memory") {
   const Lines lines;
   spikelet_tridiagonal_solver solver = nullptr;
-  REQUIRE(spikelet_tridiagonal_create(nullptr, SPIKELET_DOUBLE, lines.x, &lines.options, &solver) ==
-          SPIKELET_SUCCESS);
+  succeeds(spikelet_tridiagonal_create(nullptr, SPIKELET_DOUBLE, lines.x, &lines.options, &solver));
   spikelet_error error = invalid;
   std::thread([&] {
     error = spikelet_tridiagonal_solve(solver, lines.ones, lines.diag, lines.ones, lines.b, lines.x,
                                        lines.op, nullptr);
   }).join();
   CHECK(error == SPIKELET_SUCCESS);
-  CHECK(spikelet_check(solver) == SPIKELET_SUCCESS);
+  succeeds(spikelet_check(solver));
 }
 
 TEST_CASE("a program with a shorter struct of options gets the defaults for the rest") {
